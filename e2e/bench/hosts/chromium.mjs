@@ -1,0 +1,42 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { chromium } from '@playwright/test';
+import { serve } from './server.mjs';
+
+const WEBGPU = ['--enable-unsafe-webgpu', '--ignore-gpu-blocklist'];
+const VULKAN = '--enable-features=Vulkan';
+const HARDWARE =
+  process.platform === 'linux' ? [VULKAN, '--use-angle=vulkan', '--disable-vulkan-surface'] : [];
+const SWIFTSHADER = [VULKAN, '--use-angle=swiftshader', '--use-vulkan=swiftshader'];
+
+function findChromium() {
+  const onPath = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) =>
+    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
+  );
+  const path = process.env.CHROMIUM ?? onPath.find(existsSync);
+  if (!path) throw new Error('Chromium is not on PATH: install it, or set CHROMIUM to its path');
+  return path;
+}
+
+/** A host (see process.mjs) that starts a fresh browser for each task. */
+export async function chromiumHost({ swiftshader }) {
+  const executablePath = findChromium();
+  const flags = [...WEBGPU, ...(swiftshader ? SWIFTSHADER : HARDWARE)];
+  const origin = await serve();
+  return async (task, args, receive, signal) => {
+    const browser = await chromium.launch({ executablePath, args: flags });
+    signal.addEventListener('abort', () => browser.close());
+    try {
+      signal.throwIfAborted();
+      const page = await browser.newPage();
+      await page.exposeFunction('send', receive);
+      await page.goto(origin);
+      await page.evaluate(
+        async ([url, args]) => (await import(url)).default(args, globalThis.send),
+        [origin + task, args],
+      );
+    } finally {
+      await browser.close();
+    }
+  };
+}

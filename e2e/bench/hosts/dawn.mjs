@@ -1,0 +1,13 @@
+// Preloaded into a Node process, to give it WebGPU before any library looks for it.
+import { create, globals } from 'webgpu';
+
+Object.assign(globalThis, globals);
+globalThis.navigator ??= {};
+navigator.gpu = create([]);
+
+// Dawn for Node refuses views of a SharedArrayBuffer, which onnxruntime's wasm memory is.
+const { writeBuffer } = GPUQueue.prototype;
+GPUQueue.prototype.writeBuffer = function (buffer, offset, data, ...range) {
+  const unshared = data.buffer instanceof SharedArrayBuffer ? data.slice() : data;
+  return writeBuffer.call(this, buffer, offset, unshared, ...range);
+};
