@@ -1,0 +1,37 @@
+// Gridloom beside its peers: GPU work, compile time and download size. See --help.
+import { writeFile } from 'node:fs/promises';
+import { parseOptions, USAGE } from './options.mjs';
+import { formatTable } from './report.mjs';
+import { helloWorldKilobytes } from './size.mjs';
+import { compileSuite, gpuSuite } from './suites.mjs';
+
+function fail(error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}
+
+async function main(options) {
+  if (options.help) return console.log(USAGE);
+  const record = {};
+  for (const [name, suite] of Object.entries({ gpu: gpuSuite, compile: compileSuite })) {
+    // A part that cannot run, say for want of a GPU, leaves the others to do so.
+    const table = await suite(options).catch(fail);
+    if (!table) continue;
+    record[name] = table;
+    console.log(`\n${formatTable(table)}`);
+    if (table.rows.some(({ results }) => results.gridloom?.status)) process.exitCode = 1;
+  }
+  if (options.contenders.includes('gridloom') && options.only.test('size')) {
+    const kilobytes = await helloWorldKilobytes().catch(fail);
+    if (kilobytes) console.log(`\nHello-world, minified and gzipped: ${kilobytes.toFixed(1)} KB`);
+    record.size = { kilobytes };
+  }
+  if (!Object.keys(record).length && !process.exitCode) throw new Error('No row matches --only');
+  if (options.json) await writeFile(options.json, `${JSON.stringify(record, null, 2)}\n`);
+}
+
+try {
+  await main(parseOptions());
+} catch (error) {
+  fail(error);
+}

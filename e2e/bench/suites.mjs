@@ -1,0 +1,59 @@
+// The timed parts of a run. Each gives a table, or nothing if the options leave it empty. Its rows
+// hold a result per contender: `{ ms }`, or else `{ status, detail }`.
+import { collect } from './collect.mjs';
+import { COMPILERS, LIBRARIES } from './contenders.mjs';
+import { runCuda } from './cuda.mjs';
+import { openGpuHost } from './hosts/gpu.mjs';
+import { processHost } from './hosts/process.mjs';
+import { listWorkloads } from './workloads.mjs';
+
+const SOFTWARE =
+  'A software adapter: these figures say nothing about GPU speed. Sizes are --quick.';
+const NO_ADAPTER = 'On Linux it needs a Vulkan driver and the loader, libvulkan.so.1.';
+
+const chosen = (all, options) => all.filter(({ name }) => options.contenders.includes(name));
+
+export async function gpuSuite(options) {
+  const { only, seed, limit } = options;
+  const contenders = chosen(LIBRARIES, options);
+  const select = (quick) => listWorkloads({ quick, seed }).filter(({ name }) => only.test(name));
+  // Whether the sizes are quick depends on the adapter, which is looked for only if needed.
+  if (!contenders.length || !(select(true).length || select(false).length)) return;
+
+  const { name: hostName, host, adapter } = await openGpuHost(options);
+  if (!adapter) throw new Error(`${hostName} finds no WebGPU adapter. ${NO_ADAPTER}`);
+  const rows = select(options.quick || adapter.software).map((row) => ({ ...row, results: {} }));
+  if (!rows.length) return;
+
+  for (const { name: contender, operations } of contenders) {
+    const own = rows.filter(({ operation }) => operations?.includes(operation) ?? true);
+    const inHost = (workloads, receive, signal) =>
+      host('measure.mjs', { contender, workloads, seed: seed ?? 0 }, receive, signal);
+    const start = performance.now();
+    const results = await collect(own, limit, contender === 'cuda' ? runCuda : inHost);
+    for (const [i, row] of own.entries()) row.results[contender] = results[i];
+    console.error(`${contender} took ${((performance.now() - start) / 1000).toFixed(1)} s`);
+  }
+  const title = `${hostName} on ${adapter.name}${adapter.software ? `\n${SOFTWARE}` : ''}`;
+  return { title, adapter, contenders, rows };
+}
+
+export async function compileSuite(options) {
+  const contenders = chosen(COMPILERS, options);
+  const host = processHost();
+  const rows = [];
+  for (const kernel of new Set(contenders.flatMap(({ kernels }) => kernels))) {
+    if (!options.only.test(`compile ${kernel}`)) continue;
+    const first = { name: `compile ${kernel}, first`, results: {} };
+    const warm = { name: `compile ${kernel}, warm`, results: {} };
+    for (const { name: compiler } of contenders.filter(({ kernels }) => kernels.includes(kernel))) {
+      [first.results[compiler], warm.results[compiler]] = await collect(
+        [first, warm],
+        options.limit,
+        (_rows, receive, signal) => host('compile.mjs', { compiler, kernel }, receive, signal),
+      );
+    }
+    rows.push(first, warm);
+  }
+  if (rows.length) return { title: `To WGSL, in Node ${process.versions.node}`, contenders, rows };
+}
