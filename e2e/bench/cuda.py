@@ -6,10 +6,14 @@ reference is computed on the GPU.
 
 import json
 import math
+import os
 import statistics
 import sys
 
 UNAVAILABLE = 3  # The exit code that cuda.mjs takes for a skip.
+
+# Otherwise this file would answer for NVIDIA's `cuda` package, which PyTorch imports.
+sys.path = [path for path in sys.path if path != os.path.dirname(os.path.realpath(__file__))]
 
 try:
     import torch
