@@ -1,0 +1,16 @@
+# Writes the JavaScript file `text` as a C++ string in `header`, without comments or indentation.
+file(READ ${text} code)
+string(REGEX REPLACE "//[^\n]*" "" code "${code}")
+string(REGEX REPLACE "\n[ \r\n]*" "\n" code "${code}")
+
+get_filename_component(name ${text} NAME_WE)
+string(SUBSTRING ${name} 0 1 initial)
+string(SUBSTRING ${name} 1 -1 rest)
+string(TOUPPER ${initial} initial)
+
+file(WRITE ${header} "#pragma once
+#include <string_view>
+namespace gridloom::embedded {
+inline constexpr std::string_view k${initial}${rest} = R\"js(${code})js\";
+}
+")

@@ -1,0 +1,44 @@
+// Running other programs.
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('..', import.meta.url));
+
+/**
+ * Runs a command in the repository's root, and ends this process if it fails. What it prints goes
+ * to stderr, since `npm pack --json` owns stdout while it builds.
+ * @param {string} command
+ * @param {string[]} args
+ * @param {{ cwd?: string, toStdout?: boolean }} options
+ */
+export function run(command, args, { cwd = root, toStdout = false } = {}) {
+  const { status, error } = spawnSync(command, args, {
+    cwd,
+    stdio: ['ignore', toStdout ? 1 : 2, 2],
+  });
+  if (status === 0) return;
+  console.error(
+    `Failed: ${[command, ...args.slice(0, 8)].join(' ')}${error ? ` (${error.message})` : ''}`,
+  );
+  process.exit(status ?? 1);
+}
+
+/**
+ * What a command prints, or '' if it cannot run.
+ * @param {string} command
+ * @param {string[]} args
+ */
+export function outputOf(command, args) {
+  return spawnSync(command, args, { cwd: root, encoding: 'utf8' }).stdout ?? '';
+}
+
+/**
+ * The first of these programs that is on PATH.
+ * @param {string[]} names
+ */
+export function findProgram(...names) {
+  const folders = (process.env.PATH ?? '').split(path.delimiter);
+  return names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(existsSync);
+}

@@ -1,0 +1,153 @@
+// Finds or installs the pinned tools, and puts them on this process's PATH.
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { availableParallelism, homedir } from 'node:os';
+import path from 'node:path';
+import { findProgram, outputOf, root, run } from './process.mjs';
+
+const EMSCRIPTEN = '4.0.9';
+const BUILD_TOOLS = ['cmake=4.4', 'ninja=1.13'];
+const TEST_TOOLS = ['gxx=14', 'gtest=1.18', 'benchmark=1.9', 'clang-tools=21'];
+
+const cache =
+  process.env.GRIDLOOM_CACHE ??
+  path.join(process.env.XDG_CACHE_HOME ?? path.join(homedir(), '.cache'), 'gridloom');
+const conda = findProgram('micromamba', 'mamba', 'conda');
+
+/** @param {string} folder */
+function prependToPath(folder) {
+  process.env.PATH = folder + path.delimiter + process.env.PATH;
+}
+
+/**
+ * The folder of a conda-forge environment with these packages.
+ * @param {string} name
+ * @param {string[]} packages
+ */
+function environment(name, packages) {
+  const hash = createHash('sha256').update(packages.join()).digest('hex').slice(0, 8);
+  const prefix = path.join(cache, `${name}-${hash}`);
+  const marker = path.join(prefix, 'complete');
+  if (conda && !existsSync(marker)) {
+    console.error(`Installing ${packages.join(' ')} in ${prefix}`);
+    rmSync(prefix, { recursive: true, force: true });
+    run(conda, [
+      'create',
+      '-y',
+      '-q',
+      '-p',
+      prefix,
+      '--override-channels',
+      '-c',
+      'conda-forge',
+      ...packages,
+    ]);
+    writeFileSync(marker, '');
+  }
+  return prefix;
+}
+
+/**
+ * Installs a folder's npm packages, unless its lockfile is what was last installed.
+ * @param {string} folder
+ */
+export function installPackages(folder = root) {
+  const lock = readFileSync(path.join(folder, 'package-lock.json'), 'utf8');
+  const installed = path.join(folder, 'node_modules', '.installed-lock');
+  if (existsSync(installed) && readFileSync(installed, 'utf8') === lock) return;
+  // `npm pack --dry-run` and global installs hand their settings down to this npm.
+  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-dry-run', '--no-global'], {
+    cwd: folder,
+  });
+  writeFileSync(installed, lock);
+}
+
+export function useEmscripten() {
+  prependToPath(path.join(root, 'node_modules', '.bin'));
+  const version = /\) (\d+)\.\d+\.\d+/.exec(outputOf('em++', ['--version']));
+  // conda-forge's own em++ comes with a Binaryen that fails every optimised link.
+  const isFromConda = existsSync(path.join(findProgram('em++') ?? '', '..', '..', 'conda-meta'));
+  if (Number(version?.[1]) >= 4 && !isFromConda) {
+    prependToPath(path.join(environment('build', BUILD_TOOLS), 'bin'));
+  } else if (conda) {
+    prependToPath(
+      path.join(
+        environment('emscripten', [`emscripten=${EMSCRIPTEN}`, 'nodejs=26', ...BUILD_TOOLS]),
+        'bin',
+      ),
+    );
+    process.env.EM_BINARYEN_ROOT = environment('binaryen', ['binaryen=121']);
+  } else {
+    const emsdk = path.join(cache, `emsdk-${EMSCRIPTEN}`);
+    if (!existsSync(emsdk))
+      run('git', ['clone', '--depth=1', 'https://github.com/emscripten-core/emsdk', emsdk]);
+    for (const step of ['install', 'activate']) run(path.join(emsdk, 'emsdk'), [step, EMSCRIPTEN]);
+    prependToPath(path.join(emsdk, 'upstream', 'emscripten'));
+  }
+}
+
+/** Without conda, the compiler, GoogleTest, Google Benchmark and clang-tools are the system's. */
+export function useNativeTools() {
+  const prefix = environment('native', [...TEST_TOOLS, ...BUILD_TOOLS]);
+  prependToPath(path.join(prefix, 'bin'));
+  process.env.CMAKE_PREFIX_PATH = prefix;
+  process.env.CXX ??= 'g++';
+}
+
+/** A Node that is new enough for the libraries that the benchmark compares with. */
+export function modernNode() {
+  if (Number.parseInt(process.versions.node, 10) >= 22) return process.execPath;
+  return path.join(environment('node', ['nodejs=26']), 'bin', 'node');
+}
+
+/** A Vulkan driver on the CPU, which lets Dawn run in Node with no GPU. */
+export function lavapipe() {
+  const prefix = environment('lavapipe', ['mesa-lavapipe=26', 'libvulkan-loader']);
+  const machine = process.arch === 'arm64' ? 'aarch64' : 'x86_64';
+  return {
+    VK_ICD_FILENAMES: path.join(prefix, 'share', 'vulkan', 'icd.d', `lvp_icd.${machine}.json`),
+    LD_LIBRARY_PATH: path.join(prefix, 'lib'),
+  };
+}
+
+export function useChromium() {
+  const find = () =>
+    process.env.CHROMIUM ?? findProgram('chromium', 'chromium-browser', 'google-chrome');
+  if (!find() && findProgram('apt-get') && process.getuid?.() === 0) {
+    run('apt-get', ['update']);
+    run('apt-get', ['install', '-y', '--no-install-recommends', 'chromium']);
+  }
+  const found = find();
+  if (found) process.env.CHROMIUM = found;
+  else run('npx', ['playwright', 'install', 'chromium']);
+}
+
+/**
+ * Configures and builds `build/<name>`, and returns that folder.
+ * @param {string} name
+ * @param {{ wrapper?: string[], flags?: string[], target?: string }} options
+ */
+export function cmake(name, { wrapper = [], flags = [], target = 'all' }) {
+  const folder = path.join(root, 'build', name);
+  const generator = findProgram('ninja') ? ['-G', 'Ninja'] : [];
+  const [command = 'cmake', ...args] = [
+    ...wrapper,
+    'cmake',
+    '-S',
+    root,
+    '-B',
+    folder,
+    ...generator,
+    ...flags,
+  ];
+  if (!existsSync(path.join(folder, 'compile_commands.json'))) run(command, args);
+  run('cmake', [
+    '--build',
+    folder,
+    '--target',
+    target,
+    '--parallel',
+    String(availableParallelism()),
+  ]);
+  return folder;
+}
