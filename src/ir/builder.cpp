@@ -1,0 +1,196 @@
+#include "ir/builder.h"
+
+#include <bit>
+
+#include "ir/fold.h"
+
+namespace gridloom {
+
+Builder::Builder(const Function& header)
+    : function{{}, header.memories, header.workgroup, header.promoted},
+      buckets_(std::bit_ceil(header.size() + 32), kNoId) {
+  function.code.reserve(header.size() + 32);
+  visible_.reserve(header.size() + 32);
+}
+
+Id Builder::emit(Instr instr) {
+  if (function.isPure(instr)) {
+    const Id simpler = fold(*this, instr);
+    return simpler != kNoId ? simpler : share(instr);
+  }
+  const Id id = append(instr);
+  if (instr.opensRegion()) {
+    regions_.push_back({id, id});
+  } else if (instr.op == Op::Else || instr.op == Op::End) {
+    Region& region = regions_.back();
+    forgetFrom(region.opener);
+    function.code[region.arm].imm = id;
+    function.code[id].imm = region.opener;
+    if (instr.op == Op::Else) region.arm = id;
+    else regions_.pop_back();
+  }
+  return id;
+}
+
+Id Builder::op(Op op, Id a, Id b, Id c, uint32_t imm) {
+  Type type = kVoid;
+  switch (infoOf(op).typing) {
+  case Typing::Same:
+  case Typing::Shift: type = typeOf(a); break;
+  case Typing::Test: type = kBool; break;
+  case Typing::Select: type = typeOf(b); break;
+  default: break;
+  }
+  return emit({op, type, {a, b, c, kNoId}, imm});
+}
+
+Id Builder::cast(Op op, Scalar to, Id value, uint32_t imm) {
+  return emit({op, typeOf(value).with(to), {value, kNoId, kNoId, kNoId}, imm});
+}
+
+Id Builder::leaf(Op op, Type type, uint32_t imm) {
+  return share({.op = op, .type = type, .imm = imm});
+}
+
+Id Builder::constant(Type type, double value) {
+  return splat(leaf(Op::Const, type.lane(), encode(type.scalar, value)), type.lanes);
+}
+
+Id Builder::constant(Type type, const Lanes& bits) {
+  std::array<Id, kMaxLanes> lanes{};
+  for (size_t i = 0; i < type.lanes; ++i) lanes[i] = leaf(Op::Const, type.lane(), bits[i]);
+  return construct(type, lanes);
+}
+
+Id Builder::position(Position position) {
+  return leaf(Op::Position, kI32, std::to_underlying(position));
+}
+
+Id Builder::launch(LaunchWord word, Type type) {
+  return leaf(Op::Launch, type, std::bit_cast<uint32_t>(word));
+}
+
+Id Builder::lengthOf(uint32_t memory) {
+  const Memory& array = function.memories[memory];
+  if (array.isParameter()) return launch({LaunchWord::Kind::Length, 0, array.parameter});
+  return constant(kI32, array.length);
+}
+
+Id Builder::construct(Type type, const std::array<Id, kMaxLanes>& lanes) {
+  if (!type.isVector()) return lanes[0];
+  Instr instr{Op::Construct, type};
+  for (size_t i = 0; i < type.lanes; ++i) instr.args[i] = lanes[i];
+  return emit(instr);
+}
+
+Id Builder::splat(Id scalar, uint8_t lanes) {
+  return construct({typeOf(scalar).scalar, lanes}, {scalar, scalar, scalar, scalar});
+}
+
+Id Builder::extract(Id vector, uint32_t lane) {
+  if (!typeOf(vector).isVector()) return vector;
+  return emit({Op::Extract, typeOf(vector).lane(), {vector, kNoId, kNoId, kNoId}, lane});
+}
+
+Id Builder::variable(Id first, std::string_view name) {
+  return emit({Op::Var, typeOf(first), {first, kNoId, kNoId, kNoId}, 0, nullptr, name});
+}
+
+Id Builder::get(Id variable) {
+  return emit({Op::Get, typeOf(variable), {variable, kNoId, kNoId, kNoId}});
+}
+
+Id Builder::load(uint32_t memory, Id index) {
+  return emit({Op::Load, function.memories[memory].element, {index, kNoId, kNoId, kNoId}, memory});
+}
+
+void Builder::store(uint32_t memory, Id index, Id value) {
+  op(Op::Store, index, value, kNoId, memory);
+}
+
+uint32_t Builder::add(Memory memory) {
+  function.memories.push_back(std::move(memory));
+  return static_cast<uint32_t>(function.memories.size() - 1);
+}
+
+void Builder::jumpIf(Id condition, Op jump, Id target) {
+  op(Op::If, condition);
+  op(jump, target);
+  op(Op::Else);
+  op(Op::End);
+}
+
+void Builder::dissolve() {
+  const Region region = regions_.back();
+  regions_.pop_back();
+  function.code[region.opener] = {};
+  function.code[region.arm] = {};
+}
+
+void Builder::rewind(Id size) {
+  forgetFrom(size);
+  function.code.resize(size);
+}
+
+void Builder::suggestName(Id id, std::string_view name) {
+  Instr& instr = function.code[id];
+  if (instr.name.empty() && instr.op != Op::Get) instr.name = name;
+}
+
+std::optional<Lanes> Builder::bitsOf(Id id) const {
+  const Instr& instr = function[id];
+  if (instr.op == Op::Const) return Lanes{instr.imm};
+  if (instr.op != Op::Construct) return std::nullopt;
+  Lanes bits{};
+  for (size_t i = 0; i < instr.type.lanes; ++i) {
+    const Instr& lane = function[instr.args[i]];
+    if (lane.op != Op::Const) return std::nullopt;
+    bits[i] = lane.imm;
+  }
+  return bits;
+}
+
+std::optional<double> Builder::numberOf(Id id) const {
+  const std::optional<Lanes> bits = bitsOf(id);
+  if (!bits) return std::nullopt;
+  const Type type = typeOf(id);
+  for (size_t i = 1; i < type.lanes; ++i)
+    if ((*bits)[i] != (*bits)[0]) return std::nullopt;
+  return decode(type.scalar, (*bits)[0]);
+}
+
+Id Builder::append(const Instr& instr) {
+  function.code.push_back(instr);
+  function.code.back().at = at;
+  return size() - 1;
+}
+
+uint32_t& Builder::bucketOf(const Instr& instr) {
+  uint32_t hash = instr.imm + std::to_underlying(instr.op);
+  for (const Id arg : instr.args) hash = (std::rotl(hash, 11) ^ arg) * 0x9e3779b1U;
+  return buckets_[(hash >> 8) & (buckets_.size() - 1)];
+}
+
+Id Builder::share(const Instr& instr) {
+  if (visible_.size() == buckets_.size()) {
+    buckets_.assign(4 * buckets_.size(), kNoId);
+    for (uint32_t i = 0; i < visible_.size(); ++i)
+      visible_[i].next = std::exchange(bucketOf(function[visible_[i].id]), i);
+  }
+  uint32_t& bucket = bucketOf(instr);
+  for (uint32_t i = bucket; i != kNoId; i = visible_[i].next) {
+    const Instr& other = function[visible_[i].id];
+    if (other.op == instr.op && other.imm == instr.imm && other.args[0] == instr.args[0] &&
+        other.type == instr.type && other.args == instr.args)
+      return visible_[i].id;
+  }
+  visible_.push_back({size(), std::exchange(bucket, visible_.size())});
+  return append(instr);
+}
+
+void Builder::forgetFrom(Id first) {
+  for (; !visible_.empty() && visible_.back().id >= first; visible_.pop_back())
+    bucketOf(function[visible_.back().id]) = visible_.back().next;
+}
+
+} // namespace gridloom

@@ -1,0 +1,18 @@
+// What a pure op computes. The constant folder and the interpreter both ask here, so they agree.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "ir/function.h"
+
+namespace gridloom {
+
+// The bits of a value, lane by lane.
+using Lanes = std::array<uint32_t, kMaxLanes>;
+using Operands = std::array<Lanes, kMaxLanes>;
+
+// `from` is the type of the first operand.
+Lanes evaluate(const Instr& instr, Type from, const Operands& operands);
+
+} // namespace gridloom

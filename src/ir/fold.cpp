@@ -1,0 +1,151 @@
+#include "ir/fold.h"
+
+#include <cmath>
+
+namespace gridloom {
+namespace {
+
+bool commutes(Op op) {
+  return op == Op::Add || op == Op::Mul || op == Op::And || op == Op::Or || op == Op::Xor ||
+         op == Op::Eq;
+}
+
+// Folding an op that wraps would lose the true value, which promotion may still need.
+bool losesTrueValue(const Builder& builder, const Instr& instr, const Operands& in, uint32_t out) {
+  if (builder.function.promoted || !keepsTrueValue(builder.function, instr)) return false;
+  if (instr.op == Op::Select) return false;
+  const Scalar from = builder.typeOf(instr.args[0]).scalar;
+  const double a = decode(from, in[0][0]);
+  const auto exact = instr.info().onFloats;
+  return (exact ? exact(a, decode(from, in[1][0]), 0) : a) != decode(instr.type.scalar, out);
+}
+
+Id foldConstants(Builder& builder, const Instr& instr) {
+  Operands operands{};
+  for (size_t i = 0; i < instr.operandCount(); ++i) {
+    const std::optional<Lanes> bits = builder.bitsOf(instr.args[i]);
+    if (!bits) return kNoId;
+    operands[i] = *bits;
+  }
+  const Lanes result = evaluate(instr, builder.typeOf(instr.args[0]), operands);
+  if (losesTrueValue(builder, instr, operands, result[0])) return kNoId;
+  return builder.constant(instr.type, result);
+}
+
+// `a op k`, for a constant k.
+Id foldRight(Builder& builder, Instr& instr, double k) {
+  const Id a = instr.args[0];
+  const Id b = instr.args[1];
+  const Type type = instr.type;
+  const bool isZero = k == 0 && !type.isFloat();
+  const bool allOnes = type == kBool ? k == 1 : encode(Scalar::U32, k) == UINT32_MAX;
+  switch (instr.op) {
+  case Op::Add:
+  case Op::Sub:
+  case Op::Xor: return isZero ? a : kNoId;
+  case Op::Mul:
+    if (isZero && builder.function.promoted) return b;
+    return k == 1 ? a : kNoId;
+  case Op::Div:
+    if (isZero) return b;
+    if (int exponent = 0; type.isFloat() && std::frexp(k, &exponent) == 0.5 &&
+                          std::abs(exponent) < 100) // The reciprocal is exact.
+      return builder.op(Op::Mul, a, builder.constant(type, 1 / k));
+    return k == 1 ? a : kNoId;
+  case Op::Rem: return isZero ? b : kNoId;
+  case Op::And:
+    if (isZero) return b;
+    return allOnes ? a : kNoId;
+  case Op::Or:
+    if (allOnes) return b;
+    return isZero ? a : kNoId;
+  case Op::Shl:
+  case Op::Shr: return std::fmod(k, 32) == 0 ? a : kNoId;
+  default: return kNoId;
+  }
+}
+
+Id foldSelect(Builder& builder, const Instr& instr) {
+  const auto [condition, a, b, unused] = instr.args;
+  if (const auto known = builder.numberOf(condition)) return *known != 0 ? a : b;
+  if (a == b) return a;
+  if (builder[condition].op == Op::Not)
+    return builder.op(Op::Select, builder[condition].args[0], b, a);
+  if (instr.type != kBool) return kNoId;
+  if (b == condition || builder.numberOf(b) == 0) return builder.op(Op::And, condition, a);
+  if (a == condition || builder.numberOf(a) == 1) return builder.op(Op::Or, condition, b);
+  return kNoId;
+}
+
+Id foldCast(Builder& builder, Instr& instr) {
+  const Instr from = builder[instr.args[0]];
+  const bool promoted = builder.function.promoted;
+  if (instr.op == Op::Wrap && !promoted && keepsTrueValue(builder.function, from)) return kNoId;
+  if (instr.op == Op::Index && !promoted) return kNoId;
+  if (from.type == instr.type) return instr.args[0];
+  const bool keepsBits = from.type.isInteger() && instr.type.isInteger();
+  if (keepsBits && (promoted || instr.op == Op::Wrap)) {
+    instr.op = Op::Bitcast;
+    instr.imm = 0;
+  }
+  if (instr.op == Op::Bitcast && from.op == Op::Bitcast)
+    return builder.cast(Op::Bitcast, instr.type.scalar, from.args[0]);
+  return kNoId;
+}
+
+// A vector put together again from its own lanes.
+Id foldConstruct(const Builder& builder, const Instr& instr) {
+  const Id vector = builder[instr.args[0]].args[0];
+  for (uint32_t i = 0; i < instr.type.lanes; ++i) {
+    const Instr& lane = builder[instr.args[i]];
+    if (lane.op != Op::Extract || lane.imm != i || lane.args[0] != vector) return kNoId;
+  }
+  return builder.typeOf(vector) == instr.type ? vector : kNoId;
+}
+
+} // namespace
+
+bool keepsTrueValue(const Function& function, const Instr& instr) {
+  if (!instr.type.isInteger() || instr.type.isVector()) return false;
+  switch (instr.op) {
+  case Op::Convert: return function[instr.args[0]].type.isInteger();
+  case Op::Add:
+  case Op::Sub:
+  case Op::Mul:
+  case Op::Rem:
+  case Op::Neg:
+  case Op::Abs:
+  case Op::Min:
+  case Op::Max:
+  case Op::Select:
+  case Op::Whole:
+  case Op::Get: return true;
+  default: return false;
+  }
+}
+
+Id fold(Builder& builder, Instr& instr) {
+  if (instr.args[0] == kNoId || instr.op == Op::Load || instr.op == Op::Call) return kNoId;
+  if (instr.op == Op::Construct) return foldConstruct(builder, instr);
+  if (const Id constant = foldConstants(builder, instr); constant != kNoId) return constant;
+  if (instr.op == Op::Select) return foldSelect(builder, instr);
+  if (instr.info().typing == Typing::Cast) return foldCast(builder, instr);
+
+  auto& args = instr.args;
+  if (args[1] == kNoId) {
+    const Instr& operand = builder[args[0]];
+    if (instr.op == Op::Extract && operand.op == Op::Construct) return operand.args[instr.imm];
+    const bool undoes = operand.op == instr.op && (instr.op == Op::Neg || instr.op == Op::Not);
+    return undoes ? operand.args[0] : kNoId;
+  }
+
+  if (commutes(instr.op) && builder.bitsOf(args[0])) std::swap(args[0], args[1]);
+  if (instr.op == Op::Eq && args[0] == args[1] && builder.typeOf(args[0]).isFloat())
+    return builder.op(Op::Not, builder.op(Op::IsNaN, args[0])); // Drivers assume `x == x`.
+  if (instr.info().typing == Typing::Shift && builder.bitsOf(args[1]))
+    args[1] = builder.op(Op::And, args[1], builder.constant(builder.typeOf(args[1]), 31));
+  const std::optional<double> right = builder.numberOf(args[1]);
+  return right ? foldRight(builder, instr, *right) : kNoId;
+}
+
+} // namespace gridloom

@@ -1,0 +1,135 @@
+// The IR: one flat vector of instructions, with nested regions and every call inlined.
+//
+// An instruction's id is its index. Values are SSA and visible to the end of the region that
+// defines them; constants are visible everywhere. Whatever changes lives in a Var or in memory, so
+// there are no phis. Passes never edit a function: they rebuild it through a Builder.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "ir/ops.h"
+#include "ir/type.h"
+#include "support/error.h"
+
+namespace gridloom {
+
+using Id = uint32_t;
+constexpr Id kNoId = UINT32_MAX;
+
+// The most elements in an array and threads in a launch. It leaves room above every index, so
+// that sums such as `g.id + 1` are proven not to wrap.
+constexpr uint32_t kMaxLength = 1U << 30;
+constexpr uint32_t kMaxRank = 8;
+
+using Extent = std::array<uint32_t, 3>;
+constexpr uint32_t volumeOf(Extent extent) { return extent[0] * extent[1] * extent[2]; }
+
+// Where a thread is. Each linear position is followed by its three axes.
+enum class Position : uint8_t {
+  // clang-format off
+  Thread, X, Y, Z,
+  Local, LocalX, LocalY, LocalZ,
+  Group, GroupX, GroupY, GroupZ,
+  Groups, GroupsX, GroupsY, GroupsZ,
+  Lane, Subgroup, SubgroupSize, Subgroups,
+  // clang-format on
+};
+
+constexpr size_t kPositionCount = std::to_underlying(Position::Subgroups) + 1;
+
+constexpr Position along(Position linear, uint32_t axis) {
+  return static_cast<Position>(std::to_underlying(linear) + 1 + axis);
+}
+
+// The property of `g` that gives the position.
+std::string_view nameOf(Position position);
+
+// One 32-bit word that the runtime supplies with each launch.
+struct LaunchWord {
+  enum class Kind : uint8_t { Scalar, Length, Rank, Shape, Threads, Groups };
+  Kind kind;
+  uint8_t index = 0; // A lane or an axis.
+  uint16_t parameter = 0;
+};
+
+enum class Space : uint8_t {
+  Input,   // A parameter that is only read.
+  Output,  // A parameter that may be written.
+  Shared,  // One for each workgroup, zeroed.
+  Private, // One for each thread.
+  Table,   // Constants.
+};
+
+struct Memory {
+  Space space;
+  Type element;
+  std::string_view name = {};
+  uint32_t length = 0;    // Unless it is a parameter.
+  uint16_t parameter = 0; // If it is one.
+  std::vector<uint32_t> table = {};
+
+  bool isParameter() const { return space == Space::Input || space == Space::Output; }
+  bool isReadOnly() const { return space == Space::Input || space == Space::Table; }
+};
+
+// `imm` of an integer comparison, Min, Max, Abs or Wrap that looks at true values, not at wrapped
+// ones. See passes/promote.h.
+constexpr uint32_t kByValue = 1;
+
+struct Instr {
+  Op op = Op::Nop;
+  Type type = kVoid;
+  std::array<Id, kMaxLanes> args = {kNoId, kNoId, kNoId, kNoId};
+  uint32_t imm = 0;
+  Span at = nullptr;
+  std::string_view name = {}; // The user's, if any.
+
+  const OpInfo& info() const { return infoOf(op); }
+  size_t operandCount() const {
+    size_t count = 0;
+    while (count < args.size() && args[count] != kNoId) ++count;
+    return count;
+  }
+  std::span<const Id> operands() const { return {args.data(), operandCount()}; }
+  bool isJump() const { return op == Op::Break || op == Op::Return; }
+  bool opensRegion() const { return op == Op::If || op == Op::Loop || op == Op::Block; }
+  bool accessesMemory() const { return op == Op::Load || op == Op::Store || op == Op::UniformLoad; }
+  bool is(Position position) const {
+    return op == Op::Position && imm == std::to_underlying(position);
+  }
+};
+
+struct Function {
+  std::vector<Instr> code;
+  std::vector<Memory> memories;
+  Extent workgroup = {1, 1, 1};
+  bool promoted = false; // See passes/promote.h.
+
+  const Instr& operator[](Id id) const { return code[id]; }
+  Id size() const { return static_cast<Id>(code.size()); }
+  // The End of the region that `opener` begins.
+  Id endOf(Id opener) const;
+  // Whether the value is the same wherever it is computed from the same operands.
+  bool isPure(const Instr& instr) const;
+  // Whether threads wait for each other, so that only whole workgroups can run.
+  bool isCooperative() const;
+};
+
+// A lowered kernel. Its polyfills are functions, each after those that it calls.
+struct Module {
+  struct Helper {
+    std::string name;
+    std::vector<Type> operands;
+    Type result;
+    Function function;
+  };
+
+  std::vector<Helper> helpers;
+  Function main;
+};
+
+} // namespace gridloom

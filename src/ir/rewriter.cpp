@@ -1,0 +1,61 @@
+#include "ir/rewriter.h"
+
+namespace gridloom {
+
+Rewriter::Rewriter(const Function& source, Builder& builder)
+    : source_(source), builder_(builder), map_(source.size(), kNoId) {}
+
+Id Rewriter::operator[](Id old) {
+  const Instr& instr = source_[old];
+  return instr.op == Op::Const ? builder_.leaf(Op::Const, instr.type, instr.imm) : map_[old];
+}
+
+void Rewriter::run(Visit visit, FunctionRef<void(Id)> reach) {
+  struct Arm {
+    Id closer;
+    bool isFlattened; // Its `if` is decided, so it is emitted without a region.
+  };
+  std::vector<Arm> arms{{source_.size(), false}};
+
+  bool hasJumped = false;
+  for (Id id = 0; id < source_.size(); ++id) {
+    if (source_[id].op == Op::Const || source_[id].op == Op::Nop) continue;
+    if (!std::exchange(hasJumped, false)) reach(id);
+    Instr instr = source_[id];
+    if (id == arms.back().closer) {
+      const Arm arm = arms.back();
+      arms.pop_back();
+      if (instr.op == Op::Else && arm.isFlattened) id = instr.imm;
+      if (arm.isFlattened) continue;
+      if (instr.op == Op::Else) arms.push_back({instr.imm, false});
+    }
+
+    if (instr.at != nullptr) builder_.at = instr.at;
+    for (Id& arg : instr.args)
+      if (arg != kNoId) arg = (*this)[arg];
+
+    if (instr.opensRegion()) {
+      const auto known = instr.op == Op::If ? builder_.numberOf(instr.args[0]) : std::nullopt;
+      if (known == 0) id = instr.imm;
+      arms.push_back({source_[id].imm, known.has_value()});
+      if (known) continue;
+    }
+
+    map_[id] = visit(id, instr);
+    if (!instr.name.empty() && map_[id] != kNoId) builder_.suggestName(map_[id], instr.name);
+
+    if (instr.isJump()) {
+      while (arms.back().isFlattened) arms.pop_back();
+      id = arms.back().closer - 1;
+      hasJumped = true;
+    }
+  }
+}
+
+Function rewrite(const Function& source, FunctionRef<Id(Builder&, Id, Instr)> visit) {
+  Builder builder(source);
+  Rewriter(source, builder).run([&](Id old, Instr instr) { return visit(builder, old, instr); });
+  return std::move(builder.function);
+}
+
+} // namespace gridloom

@@ -1,0 +1,41 @@
+// Failures as values: only TypeScript throws.
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <string>
+#include <string_view>
+
+#include "support/text.h"
+
+namespace gridloom {
+
+// A position in kernel text. The text outlives everything that is compiled from it.
+using Span = const char*;
+
+// The `code` of a GridloomError.
+namespace code {
+constexpr std::string_view kCompile = "compile";
+constexpr std::string_view kArgument = "argument";
+constexpr std::string_view kLimit = "limit";
+constexpr std::string_view kInternal = "internal";
+} // namespace code
+
+struct Error {
+  std::string code;
+  std::string message; // The cause, then the cure.
+  Span at = nullptr;
+  uint32_t line = 0; // These three are set by `locate`.
+  uint32_t column = 0;
+  std::string frame = {};
+};
+
+template <class T> using Result = std::expected<T, Error>;
+using Failure = std::unexpected<Error>;
+
+Failure failure(std::string_view code, std::initializer_list<Piece> message, Span at = nullptr);
+
+// Fills in the line, column and code frame if the error points into `source`.
+bool locate(Error& error, std::string_view source);
+
+} // namespace gridloom
