@@ -1,0 +1,130 @@
+// The syntax tree, with every name resolved to its declaration.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+namespace gridloom {
+
+struct Node;
+
+enum class Operator : uint8_t {
+  // clang-format off
+  None,
+  Add, Sub, Mul, Div, Rem, Pow,
+  BitAnd, BitOr, BitXor, Shl, Shr, UnsignedShr,
+  Lt, Le, Gt, Ge, Eq, Ne,
+  And, Or, Coalesce,
+  Not, BitNot, Void,
+  // clang-format on
+};
+
+// The children of each kind are named in the order a, b, c, d. A list is linked through `next`.
+enum class Syntax : uint8_t {
+  // Expressions. Array, Object and Assign are patterns too.
+  Number,
+  String,
+  Name,        // Without a declaration, it is free.
+  Array,       // list of elements
+  Hole,        // An element left out.
+  Object,      // list of Property
+  Property,    // value; the key is the text
+  Function,    // list of parameters, body (a Block or an expression)
+  Member,      // object; the key is the text
+  Index,       // object, index
+  Call,        // callee, list of arguments
+  Unary,       // operand
+  Binary,      // left, right
+  Conditional, // condition, if true, if false
+  Assign,      // target, value
+  Postfix,     // target, amount
+  Sequence,    // list of expressions
+  // Statements. An expression is one too.
+  Block,    // list of statements
+  Bind,     // pattern, optional value
+  If,       // condition, then, optional else
+  For,      // optional start, optional condition, optional update, body
+  ForOf,    // pattern, array, unused, body
+  DoWhile,  // unused, condition, unused, body
+  Switch,   // value, list of Case
+  Case,     // value (none for default), list of statements
+  Labelled, // statement; the label is the text
+  Break,    // optional label
+  Continue, // optional label
+  Return,   // optional value
+};
+
+struct Declaration {
+  enum class Kind : uint8_t { Var, Let, Const, Function };
+
+  std::string_view name;
+  Kind kind = Kind::Var;
+  uint32_t index = 0;          // Among the declarations of its scope.
+  const Node* scope = nullptr; // Null at the top of a module.
+  const Node* function = nullptr;
+  Declaration* nextInScope = nullptr;
+  Declaration* nextInBucket = nullptr;
+};
+
+struct Node {
+  Syntax kind = Syntax::Block;
+  Operator op = Operator::None;
+  std::string_view text; // The token that errors point at.
+  double number = 0;
+  Node* a = nullptr;
+  Node* b = nullptr;
+  Node* c = nullptr;
+  Node* d = nullptr;
+  Node* next = nullptr;
+
+  const Declaration* declaration = nullptr; // Of a Name.
+  Declaration* declarations = nullptr;      // Of a scope.
+  Declaration* lastDeclaration = nullptr;
+  Node* parentScope = nullptr; // Of a Name or a scope.
+
+  // Assigned Names form a chain, newest first. A loop holds the part of it that lies inside.
+  const Node* assigned = nullptr;
+  const Node* assignedEnd = nullptr;
+};
+
+// Owns a tree. The tree points into the text that it was parsed from.
+class Ast {
+public:
+  const Node* root = nullptr; // A Function, or for a module a list of them.
+
+  Node& newNode() { return nodes_.add(); }
+  Declaration& newDeclaration() { return declarations_.add(); }
+
+  // The function of a module with this name.
+  const Node* find(std::string_view name) const {
+    for (const Node* function = root; function != nullptr; function = function->next)
+      if (function->text == name) return function;
+    return nullptr;
+  }
+
+private:
+  // Storage whose items never move.
+  template <class T> class Arena {
+  public:
+    T& add() {
+      if (chunks_.empty() || used_ == kChunk) {
+        chunks_.push_back(std::make_unique<std::array<T, kChunk>>());
+        used_ = 0;
+      }
+      return (*chunks_.back())[used_++];
+    }
+
+  private:
+    static constexpr size_t kChunk = 32;
+    std::vector<std::unique_ptr<std::array<T, kChunk>>> chunks_;
+    size_t used_ = 0;
+  };
+
+  Arena<Node> nodes_;
+  Arena<Declaration> declarations_;
+};
+
+} // namespace gridloom

@@ -1,0 +1,242 @@
+#include "lang/elaborate.h"
+
+#include <limits>
+
+#include "lang/elaborator.h"
+#include "lang/numbers.js.h"
+#include "lang/parser.h"
+#include "support/integers.h"
+
+namespace gridloom {
+namespace {
+
+using Kind = Value::Kind;
+
+// Counts expressions, statements and calls inside one another. It bounds the native stack.
+constexpr int kMaxDepth = 1000;
+
+Value closure(const Node* function, Flow::Variable frame) {
+  return {.kind = Kind::Closure, .id = frame, .node = function};
+}
+
+} // namespace
+
+Elaborator::Elaborator(Layout layout)
+    : out(Function{.code = {}, .memories = {}, .workgroup = layout.workgroup}),
+      numbers(out, ruleCaller_), flow(out, numbers), layout_(layout) {}
+
+Result<Function> Elaborator::kernel(const Kernel& kernel) {
+  std::vector<Value> constants;
+  constants.reserve(kernel.constants.size());
+  for (const Constant& entry : kernel.constants) constants.push_back(constant(entry, constants));
+
+  std::vector<std::string_view> names;
+  std::vector<Value> values;
+  for (const Parameter& entry : kernel.parameters) {
+    const bool isConstant = entry.role == Parameter::Role::Constant;
+    values.push_back(isConstant ? constants[entry.constant]
+                                : parameter(entry, static_cast<uint16_t>(names.size())));
+    names.emplace_back(entry.name);
+  }
+  const std::array arguments{object(names, values, true), namespaceValue(Namespace::G)};
+  inlineCall(constants[kernel.body], arguments, 0, true);
+  return finish();
+}
+
+Result<Function> Elaborator::fragment(const Node& function, std::span<const Type> operands,
+                                      Type result) {
+  std::vector<Value> arguments;
+  for (const Type type : operands)
+    arguments.push_back(
+        numbers.runtime(out.leaf(Op::Argument, type, static_cast<uint32_t>(arguments.size()))));
+  arguments.push_back(namespaceValue(Namespace::G));
+  ++rulesRunning_;
+  const Value value = inlineCall(closure(&function, kNoId), arguments, 0);
+  const Id last = result == kVoid ? out.constant(kBool, 0) : numbers.narrow(value, result);
+  out.op(Op::Yield, last);
+  return finish();
+}
+
+Result<Function> Elaborator::finish() {
+  if (out.mistake) return *std::move(out.mistake);
+  return flow.finish();
+}
+
+Value Elaborator::constant(const Constant& constant, const std::vector<Value>& earlier) {
+  std::vector<Value> items;
+  items.reserve(constant.items.size());
+  for (const uint32_t item : constant.items) items.push_back(earlier[item]);
+  const std::vector<std::string_view> names(constant.names.begin(), constant.names.end());
+  switch (constant.kind) {
+  case Constant::Kind::Number: return Value::of(constant.number);
+  case Constant::Kind::Boolean: return Value::boolean(constant.number != 0);
+  case Constant::Kind::Type: return {.kind = Kind::Type, .type = constant.type};
+  case Constant::Kind::List: return list(items, true);
+  case Constant::Kind::Object: return object(names, items, true);
+  case Constant::Kind::Function: break;
+  }
+  // Captures are an object in place of the outermost frame.
+  return closure(constant.function,
+                 items.empty() ? kNoId : flow.declare({}, object(names, items, true)));
+}
+
+Value Elaborator::parameter(const Parameter& parameter, uint16_t index) {
+  if (parameter.isArray()) {
+    const Space space = parameter.role == Parameter::Role::Input ? Space::Input : Space::Output;
+    return Value::of(Kind::Array, out.add({space, parameter.type, parameter.name, 0, index}));
+  }
+  const Type word = parameter.type == kBool ? kU32 : parameter.type.lane();
+  std::array<Id, kMaxLanes> lanes{};
+  for (uint8_t i = 0; i < parameter.type.lanes; ++i) {
+    lanes[i] = out.launch({LaunchWord::Kind::Scalar, i, index}, word);
+    out.suggestName(lanes[i], parameter.name);
+  }
+  const Value value = numbers.runtime(out.construct(parameter.type.with(word.scalar), lanes));
+  return parameter.type == kBool ? numbers.truth(value) : value;
+}
+
+Value Elaborator::list(Arguments items, bool isFrozen) {
+  flow.spend(items.size());
+  // An unused first variable gives even an empty list an identity.
+  const Variable first = flow.declare({}, {}) + 1;
+  for (const Value& item : items) flow.declare({}, item, isFrozen);
+  return Value::of(Kind::List, first, static_cast<uint32_t>(items.size()));
+}
+
+Value Elaborator::object(std::span<const std::string_view> names, Arguments values, bool isFrozen) {
+  const Variable first = flow.declare({}, {}) + 1;
+  for (size_t i = 0; i < names.size(); ++i) flow.declare(names[i], values[i], isFrozen);
+  return Value::of(Kind::Object, first, static_cast<uint32_t>(names.size()));
+}
+
+std::vector<Value> Elaborator::itemsOf(const Value& list) const {
+  std::vector<Value> items;
+  items.reserve(list.count);
+  for (uint32_t i = 0; i < list.count; ++i) items.push_back(flow[list.id + i]);
+  return items;
+}
+
+void Elaborator::at(const Node& node) {
+  if (rulesRunning_ == 0) out.at = node.text.data();
+}
+
+// If this returns true, the caller decrements `depth_` when it has finished with the node.
+bool Elaborator::descend(const Node& node) {
+  at(node);
+  flow.spend(1);
+  if (depth_ == kMaxDepth)
+    out.fail({"Expressions and calls nest more than ", kMaxDepth,
+              " deep. Helpers are inlined, so write recursion and long sums as loops."},
+             code::kLimit);
+  if (out.mistake) return false;
+  ++depth_;
+  return true;
+}
+
+void Elaborator::inScope(const Node& scope, Flow::Code code) {
+  const Variable outer = current_.frame;
+  if (scope.declarations != nullptr) {
+    current_.frame = flow.declare({}, {.kind = Kind::Frame, .id = outer, .node = &scope});
+    flow.spend(scope.lastDeclaration->index);
+    for (const Declaration* it = scope.declarations; it != nullptr; it = it->nextInScope) {
+      Value first =
+          it->kind == Declaration::Kind::Var ? Value{} : Value::unusable(Value::Reason::Undeclared);
+      if (it->function != nullptr) first = closure(it->function, current_.frame);
+      flow.declare(it->name, first);
+    }
+  }
+  code();
+  current_.frame = outer;
+}
+
+// None if the declaration's scope has not been entered.
+Elaborator::Variable Elaborator::variableOf(const Declaration& declaration) const {
+  for (Variable frame = current_.frame; frame != kNoId && flow[frame].is(Kind::Frame);
+       frame = flow[frame].id)
+    if (flow[frame].node == declaration.scope) return frame + 1 + declaration.index;
+  return kNoId;
+}
+
+std::optional<Value> Elaborator::captured(std::string_view path) const {
+  Variable frame = current_.frame;
+  while (frame != kNoId && flow[frame].is(Kind::Frame)) frame = flow[frame].id;
+  const Variable field = frame != kNoId ? fieldOf(flow[frame], path) : kNoId;
+  return field != kNoId ? std::optional(flow[field]) : std::nullopt;
+}
+
+Value Elaborator::name(const Node& node) {
+  if (const Declaration* declaration = node.declaration) {
+    if (declaration->scope == nullptr) return closure(declaration->function, kNoId);
+    const Value& value = flow[variableOf(*declaration)];
+    return value.is(Kind::Unusable) ? out.reject(value, {}) : value;
+  }
+  const std::string_view text = node.text;
+  if (const std::optional<Value> value = captured(text)) return *value;
+  if (text == "true" || text == "false") return Value::boolean(text == "true");
+  if (text == "undefined" || text == "null") return {};
+  if (text == "Infinity") return Value::of(std::numeric_limits<double>::infinity());
+  if (text == "NaN") return Value::of(std::numeric_limits<double>::quiet_NaN());
+  if (text == "Math") return namespaceValue(Namespace::Math);
+  if (text == "Number") return namespaceValue(Namespace::Number);
+  return out.fail({"'", text,
+                   "' is not defined in the kernel, which cannot see the code around "
+                   "it. Add it to the signature, or for a helper to fn(helper, () => [",
+                   text, "])."});
+}
+
+Value Elaborator::call(const Value& callee, Arguments arguments, uint64_t site) {
+  if (out.mistake) return Value::of(0);
+  if (callee.is(Kind::Closure)) return inlineCall(callee, arguments, site);
+  return callBuiltin(callee, arguments, site);
+}
+
+Value Elaborator::inlineCall(const Value& closure, Arguments arguments, uint64_t site,
+                             bool isKernel) {
+  const Node& function = *closure.node;
+  const Span caller = out.at;
+  const Activation outer = std::exchange(
+      current_,
+      {.frame = closure.id, .firstExit = exits_.size(), .site = mixHash(current_.site, site)});
+  const bool canReturnEarly = function.b->kind == Syntax::Block && !isKernel;
+  if (canReturnEarly) current_.result = flow.declare("result", {});
+
+  Value result;
+  inScope(function, [&] {
+    size_t i = 0;
+    for (const Node* parameter = function.a; parameter != nullptr; parameter = parameter->next, ++i)
+      bind(*parameter, i < arguments.size() ? arguments[i] : Value{}, Binding::Parameter);
+    if (function.b->kind != Syntax::Block) {
+      result = expression(*function.b);
+    } else if (isKernel) {
+      statement(*function.b);
+    } else {
+      flow.block([&](Flow::Target target) {
+        current_.target = target;
+        statement(*function.b);
+      });
+      result = flow[current_.result];
+    }
+  });
+  current_ = outer;
+  out.at = caller;
+  return result;
+}
+
+Value Elaborator::RuleCaller::operator()(std::string_view name, Arguments arguments) const {
+  static const Result<Ast> kRules = parseModule(embedded::kNumbers);
+  ++self->rulesRunning_;
+  const Value result = self->call(closure(kRules->find(name), kNoId), arguments, 0);
+  --self->rulesRunning_;
+  return result;
+}
+
+Result<Function> elaborate(const Kernel& kernel, Layout layout) {
+  return Elaborator(layout).kernel(kernel);
+}
+
+Result<Function> elaborateCall(const Node& function, std::span<const Type> operands, Type result,
+                               Layout layout) {
+  return Elaborator(layout).fragment(function, operands, result);
+}
+
+} // namespace gridloom

@@ -1,0 +1,224 @@
+#include <bit>
+
+#include "lang/elaborator.h"
+
+namespace gridloom {
+namespace {
+
+using Kind = Value::Kind;
+
+bool isFreeName(const Node& node) {
+  return node.kind == Syntax::Name && node.declaration == nullptr;
+}
+
+// Istanbul counts with `cov_1a2b().s[0]++`.
+bool isCoverageCounter(const Node* target) {
+  while (target->kind == Syntax::Index || target->kind == Syntax::Member ||
+         target->kind == Syntax::Call)
+    target = target->a;
+  return isFreeName(*target) && target->text.starts_with("cov_");
+}
+
+// The `keepNames` option of bundlers wraps functions in `__name(f, "f")`, under any name.
+bool isNameWrapper(const Node& call) {
+  return isFreeName(*call.a) && call.b != nullptr && call.b->next != nullptr &&
+         call.b->next->kind == Syntax::String && call.b->next->next == nullptr;
+}
+
+bool shortCircuits(Operator op) {
+  return op == Operator::And || op == Operator::Or || op == Operator::Coalesce;
+}
+
+} // namespace
+
+Value Elaborator::expression(const Node& node) {
+  if (!descend(node)) return Value::of(0);
+  const Value value = evaluate(node);
+  --depth_;
+  return value;
+}
+
+Value Elaborator::evaluate(const Node& node) {
+  switch (node.kind) {
+  case Syntax::Number: return Value::of(node.number);
+  case Syntax::String: return {.kind = Kind::String, .node = &node};
+  case Syntax::Name: return name(node);
+  case Syntax::Array:
+  case Syntax::Object: return literal(node);
+  case Syntax::Function: return {.kind = Kind::Closure, .id = current_.frame, .node = &node};
+  case Syntax::Member:
+    if (isFreeName(*node.a))
+      if (const std::optional<Value> value = captured(pathOf(node))) return *value;
+    [[fallthrough]];
+  case Syntax::Index: return read(place(node));
+  case Syntax::Call: return callExpression(node);
+  case Syntax::Unary: {
+    const Value operand = expression(*node.a);
+    at(node);
+    return numbers.unary(node.op, operand);
+  }
+  case Syntax::Binary: return binary(node);
+  case Syntax::Conditional:
+    return choose(
+        numbers.truth(expression(*node.a)), [&] { return expression(*node.b); },
+        [&] { return expression(*node.c); });
+  case Syntax::Assign:
+  case Syntax::Postfix: return assignment(node);
+  case Syntax::Sequence: {
+    Value last;
+    for (const Node* item = node.a; item != nullptr; item = item->next) last = expression(*item);
+    return last;
+  }
+  default: return {};
+  }
+}
+
+Value Elaborator::literal(const Node& node) {
+  std::vector<std::string_view> names;
+  std::vector<Value> values;
+  for (const Node* item = node.a; item != nullptr; item = item->next) {
+    names.push_back(item->text);
+    values.push_back(expression(node.kind == Syntax::Object ? *item->a : *item));
+  }
+  return node.kind == Syntax::Object ? object(names, values, false) : list(values);
+}
+
+Value Elaborator::binary(const Node& node) {
+  const Value left = expression(*node.a);
+  if (shortCircuits(node.op))
+    return shortCircuit(node.op, left, [&] { return expression(*node.b); });
+  const Value right = expression(*node.b);
+  at(node);
+  return numbers.binary(node.op, left, right);
+}
+
+Value Elaborator::choose(const Value& condition, FunctionRef<Value()> ifTrue,
+                         FunctionRef<Value()> ifFalse) {
+  const Variable result = flow.declare("choice", {});
+  flow.branch(
+      condition, [&] { flow.assign(result, ifTrue()); }, [&] { flow.assign(result, ifFalse()); },
+      true);
+  return flow[result];
+}
+
+Value Elaborator::shortCircuit(Operator op, const Value& left, FunctionRef<Value()> right) {
+  if (op == Operator::Coalesce) return left.is(Kind::Undefined) ? right() : left;
+  const auto keepLeft = [&] {
+    const bool isBool = left.is(Kind::Runtime) && left.numeric == Numeric::Bool;
+    return isBool ? Value::boolean(op == Operator::Or) : left;
+  };
+  const Value truthy = numbers.truth(left);
+  return op == Operator::And ? choose(truthy, right, keepLeft) : choose(truthy, keepLeft, right);
+}
+
+Value Elaborator::callExpression(const Node& node) {
+  if (isNameWrapper(node) && !captured(node.a->text)) return expression(*node.b);
+
+  std::vector<Value> arguments;
+  Value callee;
+  if (node.a->kind == Syntax::Member && !isFreeName(*node.a->a)) {
+    const Place target = place(*node.a);
+    if (target.object.isNumeric()) arguments.push_back(target.object);
+    else callee = read(target);
+  } else {
+    callee = expression(*node.a);
+  }
+  const bool isMethod = !arguments.empty();
+  for (const Node* item = node.b; item != nullptr; item = item->next)
+    arguments.push_back(expression(*item));
+  at(node);
+  if (isMethod) return method(node.a->text, arguments);
+  return call(callee, arguments, std::bit_cast<uintptr_t>(&node));
+}
+
+Value Elaborator::assignment(const Node& node) {
+  if (isCoverageCounter(node.a)) return {};
+  if (node.op == Operator::None &&
+      (node.a->kind == Syntax::Array || node.a->kind == Syntax::Object)) {
+    const Value value = expression(*node.b);
+    bind(*node.a, value, Binding::Assignment);
+    return value;
+  }
+
+  const Place target = place(*node.a);
+  const auto store = [&](const Value& value) {
+    write(target, value);
+    return value;
+  };
+  if (node.op == Operator::None) return store(expression(*node.b));
+  const Value old = read(target);
+  if (shortCircuits(node.op))
+    return shortCircuit(node.op, old, [&] { return store(expression(*node.b)); });
+  const Value operand = expression(*node.b);
+  at(node);
+  const Value updated = store(numbers.binary(node.op, old, operand));
+  return node.kind == Syntax::Postfix ? old : updated;
+}
+
+void Elaborator::bind(const Node& pattern, const Value& value, Binding binding) {
+  if (!descend(pattern)) return;
+  if (pattern.kind == Syntax::Assign) {
+    bind(*pattern.a, value.is(Kind::Undefined) ? expression(*pattern.b) : value, binding);
+  } else if (pattern.kind == Syntax::Array || pattern.kind == Syntax::Object) {
+    double index = 0;
+    for (const Node* item = pattern.a; item != nullptr; item = item->next, ++index) {
+      at(*item);
+      const bool hasDefault =
+          (item->kind == Syntax::Property ? item->a : item)->kind == Syntax::Assign;
+      if (item->kind == Syntax::Property) {
+        const bool isAbsent = value.is(Kind::Object) && fieldOf(value, item->text) == kNoId;
+        bind(*item->a, hasDefault && isAbsent ? Value{} : member(value, item->text), binding);
+      } else if (item->kind != Syntax::Hole) {
+        const bool isAbsent = value.is(Kind::List) && index >= value.count;
+        bind(*item, isAbsent ? Value{} : element(value, Value::of(index)), binding);
+      }
+    }
+  } else if (binding != Binding::Assignment) {
+    if (binding == Binding::Declaration && value.is(Kind::Runtime))
+      out.suggestName(value.id, pattern.text);
+    if (value.is(Kind::Array) && out.function.memories[value.id].name.empty())
+      out.function.memories[value.id].name = pattern.text;
+    flow.assign(variableOf(*pattern.declaration), value);
+  } else {
+    write(place(pattern), value);
+  }
+  --depth_;
+}
+
+Elaborator::Place Elaborator::place(const Node& node) {
+  Place place{&node};
+  if (node.kind == Syntax::Member || node.kind == Syntax::Index) place.object = expression(*node.a);
+  if (node.kind == Syntax::Index) place.key = expression(*node.b);
+  if (node.kind == Syntax::Member) place.key = {.kind = Kind::String, .node = &node};
+  return place;
+}
+
+Value Elaborator::read(const Place& place) {
+  if (place.node->kind != Syntax::Member && place.node->kind != Syntax::Index)
+    return expression(*place.node);
+  at(*place.node);
+  if (place.key.is(Kind::String)) return member(place.object, place.key.node->text);
+  return element(place.object, place.key);
+}
+
+void Elaborator::write(const Place& place, const Value& value) {
+  const Node& node = *place.node;
+  at(node);
+  if (out.mistake) return;
+  if (place.key.is(Kind::String)) {
+    setMember(place.object, place.key.node->text, value);
+  } else if (node.kind == Syntax::Index) {
+    setElement(place.object, place.key, value);
+  } else if (node.kind != Syntax::Name) {
+    out.fail({"This cannot be assigned to. Assign to a variable or an array element."});
+  } else if (node.declaration == nullptr) {
+    out.fail({"'", node.text, "' is not a variable of the kernel. Declare it with let."});
+  } else if (node.declaration->kind == Declaration::Kind::Const ||
+             node.declaration->scope == nullptr) {
+    out.fail({"'", node.text, "' is a constant. Declare it with let."});
+  } else {
+    flow.assign(variableOf(*node.declaration), value);
+  }
+}
+
+} // namespace gridloom

@@ -1,0 +1,357 @@
+#include "lang/flow.h"
+
+#include <algorithm>
+
+#include "ir/rewriter.h"
+#include "support/integers.h"
+
+namespace gridloom {
+namespace {
+
+constexpr size_t kMaxSteps = 5'000'000;
+constexpr Id kMaxInstructions = 200'000;
+constexpr Id kMaxFlattened = 16;
+
+// A number does not turn into a vector by merging with one.
+std::optional<Form> mergedForm(std::span<const Value> values) {
+  const bool isVector = values[0].isVector();
+  if (std::ranges::any_of(values, [&](const Value& value) { return value.isVector() != isVector; }))
+    return std::nullopt;
+  return Numbers::commonForm(values);
+}
+
+Value unmergeable(std::span<const Value> values) {
+  const Value maybeUndefined = Value::unusable(Value::Reason::MaybeUndefined);
+  for (const Value& value : values)
+    if (value.is(Value::Kind::Undefined) || value.sameAs(maybeUndefined)) return maybeUndefined;
+  return Value::unusable(Value::Reason::DependsOnPath);
+}
+
+// Stands for any value of the form.
+Value sampleOf(Form form) {
+  return {.kind = Value::Kind::Runtime, .numeric = form.numeric, .type = form.type()};
+}
+
+uint64_t keyOf(uint64_t site, std::string_view name) {
+  return mixHash(site, std::bit_cast<uintptr_t>(name.data()));
+}
+
+} // namespace
+
+Flow::Variable Flow::declare(std::string_view name, const Value& value, bool isFrozen) {
+  variables_.push_back({{value}, name, isFrozen});
+  return count() - 1;
+}
+
+void Flow::set(Variable variable, const State& state) {
+  journal_.push_back({variable, std::exchange(variables_[variable].state, state)});
+}
+
+void Flow::rollBack(size_t journalSize) {
+  for (; journal_.size() > journalSize; journal_.pop_back())
+    variables_[journal_.back().variable].state = journal_.back().state;
+}
+
+void Flow::spend(size_t steps) {
+  steps_ += steps;
+  if (steps_ > kMaxSteps || out_.size() > kMaxInstructions)
+    out_.fail({"With its helpers inlined and unrolled, the kernel is over the limit of ",
+               kMaxInstructions, " operations or ", kMaxSteps,
+               " compile-time steps. Use for loops in place of g.unroll."},
+              code::kLimit);
+}
+
+Flow::Edge Flow::edge(const Merge& merge) {
+  spend((journal_.size() - merge.journalSize) / 8);
+  std::vector<Variable> changed;
+  for (size_t i = merge.journalSize; i < journal_.size(); ++i) {
+    const Variable variable = journal_[i].variable;
+    if (variable < merge.variableCount &&
+        std::exchange(variables_[variable].seenAt, edges_) != edges_)
+      changed.push_back(variable);
+  }
+  ++edges_;
+  std::ranges::sort(changed);
+  Edge edge{out_.size(), {}};
+  for (const Variable variable : changed)
+    edge.changes.push_back({variable, variables_[variable].state});
+  return edge;
+}
+
+const Flow::State* Flow::changeIn(const Edge& edge, Variable variable) {
+  const auto found = std::ranges::lower_bound(edge.changes, variable, {}, &Change::variable);
+  return found != edge.changes.end() && found->variable == variable ? &found->state : nullptr;
+}
+
+std::vector<Flow::Variable> Flow::changedIn(const Merge& merge) const {
+  std::vector<Variable> changed;
+  for (const Edge& edge : merge.edges)
+    for (const Change& change : edge.changes) changed.push_back(change.variable);
+  std::ranges::sort(changed);
+  changed.erase(std::ranges::unique(changed).begin(), changed.end());
+  return changed;
+}
+
+// Whether the value can be used after the merge's region has closed.
+bool Flow::outlives(const Value& value, const Merge& merge) const {
+  using enum Value::Kind;
+  switch (value.kind) {
+  case Runtime: return value.id < merge.start;
+  case Array: return value.count <= merge.start;
+  case List:
+  case Object:
+  case Closure: return value.id < merge.variableCount || value.id == kNoId;
+  default: return true;
+  }
+}
+
+void Flow::close(const Merge& merge) {
+  rollBack(merge.journalSize);
+  reachable_ = !merge.edges.empty();
+  if (out_.mistake) return;
+  for (const Variable variable : changedIn(merge)) mergeVariable(merge, variable);
+}
+
+void Flow::mergeVariable(const Merge& merge, Variable variable) {
+  spend(merge.edges.size());
+  const State before = variables_[variable].state;
+  std::vector<State> states;
+  std::vector<Value> values;
+  for (const Edge& edge : merge.edges) {
+    const State* changed = changeIn(edge, variable);
+    states.push_back(changed != nullptr ? *changed : before);
+    values.push_back(states.back().value);
+  }
+  if (outlives(values[0], merge) &&
+      std::ranges::all_of(values, [&](const Value& value) { return value.sameAs(values[0]); })) {
+    assign(variable, values[0]);
+    return;
+  }
+  const std::optional<Form> form = mergedForm(values);
+  if (!form) {
+    assign(variable, unmergeable(values));
+    return;
+  }
+
+  // Going on with the Var that some path already keeps it in saves a copy.
+  Id home = kNoId;
+  for (const State& state : states)
+    if (state.home < merge.start && out_.typeOf(state.home) == form->type()) home = state.home;
+  const auto isUnchanged = [&](const Edge& edge) { return changeIn(edge, variable) == nullptr; };
+  const bool startsRight = home == kNoId && std::ranges::any_of(merge.edges, isUnchanged);
+  if (home == kNoId) {
+    home = out_.variable(out_.constant(form->type(), 0), nameOf(variable));
+    patches_.push_back({merge.start, home, *form, startsRight ? before.value : Value::of(0), true});
+  }
+
+  for (size_t i = 0; i < states.size(); ++i)
+    if (states[i].home != home && !(startsRight && isUnchanged(merge.edges[i])))
+      patches_.push_back({merge.edges[i].position, home, *form, values[i], false});
+  reload(variable, home, *form);
+}
+
+void Flow::reload(Variable variable, Id home, Form form) {
+  set(variable, {numbers_.runtime(out_.get(home), form.numeric), home});
+}
+
+void Flow::branch(const Value& condition, Code ifTrue, Code ifFalse, bool mayFlatten) {
+  if (condition.isKnownNumber()) {
+    (condition.number != 0 ? ifTrue : ifFalse)();
+    return;
+  }
+  Merge merge = open();
+  const auto arm = [&](Code code) {
+    reachable_ = true;
+    code();
+    if (reachable_) merge.edges.push_back(edge(merge));
+    rollBack(merge.journalSize);
+  };
+  out_.op(Op::If, condition.id);
+  arm(ifTrue);
+  out_.op(Op::Else);
+  arm(ifFalse);
+  if (mayFlatten && flatten(merge, condition.id)) return;
+  out_.op(Op::End);
+  close(merge);
+}
+
+bool Flow::flatten(const Merge& merge, Id condition) {
+  if (merge.edges.size() != 2 || out_.mistake) return false;
+  Id cost = 0;
+  for (Id id = merge.start + 1; id < out_.size(); ++id) {
+    const Instr& instr = out_[id];
+    if (instr.op != Op::Else && instr.info().effect != Effect::Pure) return false;
+    if (instr.args[0] != kNoId && ++cost > kMaxFlattened) return false;
+  }
+  out_.dissolve();
+  for (const Variable variable : changedIn(merge)) {
+    std::array values{(*this)[variable], (*this)[variable]};
+    for (size_t i = 0; i < 2; ++i)
+      if (const State* changed = changeIn(merge.edges[i], variable)) values[i] = changed->value;
+    if (values[0].sameAs(values[1]) && (values[0].isNumeric() || outlives(values[0], merge)))
+      assign(variable, values[0]);
+    else if (mergedForm(values)) assign(variable, numbers_.select(condition, values[0], values[1]));
+    else assign(variable, unmergeable(values));
+  }
+  return true;
+}
+
+void Flow::block(FunctionRef<void(Target)> body) {
+  targets_.push_back(open());
+  out_.op(Op::Block);
+  body(static_cast<Target>(targets_.size() - 1));
+  Merge merge = std::move(targets_.back());
+  targets_.pop_back();
+
+  // With one way out, at its very end, the block is no region at all.
+  if (merge.edges.size() == 1 && !reachable_ && merge.edges[0].position + 1 == out_.size()) {
+    out_.rewind(merge.edges[0].position);
+    merge.edges.clear();
+    reachable_ = true;
+  }
+  if (merge.edges.empty()) {
+    out_.dissolve();
+    return;
+  }
+  if (reachable_) merge.edges.push_back(edge(merge));
+  out_.op(Op::End);
+  close(merge);
+}
+
+void Flow::leave(Target target) {
+  targets_[target].edges.push_back(edge(targets_[target]));
+  out_.op(Op::Break, targets_[target].start);
+  reachable_ = false;
+}
+
+void Flow::endThread() {
+  out_.op(Op::Return);
+  reachable_ = false;
+}
+
+// Opens the loop, with its carried variables in Vars.
+void Flow::enterLoop(std::vector<Carried>& carried) {
+  for (Carried& entry : carried) {
+    if (!entry.form) continue;
+    const State& state = variables_[entry.variable].state;
+    const bool isAtHome = state.home != kNoId && out_.typeOf(state.home) == entry.form->type();
+    entry.home =
+        isAtHome ? state.home
+                 : out_.variable(numbers_.widen(state.value, *entry.form), nameOf(entry.variable));
+  }
+  targets_.push_back(open());
+  out_.op(Op::Loop);
+  for (const Carried& entry : carried) {
+    if (entry.form) reload(entry.variable, entry.home, *entry.form);
+    else assign(entry.variable, unmergeable({&(*this)[entry.variable], 1}));
+  }
+}
+
+// Makes room for what the back edge brings to the loop's head, and says whether any was needed.
+// Variables have their states from before the loop.
+bool Flow::widenCarried(std::vector<Carried>& carried, const Edge& back, uint64_t site) {
+  bool widened = false;
+  for (const auto& [variable, state] : back.changes) {
+    auto entry = std::ranges::lower_bound(carried, variable, {}, &Carried::variable);
+    const bool isNew = entry == carried.end() || entry->variable != variable;
+    if (!isNew && !entry->form) continue;
+    const State& before = variables_[variable].state;
+    if (isNew && state.value.sameAs(before.value) && state.home == before.home) continue;
+    const std::optional<Form> form = mergedForm(
+        std::array{isNew || !entry->form ? before.value : sampleOf(*entry->form), state.value});
+    if (isNew) entry = carried.insert(entry, {variable, std::nullopt});
+    else if (form == entry->form) continue;
+    entry->form = form;
+    if (form) widened_[keyOf(site, nameOf(variable))] = form->numeric;
+    widened = true;
+  }
+  return widened;
+}
+
+void Flow::loop(uint64_t site, const std::vector<Variable>& likely,
+                FunctionRef<void(Target)> body) {
+  std::vector<Variable> sorted = likely;
+  std::ranges::sort(sorted);
+  std::vector<Carried> carried;
+  for (const Variable variable : sorted) {
+    std::optional<Form> form = Numbers::commonForm({&(*this)[variable], 1});
+    if (!form || (!carried.empty() && carried.back().variable == variable)) continue;
+    // What an earlier attempt learned keeps nested loops from multiplying their attempts.
+    if (const auto earlier = widened_.find(keyOf(site, nameOf(variable)));
+        earlier != widened_.end())
+      form = Numbers::commonForm(
+          std::array{sampleOf(*form), sampleOf({earlier->second, form->lanes})});
+    carried.push_back({variable, form});
+  }
+
+  const Span at = out_.at;
+  const Id codeSize = out_.size();
+  const size_t patchCount = patches_.size();
+  const size_t memoryCount = out_.function.memories.size();
+  while (true) {
+    enterLoop(carried);
+    reachable_ = true;
+    body(static_cast<Target>(targets_.size() - 1));
+    const Merge merge = std::move(targets_.back());
+    targets_.pop_back();
+    const Edge back = isReachable() ? edge(merge) : Edge{};
+    out_.at = at;
+    out_.op(Op::End);
+    rollBack(merge.journalSize);
+
+    if (!widenCarried(carried, back, site)) {
+      for (const Carried& entry : carried) {
+        const State* state = changeIn(back, entry.variable);
+        if (entry.form && state != nullptr && state->home != entry.home)
+          patches_.push_back({back.position, entry.home, *entry.form, state->value, false});
+      }
+      const auto exits = [&](const Instr& instr) {
+        return instr.op == Op::Return || (instr.op == Op::Break && instr.args[0] <= merge.start);
+      };
+      if (std::ranges::none_of(std::span(out_.function.code).subspan(merge.start), exits))
+        out_.fail({"This loop never ends. Give it a condition, a break or a return."});
+      close(merge);
+      return;
+    }
+
+    out_.rewind(codeSize);
+    out_.function.memories.resize(memoryCount);
+    variables_.resize(merge.variableCount);
+    patches_.resize(patchCount);
+    for (Merge& outer : targets_)
+      while (!outer.edges.empty() && outer.edges.back().position >= merge.start)
+        outer.edges.pop_back();
+  }
+}
+
+Function Flow::finish() {
+  if (patches_.empty()) return std::move(out_.function);
+  const Function draft = std::move(out_.function);
+  static_cast<Builder&>(out_) = Builder(draft);
+
+  // Lists of the patches at each position, in the order they were made.
+  std::vector<uint32_t> first(draft.size(), kNoId);
+  std::vector<uint32_t> next(patches_.size());
+  for (auto i = static_cast<uint32_t>(patches_.size()); i-- > 0;)
+    next[i] = std::exchange(first[patches_[i].position], i);
+
+  Rewriter rewriter(draft, out_);
+  std::vector<Id> placed(draft.size(), kNoId);
+  rewriter.run(
+      [&](Id old, Instr instr) {
+        if (placed[old] == kNoId) placed[old] = out_.emit(instr);
+        return placed[old];
+      },
+      [&](Id position) {
+        for (uint32_t i = first[position]; i != kNoId; i = next[i]) {
+          Patch& patch = patches_[i];
+          if (patch.value.is(Value::Kind::Runtime)) patch.value.id = rewriter[patch.value.id];
+          const Id value = numbers_.widen(patch.value, patch.form);
+          if (patch.declares) placed[patch.home] = out_.variable(value, draft[patch.home].name);
+          else out_.op(Op::Set, placed[patch.home], value);
+        }
+      });
+  return std::move(out_.function);
+}
+
+} // namespace gridloom

@@ -1,0 +1,107 @@
+#include "lang/kernel.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lang/parser.h"
+
+namespace gridloom {
+namespace {
+
+// The last of `(0, a)`, or the node itself.
+const Node* lastOf(const Node* node) {
+  if (node->kind != Syntax::Sequence) return node;
+  for (node = node->a; node->next != nullptr;) node = node->next;
+  return node;
+}
+
+// The names in `() => [a, b]`. One that a minifier replaced by its value is empty.
+std::vector<std::string> listedNames(const std::string& text) {
+  const Result<Ast> thunk = parseFunction(text);
+  const Node* list = thunk ? thunk->root->b : nullptr;
+  if (list != nullptr && list->kind == Syntax::Block)
+    for (list = list->a; list != nullptr && list->kind != Syntax::Return;) list = list->next;
+  if (list != nullptr && list->kind == Syntax::Return) list = list->a;
+  std::vector<std::string> names;
+  if (list != nullptr && lastOf(list)->kind == Syntax::Array)
+    for (const Node* item = lastOf(list)->a; item != nullptr; item = item->next)
+      names.push_back(pathOf(*lastOf(item)));
+  return names;
+}
+
+} // namespace
+
+std::string pathOf(const Node& node) {
+  if (node.kind == Syntax::Name && node.declaration == nullptr) return std::string(node.text);
+  if (node.kind != Syntax::Member || node.a->kind != Syntax::Name || node.a->declaration != nullptr)
+    return {};
+  return concat({node.a->text, ".", node.text});
+}
+
+uint32_t Kernel::add(Constant constant) {
+  constants.push_back(std::move(constant));
+  return static_cast<uint32_t>(constants.size() - 1);
+}
+
+Result<uint32_t> Kernel::addFunction(std::string label, std::string text) {
+  Source& source = *sources_.emplace_back(std::make_unique<Source>());
+  source.label = std::move(label);
+  source.text = std::move(text);
+  Result<Ast> ast = parseFunction(source.text);
+  if (!ast) return Failure(explain(std::move(ast.error())));
+  source.ast = std::move(*ast);
+  return add({.kind = Constant::Kind::Function, .function = source.ast.root});
+}
+
+Result<void> Kernel::nameCaptures(uint32_t function, const std::string& thunk) {
+  Constant& constant = constants[function];
+  constant.names = listedNames(thunk);
+  if (constant.names.size() == constant.items.size()) return {};
+  return misuse(
+      {"The second argument of fn() must list its captures one by one. Write it as () => [a, b]."});
+}
+
+Result<void> Kernel::addParameter(Parameter parameter) {
+  if (parameters.size() == kMaxParameters)
+    return misuse(
+        {"A signature has at most ", kMaxParameters, " entries. Pass values in an array."},
+        code::kLimit);
+  if (parameter.isArray() && parameter.type == kBool)
+    return misuse({"'", parameter.name, "' is an array, and arrays cannot hold bool. Use u32."});
+  parameters.push_back(std::move(parameter));
+  return {};
+}
+
+Result<void> Kernel::setWorkgroup(std::array<double, 3> sizes) {
+  constexpr double kMaxThreads = 1024;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    if (sizes[axis] < 1 || sizes[axis] != std::trunc(sizes[axis]))
+      return misuse({"A workgroup's sizes are whole numbers from 1 up, not ", sizes[axis], "."});
+    workgroup[axis] = static_cast<uint32_t>(std::min(sizes[axis], kMaxThreads));
+  }
+  if (const double threads = sizes[0] * sizes[1] * sizes[2]; threads > kMaxThreads)
+    return misuse({"A workgroup of ", threads, " threads is over the limit of ", kMaxThreads,
+                   ". Most devices allow 256."},
+                  code::kLimit);
+  return {};
+}
+
+Failure Kernel::misuse(std::initializer_list<Piece> message, std::string_view kind) const {
+  return Failure(explain(failure(kind, message).error()));
+}
+
+Error Kernel::explain(Error error) const {
+  std::string place = concat({"In '", name, "'"});
+  for (const auto& source : sources_) {
+    if (!locate(error, source->text)) continue;
+    if (!source->label.empty()) append(place, {", helper '", source->label, "'"});
+    append(place, {", line ", error.line, ", column ", error.column});
+    append(error.message, {"\n\n", error.frame});
+    break;
+  }
+  error.message = concat({place, ": ", error.message});
+  error.at = nullptr;
+  return error;
+}
+
+} // namespace gridloom

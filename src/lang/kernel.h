@@ -1,0 +1,77 @@
+// A kernel as its author gave it: a signature, a parsed body and options.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ir/function.h"
+#include "lang/ast.h"
+#include "support/error.h"
+
+namespace gridloom {
+
+// A value that is known at compile time.
+struct Constant {
+  enum class Kind : uint8_t { Number, Boolean, Type, List, Object, Function };
+
+  Kind kind = Kind::Number;
+  double number = 0;
+  Type type = kVoid;
+  const Node* function = nullptr;
+  // Earlier constants of the same kernel: elements, fields, or what a function captures.
+  std::vector<uint32_t> items = {};
+  std::vector<std::string> names = {}; // Of the fields or captures.
+};
+
+struct Parameter {
+  enum class Role : uint8_t { Value, Input, Output, Constant };
+
+  std::string name;
+  Role role = Role::Value;
+  Type type = kVoid;
+  uint32_t constant = 0;
+
+  bool isArray() const { return role == Role::Input || role == Role::Output; }
+};
+
+class Kernel {
+public:
+  static constexpr size_t kMaxParameters = 1024;
+
+  std::string name = "kernel";
+  std::vector<Parameter> parameters;
+  std::vector<Constant> constants;
+  uint32_t body = 0;     // A constant.
+  Extent workgroup = {}; // Zeros leave the choice to the compiler.
+  bool fastMath = false;
+  bool unchecked = false;
+
+  uint32_t add(Constant constant);
+  // Adds the function in `text` as a constant. Errors call it `label`.
+  Result<uint32_t> addFunction(std::string label, std::string text);
+  // Takes the names of a function's items from `thunk`, the text of `() => [a, b]`.
+  Result<void> nameCaptures(uint32_t function, const std::string& thunk);
+  Result<void> addParameter(Parameter parameter);
+  Result<void> setWorkgroup(std::array<double, 3> sizes);
+
+  // Adds to a compiler error which kernel it is about, and where in the text.
+  Error explain(Error error) const;
+  // An error about how the kernel was defined or launched.
+  Failure misuse(std::initializer_list<Piece> message,
+                 std::string_view kind = code::kArgument) const;
+
+private:
+  struct Source {
+    std::string label;
+    std::string text;
+    Ast ast;
+  };
+
+  std::vector<std::unique_ptr<Source>> sources_;
+};
+
+// `a` or `a.b` where the node is such a name, as CommonJS spells an import; otherwise empty.
+std::string pathOf(const Node& node);
+
+} // namespace gridloom

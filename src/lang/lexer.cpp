@@ -1,0 +1,191 @@
+#include "lang/lexer.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+
+namespace gridloom {
+namespace {
+
+bool isDigit(char32_t c) { return c >= '0' && c <= '9'; }
+bool isNewline(char32_t c) { return c == '\n' || c == '\r' || c == 0x2028 || c == 0x2029; }
+
+bool isSpace(char32_t c) {
+  if (c < 0x80) return c == ' ' || (c >= '\t' && c <= '\r');
+  return isNewline(c) || c == 0xa0 || c == 0xfeff || c == 0x1680 || (c >= 0x2000 && c <= 0x200a) ||
+         c == 0x202f || c == 0x205f || c == 0x3000;
+}
+
+// A backslash starts an escape, which is how bundlers write names in other scripts.
+bool isWordPart(char32_t c) {
+  if (c >= 0x80) return !isSpace(c);
+  return isDigit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z') || c == '_' || c == '$' || c == '\\';
+}
+
+size_t wordLength(std::string_view text) {
+  std::string_view rest = text;
+  for (std::string_view next = rest; !next.empty(); rest = next) {
+    if (next.starts_with("\\u{")) next.remove_prefix(std::min(next.find('}'), next.size() - 1) + 1);
+    else if (!isWordPart(takeCharacter(next))) break;
+  }
+  return text.size() - rest.size();
+}
+
+size_t symbolLength(std::string_view text) {
+  const char first = text[0];
+  const auto at = [&](size_t i) { return i < text.size() ? text[i] : '\0'; };
+  switch (first) {
+  case '.': return text.starts_with("...") ? 3 : 1;
+  case '=':
+    if (at(1) == '>') return 2;
+    [[fallthrough]];
+  case '!':
+    if (at(1) != '=') return 1;
+    return at(2) == '=' ? 3 : 2;
+  case '+':
+  case '-': return at(1) == first || at(1) == '=' ? 2 : 1;
+  case '/':
+  case '%':
+  case '^': return at(1) == '=' ? 2 : 1;
+  case '?':
+    if (at(1) != '?') return 1;
+    [[fallthrough]];
+  case '*':
+  case '&':
+  case '|':
+  case '<':
+  case '>': {
+    size_t length = at(1) == first ? 2 : 1;
+    if (text.starts_with(">>>")) length = 3;
+    return at(length) == '=' ? length + 1 : length;
+  }
+  default: return std::string_view("()[]{};,:~").contains(first) ? 1 : 0;
+  }
+}
+
+class Lexer {
+public:
+  explicit Lexer(std::string_view source) : rest_(source) { tokens_.reserve(source.size() / 2); }
+
+  Result<std::vector<Token>> run() {
+    while (problem_ == nullptr) {
+      Token token{.startsLine = skipBlanks()};
+      if (problem_ != nullptr) break;
+      if (rest_.empty()) {
+        if (!open_.empty())
+          return failure(code::kCompile, {"This bracket is never closed. Add its partner."},
+                         tokens_[open_.back()].text.data());
+        token.text = rest_;
+        tokens_.push_back(token);
+        return std::move(tokens_);
+      }
+      token.text = rest_.substr(0, scan(token));
+      if (problem_ != nullptr) break;
+      tokens_.push_back(token);
+      rest_.remove_prefix(token.text.size());
+    }
+    return failure(code::kCompile, {problem_}, rest_.data());
+  }
+
+private:
+  // Says whether a line ended among the blanks and comments.
+  bool skipBlanks() {
+    bool sawNewline = false;
+    bool inLineComment = false;
+    while (!rest_.empty()) {
+      std::string_view next = rest_;
+      const char32_t c = takeCharacter(next);
+      if (isNewline(c)) {
+        sawNewline = true;
+        inLineComment = false;
+      } else if (inLineComment || (c == '/' && next.starts_with('/'))) {
+        inLineComment = true;
+      } else if (c == '/' && next.starts_with('*')) {
+        const size_t end = rest_.find("*/", 2);
+        if (end == std::string_view::npos) {
+          problem_ = "This comment is never closed. Add */.";
+          break;
+        }
+        sawNewline |= rest_.substr(0, end).find_first_of("\r\n") != std::string_view::npos;
+        next = rest_.substr(end + 2);
+      } else if (!isSpace(c)) {
+        break;
+      }
+      rest_ = next;
+    }
+    return sawNewline;
+  }
+
+  // Classifies the next token and returns its length.
+  size_t scan(Token& token) {
+    const char first = rest_[0];
+    if (isDigit(first) || (first == '.' && rest_.size() > 1 && isDigit(rest_[1]))) {
+      token.kind = Token::Kind::Number;
+      return scanNumber(token.number);
+    }
+    if (first == '"' || first == '\'' || first == '`') {
+      token.kind = Token::Kind::String;
+      for (size_t i = 1; i < rest_.size(); i += rest_[i] == '\\' ? 2 : 1)
+        if (rest_[i] == first) return i + 1;
+      problem_ = "This string is never closed. Add its quote.";
+      return 0;
+    }
+    if (const size_t length = wordLength(rest_)) {
+      token.kind = Token::Kind::Word;
+      return length;
+    }
+    token.kind = Token::Kind::Symbol;
+    pairBracket(first);
+    const size_t length = symbolLength(rest_);
+    if (length == 0) problem_ = "This character is not part of the kernel language. Remove it.";
+    return length;
+  }
+
+  size_t scanNumber(double& value) {
+    const int prefix = rest_.size() > 1 && rest_[0] == '0' ? rest_[1] | 32 : 0;
+    const int base = (prefix == 'x' ? 16 : 0) + (prefix == 'o' ? 8 : 0) + (prefix == 'b' ? 2 : 0);
+    std::string digits;
+    size_t length = base != 0 ? 2 : 0;
+    for (; length < rest_.size(); ++length) {
+      const char c = rest_[length];
+      const bool inDecimal =
+          base == 0 && ((c == '.' && !digits.contains('.')) ||
+                        ((c == '+' || c == '-') && (rest_[length - 1] | 32) == 'e'));
+      if (!inDecimal && (c < 0 || !isWordPart(c))) break;
+      if (c != '_') digits += c;
+    }
+    char* end = nullptr;
+    value = base != 0 ? static_cast<double>(std::strtoull(digits.c_str(), &end, base))
+                      : std::strtod(digits.c_str(), &end);
+    const bool isLegacyOctal =
+        base == 0 && digits.size() > 1 && digits[0] == '0' && isDigit(digits[1]);
+    if (digits.empty() || *end != '\0' || isLegacyOctal || (base != 0 && value >= 0x1p64))
+      problem_ = "This is not a number that a kernel can hold. Write it like 12, 1.5e3 or 0xff.";
+    return length;
+  }
+
+  void pairBracket(char c) {
+    if (c == '(' || c == '[' || c == '{') {
+      open_.push_back(static_cast<uint32_t>(tokens_.size()));
+    } else if (const size_t kind = std::string_view(")]}").find(c);
+               kind != std::string_view::npos) {
+      if (open_.empty() || tokens_[open_.back()].text[0] != "([{"[kind]) {
+        problem_ = "This bracket closes nothing that is open. Check the brackets before it.";
+        return;
+      }
+      tokens_[open_.back()].partner = static_cast<uint32_t>(tokens_.size());
+      open_.pop_back();
+    }
+  }
+
+  std::string_view rest_;
+  std::vector<Token> tokens_;
+  std::vector<uint32_t> open_;
+  const char* problem_ = nullptr;
+};
+
+} // namespace
+
+Result<std::vector<Token>> tokenize(std::string_view source) { return Lexer(source).run(); }
+
+} // namespace gridloom

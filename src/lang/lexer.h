@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "support/error.h"
+
+namespace gridloom {
+
+struct Token {
+  enum class Kind : uint8_t { End, Word, Number, String, Symbol };
+
+  Kind kind = Kind::End;
+  bool startsLine = false;
+  uint32_t partner = 0; // For an opening bracket, the index of the token that closes it.
+  std::string_view text = {};
+  double number = 0;
+};
+
+// Splits JavaScript into tokens, the last of which is End. Brackets are checked to pair up.
+Result<std::vector<Token>> tokenize(std::string_view source);
+
+} // namespace gridloom

@@ -1,0 +1,197 @@
+// Reading and writing `object.key` and `object[index]`.
+#include <algorithm>
+#include <cmath>
+
+#include "lang/elaborator.h"
+
+namespace gridloom {
+namespace {
+
+using Kind = Value::Kind;
+
+// A run-time index into a list of run-time values tests every item.
+constexpr uint32_t kMaxPicked = 64;
+// The longest array constructor that WGSL promises.
+constexpr uint32_t kMaxTable = 2047;
+
+bool isIndexBelow(const Value& index, uint32_t count) {
+  return index.is(Kind::Number) && index.number >= 0 && index.number < count &&
+         index.number == std::trunc(index.number);
+}
+
+} // namespace
+
+Elaborator::Variable Elaborator::fieldOf(const Value& object, std::string_view key) const {
+  for (Variable field = object.id + object.count; field-- > object.id;)
+    if (flow.nameOf(field) == key) return field;
+  return kNoId;
+}
+
+Value Elaborator::lane(const Value& vector, uint32_t index) {
+  return numbers.runtime(out.extract(vector.id, index));
+}
+
+Value Elaborator::member(const Value& object, std::string_view key) {
+  if (object.is(Kind::Namespace)) return builtin(static_cast<Namespace>(object.id), key);
+  if (object.is(Kind::Object)) {
+    if (const Variable field = fieldOf(object, key); field != kNoId) return flow[field];
+    std::string fields;
+    for (uint32_t i = 0; i < object.count; ++i)
+      append(fields, {i == 0 ? "" : ", ", flow.nameOf(object.id + i)});
+    return out.fail(
+        {"There is no '", key, "' in { ", fields, " }. Check its spelling, or add it there."});
+  }
+
+  const bool isParameter = (object.is(Kind::Array) || object.is(Kind::Shape)) &&
+                           out.function.memories[object.id].isParameter();
+  if (key == "shape" && object.is(Kind::Array) && isParameter)
+    return Value::of(Kind::Shape, object.id);
+  if (key == "length") {
+    if (object.is(Kind::List)) return Value::of(object.count);
+    if (object.isVector()) return Value::of(object.type.lanes);
+    if (object.is(Kind::Array))
+      return isParameter ? numbers.runtime(out.lengthOf(object.id))
+                         : Value::of(out.function.memories[object.id].length);
+    if (object.is(Kind::Shape))
+      return numbers.runtime(
+          out.launch({LaunchWord::Kind::Rank, 0, out.function.memories[object.id].parameter}));
+  }
+  if (const size_t index = std::string_view("xyzw").find(key);
+      object.isVector() && key.size() == 1 && index < object.type.lanes)
+    return lane(object, static_cast<uint32_t>(index));
+  if (object.is(Kind::Unusable)) return out.reject(object, {});
+  return out.fail({"In a kernel, ", describe(object), " has no '", key, "'. ",
+                   object.is(Kind::Undefined) ? "Check that it is passed, g included."
+                                              : "Use a loop, an index or a function of g."});
+}
+
+Value Elaborator::element(const Value& object, const Value& index) {
+  if (object.is(Kind::Array)) return numbers.runtime(out.load(object.id, numbers.index(index)));
+  if (object.is(Kind::Shape)) {
+    if (!isIndexBelow(index, kMaxRank))
+      return out.reject(index, concat({"An axis must be a constant below ", kMaxRank}));
+    return numbers.runtime(out.launch({LaunchWord::Kind::Shape, static_cast<uint8_t>(index.number),
+                                       out.function.memories[object.id].parameter}));
+  }
+  if (!object.is(Kind::List) && !object.isVector())
+    return out.reject(object, "Only arrays, lists and vectors have elements");
+
+  const uint32_t count = object.isVector() ? object.type.lanes : object.count;
+  if (isIndexBelow(index, count)) {
+    const auto i = static_cast<uint32_t>(index.number);
+    return object.isVector() ? lane(object, i) : flow[object.id + i];
+  }
+  std::vector<Value> items = object.isVector() ? std::vector<Value>() : itemsOf(object);
+  while (items.size() < count) items.push_back(lane(object, static_cast<uint32_t>(items.size())));
+  numbers.index(index); // Checks its type.
+  return pick(items, index);
+}
+
+// The item at a run-time index, or 0 out of range. Nested lists are picked column by column.
+Value Elaborator::pick(Arguments items, const Value& index) {
+  flow.spend(items.size());
+  if (items.empty() || out.mistake) return Value::of(0);
+  const auto sameShape = [&](const Value& item) {
+    return item.is(Kind::List) && item.count == items[0].count;
+  };
+  if (std::ranges::all_of(items, sameShape)) {
+    std::vector<Value> columns;
+    if (!descend(Node{.text = {out.at, 0}})) return Value::of(0); // A list can contain itself.
+    for (uint32_t column = 0; column < items[0].count; ++column) {
+      std::vector<Value> cells;
+      for (const Value& item : items) cells.push_back(flow[item.id + column]);
+      columns.push_back(pick(cells, index));
+    }
+    --depth_;
+    return list(columns, true);
+  }
+
+  const std::optional<Form> form = Numbers::commonForm(items);
+  if (!form)
+    return out.fail({"A run-time index needs a list of numbers, or of lists of one length. Loop "
+                     "with g.unroll or for...of instead."});
+  if (items.size() > kMaxLanes && std::ranges::all_of(items, &Value::isKnownNumber) &&
+      form->numeric != Numeric::Bool)
+    return table(items, *form, index);
+  if (items.size() > kMaxPicked)
+    return out.fail(
+        {"A list of over ", kMaxPicked, " values cannot take a run-time index. Use g.array."},
+        code::kLimit);
+  Value result = form->numeric == Numeric::Bool ? Value::boolean(false) : Value::of(0);
+  for (size_t i = items.size(); i-- > 0;) {
+    const Value matches = numbers.binary(Operator::Eq, index, Value::of(static_cast<double>(i)));
+    result = numbers.select(numbers.narrow(matches, kBool), items[i], result);
+  }
+  return result;
+}
+
+Value Elaborator::table(Arguments items, Form form, const Value& index) {
+  if (items.size() > kMaxTable)
+    return out.fail({"A list of over ", kMaxTable,
+                     " constants cannot take a run-time index. Pass "
+                     "it as an input array."},
+                    code::kLimit);
+  const Type type = form.numeric == Numeric::Whole ? kF32 : form.type();
+  Memory table{.space = Space::Table,
+               .element = type,
+               .name = "table",
+               .length = static_cast<uint32_t>(items.size())};
+  for (const Value& item : items) table.table.push_back(encode(type.scalar, item.number));
+
+  const std::vector<Memory>& memories = out.function.memories;
+  const auto same = std::ranges::find_if(memories, [&](const Memory& other) {
+    return other.element == type && other.table == table.table;
+  });
+  const auto memory = same != memories.end() ? static_cast<uint32_t>(same - memories.begin())
+                                             : out.add(std::move(table));
+  const Id item = out.load(memory, numbers.index(index));
+  return numbers.runtime(
+      form.numeric == Numeric::Whole ? out.cast(Op::Whole, Scalar::I32, item) : item, form.numeric);
+}
+
+void Elaborator::setItem(Variable item, const Value& value) {
+  if (flow.isFrozen(item))
+    out.fail({"This is read-only: it comes from the signature, or from a run-time index into "
+              "nested lists. Copy it to a variable, or use g.array."});
+  else flow.assign(item, value);
+}
+
+void Elaborator::setMember(const Value& object, std::string_view key, const Value& value) {
+  if (object.is(Kind::Object) && fieldOf(object, key) != kNoId)
+    setItem(fieldOf(object, key), value);
+  else if (object.isVector()) setElement(object, {}, value);
+  else
+    out.fail({"'", key, "' cannot be added to ", describe(object),
+              ". Put it in an object literal from the start."});
+}
+
+void Elaborator::setElement(const Value& object, const Value& index, const Value& value) {
+  if (object.is(Kind::Array)) {
+    const Memory& memory = out.function.memories[object.id];
+    if (memory.isReadOnly()) {
+      out.fail({"'", memory.name,
+                "' is an input, which cannot be written. Declare it with inout() or output()."});
+      return;
+    }
+    const Type element = memory.element;
+    const Id where = numbers.index(index);
+    out.store(object.id, where, numbers.narrow(value, element));
+  } else if (object.isVector()) {
+    out.fail({"A vector cannot be changed in place. Build a new one with g.vec."});
+  } else if (!object.is(Kind::List)) {
+    out.reject(object, "Only arrays and lists have elements to assign");
+  } else if (isIndexBelow(index, object.count)) {
+    setItem(object.id + static_cast<uint32_t>(index.number), value);
+  } else if (index.isKnownNumber() || object.count > kMaxPicked) {
+    out.fail({"A list cannot grow, nor take a run-time index if it has over ", kMaxPicked,
+              " items. Use g.array(type, length)."});
+  } else {
+    numbers.index(index); // Checks its type.
+    for (uint32_t i = 0; i < object.count && !out.mistake; ++i) {
+      const Value matches = numbers.binary(Operator::Eq, index, Value::of(i));
+      flow.branch(matches, [&] { setItem(object.id + i, value); }, [] {}, true);
+    }
+  }
+}
+
+} // namespace gridloom

@@ -1,0 +1,48 @@
+// The longer rules for whole numbers, in the kernel language. numbers.cpp calls them.
+
+// Below this, a whole number's magnitude fits a u32 even if a float has rounded it.
+function fits(a, g) {
+  return Math.abs(g.f32(a)) <= 4294967040 || (a > -4294967296 && a < 4294967296);
+}
+
+// Division where either side may be beyond an i32: by sign and magnitude while that is exact.
+export function wideQuotient(a, b, g) {
+  if (!fits(a, g) || !fits(b, g)) return b === 0 ? 0 : Math.trunc(g.f32(a) / g.f32(b));
+  const magnitude = ((Math.abs(a) >>> 0) / (Math.abs(b) >>> 0)) >>> 0;
+  return a < 0 !== b < 0 ? -magnitude : magnitude;
+}
+
+export function wideRemainder(a, b, g) {
+  if (!fits(a, g) || !fits(b, g)) return Math.trunc(g.f32(a) % g.f32(b));
+  const magnitude = (Math.abs(a) >>> 0) % (Math.abs(b) >>> 0);
+  return a < 0 ? -magnitude : magnitude;
+}
+
+// `a % 2 ** 32`, which is how generators of random numbers ask to wrap.
+export function lowWord(a) {
+  return a < 0 ? -(-a >>> 0) : a >>> 0;
+}
+
+export function floorQuotient(a, b) {
+  return Math.trunc(a / b) - (a < 0 !== b < 0 && ((a % b) | 0) !== 0 ? 1 : 0);
+}
+
+export function ceilQuotient(a, b) {
+  return Math.trunc(a / b) + (a < 0 === b < 0 && ((a % b) | 0) !== 0 ? 1 : 0);
+}
+
+// Halves round up, as Math.round's do.
+export function roundQuotient(a, b) {
+  const passed = Math.abs(a % b) >>> 0;
+  const left = ((Math.abs(b) >>> 0) - passed) >>> 0;
+  const step = a < 0 !== b < 0 ? (passed > left ? -1 : 0) : passed >= left && b !== 0 ? 1 : 0;
+  return Math.trunc(a / b) + step;
+}
+
+export function saturateSigned(a, _, g) {
+  return a >= -2147483648 && a <= 2147483647 ? a | 0 : g.i32(g.f32(a));
+}
+
+export function saturateUnsigned(a, _, g) {
+  return a >= 0 && a <= 4294967295 ? a >>> 0 : g.u32(g.f32(a));
+}

@@ -1,0 +1,548 @@
+#include "lang/parser.h"
+
+#include <optional>
+#include <utility>
+
+#include "lang/lexer.h"
+#include "lang/scopes.h"
+
+namespace gridloom {
+namespace {
+
+constexpr size_t kMaxSourceBytes = 1 << 20;
+constexpr int kMaxNesting = 400;
+
+struct Infix {
+  std::string_view text;
+  Operator op;
+  int precedence;
+};
+
+constexpr auto kInfixes = std::to_array<Infix>({
+    {"??", Operator::Coalesce, 1},
+    {"||", Operator::Or, 2},
+    {"&&", Operator::And, 3},
+    {"|", Operator::BitOr, 4},
+    {"^", Operator::BitXor, 5},
+    {"&", Operator::BitAnd, 6},
+    {"===", Operator::Eq, 7},
+    {"!==", Operator::Ne, 7},
+    {"==", Operator::Eq, 7},
+    {"!=", Operator::Ne, 7},
+    {"<", Operator::Lt, 8},
+    {"<=", Operator::Le, 8},
+    {">", Operator::Gt, 8},
+    {">=", Operator::Ge, 8},
+    {"<<", Operator::Shl, 9},
+    {">>", Operator::Shr, 9},
+    {">>>", Operator::UnsignedShr, 9},
+    {"+", Operator::Add, 10},
+    {"-", Operator::Sub, 10},
+    {"*", Operator::Mul, 11},
+    {"/", Operator::Div, 11},
+    {"%", Operator::Rem, 11},
+    {"**", Operator::Pow, 12},
+});
+
+const Infix* findInfix(std::string_view text) {
+  for (const Infix& infix : kInfixes)
+    if (infix.text[0] == text[0] && infix.text == text) return &infix;
+  return nullptr;
+}
+
+// What to write instead of a piece of JavaScript that kernels do not have.
+const char* cureFor(std::string_view text) {
+  static constexpr auto kCures = std::to_array<std::pair<std::string_view, const char*>>({
+      {"new", "Make arrays with g.array(type, length) or g.shared(type, length)."},
+      {"class", "Use plain functions and objects."},
+      {"this", "Pass what the kernel needs through its signature."},
+      {"async", "Write a plain function."},
+      {"await", "Write a plain function."},
+      {"throw", "Write a status to an output array."},
+      {"try", "Remove it: nothing in a kernel throws."},
+      {"typeof", "Pass a flag through the signature."},
+      {"...", "Write out each element."},
+      {"in", "Loop over an index, or use for...of."},
+  });
+  for (const auto& [word, cure] : kCures)
+    if (word == text) return cure;
+  return nullptr;
+}
+
+// Appends to a list of nodes.
+class List {
+public:
+  explicit List(Node*& head) : tail_(&head) {}
+  void add(Node* node) { *std::exchange(tail_, &node->next) = node; }
+
+private:
+  Node** tail_;
+};
+
+// Recursive descent. After the first error every token reads as End, so the descent unwinds.
+class Parser {
+public:
+  explicit Parser(std::vector<Token> tokens)
+      : tokens_(std::move(tokens)), scopes_(ast_, tokens_.size()) {}
+
+  Result<Ast> function() {
+    const bool isMethod = !is("function") && cureFor(peek().text) == nullptr &&
+                          peek().kind == Token::Kind::Word && peek(1).text == "(";
+    const Token first = peek();
+    ast_.root = isMethod ? functionRest(take()) : assignment();
+    accept(";");
+    if (ast_.root->kind != Syntax::Function)
+      fail(first, {"This is not a function. Write (args, g) => { ... }."});
+    return finish();
+  }
+
+  Result<Ast> module() {
+    Node* first = nullptr;
+    for (List functions(first); !atEnd();) {
+      accept("export");
+      functions.add(functionDeclaration());
+    }
+    ast_.root = first;
+    return finish();
+  }
+
+private:
+  Result<Ast> finish() {
+    if (!atEnd()) unexpected("the end of the function");
+    if (error_) return *std::move(error_);
+    scopes_.resolve();
+    return std::move(ast_);
+  }
+
+  // Tokens
+
+  const Token& peek(size_t ahead = 0) const {
+    return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
+  }
+  bool atEnd() const { return peek().kind == Token::Kind::End; }
+  bool is(std::string_view text) const {
+    const std::string_view next = peek().text;
+    return next.size() == text.size() && next[0] == text[0] && next == text;
+  }
+  const Token& take() { return atEnd() ? peek() : tokens_[next_++]; }
+
+  bool accept(std::string_view text) {
+    if (!is(text)) return false;
+    ++next_;
+    return true;
+  }
+
+  void expect(std::string_view text) {
+    if (!accept(text)) unexpected(concat({"'", text, "'"}));
+  }
+
+  const Token& word() {
+    if (peek().kind != Token::Kind::Word) unexpected("a name");
+    return take();
+  }
+
+  // Whether another item follows in a list that `closer` ends.
+  bool more(std::string_view closer) { return !accept(closer) && !atEnd(); }
+  void separator(std::string_view closer) {
+    if (!is(closer)) expect(",");
+  }
+
+  void fail(const Token& token, std::initializer_list<Piece> message) {
+    if (!error_) error_ = failure(code::kCompile, message, token.text.data());
+    next_ = tokens_.size() - 1;
+  }
+
+  void unexpected(std::string_view wanted) {
+    const Token& token = peek();
+    if (const char* cure = cureFor(token.text))
+      fail(token, {"'", token.text, "' is not part of the kernel language. ", cure});
+    else if (token.text == "code" && tokens_[next_ - 1].text == "native")
+      fail(token, {"A built-in or bound function has no source. Wrap it, as in x => Math.sin(x)."});
+    else if (atEnd()) fail(token, {"The text ends too early. Add ", wanted, "."});
+    else fail(token, {"'", token.text, "' cannot stand here. Write ", wanted, "."});
+  }
+
+  Node* node(Syntax kind, const Token& token, Node* a = nullptr, Node* b = nullptr) {
+    Node& made = ast_.newNode();
+    made = {.kind = kind, .text = token.text, .number = token.number, .a = a, .b = b};
+    return &made;
+  }
+
+  Node* nested(Node* (Parser::*parse)()) {
+    if (++depth_ > kMaxNesting)
+      fail(peek(), {"The code nests more than ", kMaxNesting, " deep. Split it into steps."});
+    Node* parsed = error_ ? node(Syntax::Block, peek()) : (this->*parse)();
+    --depth_;
+    return parsed;
+  }
+
+  // Expressions
+
+  Node* expression() {
+    Node* first = assignment();
+    if (!is(",")) return first;
+    Node* sequence = node(Syntax::Sequence, peek());
+    List items(sequence->a);
+    for (items.add(first); accept(",");) items.add(assignment());
+    return sequence;
+  }
+
+  Node* assignment() { return nested(&Parser::arrowOrAssignment); }
+
+  Node* arrowOrAssignment() {
+    const size_t afterParameters = is("(") ? peek().partner + 1 - next_ : 1;
+    if (peek(afterParameters).text == "=>") return functionRest(peek());
+
+    Node* left = binary(0);
+    if (is("?")) {
+      Node* choice = node(Syntax::Conditional, take(), left);
+      choice->b = assignment();
+      expect(":");
+      choice->c = assignment();
+      return choice;
+    }
+    const std::string_view text = peek().text;
+    if (peek().kind != Token::Kind::Symbol || !text.ends_with('=')) return left;
+    Node* assign = node(Syntax::Assign, take(), left);
+    if (text != "=") assign->op = findInfix(text.substr(0, text.size() - 1))->op;
+    noteAssigned(left);
+    assign->b = assignment();
+    return assign;
+  }
+
+  Node* binary(int above) {
+    Node* left = nested(&Parser::unary);
+    while (peek().kind == Token::Kind::Symbol) {
+      const Infix* infix = findInfix(peek().text);
+      if (infix == nullptr || infix->precedence <= above) break;
+      left = node(Syntax::Binary, take(), left);
+      left->op = infix->op;
+      left->b = infix->op == Operator::Pow ? nested(&Parser::exponent) : binary(infix->precedence);
+    }
+    return left;
+  }
+
+  Node* exponent() { return binary(findInfix("*")->precedence); }
+
+  Node* unary() {
+    if (is("++") || is("--")) {
+      const Token& token = take();
+      return step(Syntax::Assign, token, nested(&Parser::unary));
+    }
+    static constexpr auto kPrefixes =
+        std::to_array<std::pair<std::string_view, Operator>>({{"!", Operator::Not},
+                                                              {"~", Operator::BitNot},
+                                                              {"-", Operator::Sub},
+                                                              {"+", Operator::Add},
+                                                              {"void", Operator::Void}});
+    for (const auto& [text, op] : kPrefixes) {
+      if (!is(text)) continue;
+      Node* prefix = node(Syntax::Unary, take());
+      prefix->op = op;
+      prefix->a = nested(&Parser::unary);
+      return prefix;
+    }
+    Node* operand = postfix(primary());
+    if ((is("++") || is("--")) && !peek().startsLine) return step(Syntax::Postfix, take(), operand);
+    return operand;
+  }
+
+  // ++ or --
+  Node* step(Syntax kind, const Token& token, Node* target) {
+    Node* update = node(kind, token, target, node(Syntax::Number, token));
+    update->b->number = 1;
+    update->op = token.text == "++" ? Operator::Add : Operator::Sub;
+    noteAssigned(target);
+    return update;
+  }
+
+  void noteAssigned(Node* target) {
+    if (target->kind == Syntax::Name && target->assignedEnd == nullptr) {
+      target->assignedEnd = target; // Marks it as noted.
+      target->assigned = std::exchange(lastAssigned_, target);
+    }
+  }
+
+  Node* postfix(Node* value) {
+    while (true) {
+      if (accept(".")) {
+        value = node(Syntax::Member, word(), value);
+      } else if (is("[")) {
+        value = node(Syntax::Index, take(), value);
+        value->b = expression();
+        expect("]");
+      } else if (accept("(")) {
+        value = node(Syntax::Call, {.text = value->text}, value);
+        for (List arguments(value->b); more(")"); separator(")")) arguments.add(assignment());
+      } else {
+        return value;
+      }
+    }
+  }
+
+  Node* primary() {
+    if (peek().kind == Token::Kind::Number) return node(Syntax::Number, take());
+    if (peek().kind == Token::Kind::String) return string();
+    if (is("[")) return array(&Parser::assignment);
+    if (is("{")) return object(&Parser::assignment);
+    if (accept("(")) {
+      Node* inner = expression();
+      expect(")");
+      return inner;
+    }
+    if (is("function")) {
+      const Token& keyword = take();
+      return functionRest(is("(") ? keyword : word());
+    }
+    if (peek().kind != Token::Kind::Word || cureFor(peek().text) != nullptr) unexpected("a value");
+    return name(take());
+  }
+
+  Node* name(const Token& token) {
+    Node* use = node(Syntax::Name, token);
+    scopes_.use(use);
+    return use;
+  }
+
+  Node* string() {
+    Node* literal = node(Syntax::String, take());
+    literal->text = literal->text.substr(1, literal->text.size() - 2);
+    return literal;
+  }
+
+  Node* array(Node* (Parser::*element)()) {
+    Node* literal = node(Syntax::Array, take());
+    for (List elements(literal->a); more("]"); separator("]"))
+      elements.add(is(",") ? node(Syntax::Hole, peek()) : (this->*element)());
+    return literal;
+  }
+
+  Node* object(Node* (Parser::*value)()) {
+    Node* literal = node(Syntax::Object, take());
+    for (List properties(literal->a); more("}"); separator("}")) {
+      // In the shorthand `{ a }`, the key is read again as the value.
+      const bool isShorthand = peek(1).text != ":" && peek(1).text != "(";
+      if (isShorthand && peek().kind != Token::Kind::Word) unexpected("a name");
+      Node* property = peek().kind == Token::Kind::String
+                           ? string()
+                           : node(Syntax::Property, isShorthand ? peek() : word());
+      property->kind = Syntax::Property;
+      property->a = isShorthand || accept(":") ? (this->*value)() : functionRest(peek());
+      properties.add(property);
+    }
+    return literal;
+  }
+
+  // Functions and patterns
+
+  // From the parameters on.
+  Node* functionRest(const Token& token) {
+    Node* function = node(Syntax::Function, token);
+    scopes_.enter(function);
+    List parameters(function->a);
+    if (accept("("))
+      for (; more(")"); separator(")")) parameters.add(pattern(Declaration::Kind::Var, true));
+    else parameters.add(pattern(Declaration::Kind::Var, false));
+    const bool isArrow = accept("=>");
+    function->b = isArrow && !is("{") ? assignment() : block();
+    scopes_.leave();
+    return function;
+  }
+
+  Node* functionDeclaration() {
+    expect("function");
+    const Token& token = word();
+    Declaration* declaration = declare(token, Declaration::Kind::Function);
+    Node* function = functionRest(token);
+    if (declaration != nullptr) declaration->function = function;
+    return function;
+  }
+
+  Declaration* declare(const Token& token, Declaration::Kind kind) {
+    Declaration* declaration = scopes_.declare(token.text, kind);
+    if (declaration == nullptr) fail(token, {"'", token.text, "' is declared twice. Rename one."});
+    return declaration;
+  }
+
+  Node* pattern(Declaration::Kind kind, bool mayHaveDefault) {
+    const Declaration::Kind outer = std::exchange(declaring_, kind);
+    Node* parsed = nested(mayHaveDefault ? &Parser::patternWithDefault : &Parser::barePattern);
+    declaring_ = outer;
+    return parsed;
+  }
+
+  Node* innerPattern() { return nested(&Parser::patternWithDefault); }
+
+  Node* barePattern() {
+    if (is("[")) return array(&Parser::innerPattern);
+    if (is("{")) return object(&Parser::innerPattern);
+    const Token& token = word();
+    declare(token, declaring_);
+    return name(token);
+  }
+
+  Node* patternWithDefault() {
+    Node* target = barePattern();
+    if (!is("=")) return target;
+    Node* withDefault = node(Syntax::Assign, take(), target);
+    withDefault->b = assignment();
+    return withDefault;
+  }
+
+  // Statements
+
+  Node* statement() { return nested(&Parser::anyStatement); }
+
+  Node* anyStatement() {
+    if (is("{")) return block();
+    if (is(";")) return node(Syntax::Block, take());
+    if (is("function")) return functionDeclaration();
+    if (is("if")) return ifStatement();
+    if (is("for") || is("while") || is("do")) return loop();
+    if (is("switch")) return switchStatement();
+    if (peek().kind == Token::Kind::Word && peek(1).text == ":") {
+      Node* labelled = node(Syntax::Labelled, take());
+      take();
+      labelled->a = statement();
+      return labelled;
+    }
+
+    Node* simple = nullptr;
+    if (is("return")) {
+      simple = node(Syntax::Return, take());
+      if (!endsStatement()) simple->a = expression();
+    } else if (is("break") || is("continue")) {
+      const Syntax kind = is("break") ? Syntax::Break : Syntax::Continue;
+      simple = node(kind, take());
+      if (!endsStatement()) simple->a = node(Syntax::String, word());
+    } else {
+      simple = declarationsOrExpression();
+    }
+    if (!endsStatement()) unexpected("';'");
+    accept(";");
+    return simple;
+  }
+
+  bool endsStatement() const { return is(";") || is("}") || atEnd() || peek().startsLine; }
+
+  Node* block() {
+    Node* scope = node(Syntax::Block, peek());
+    expect("{");
+    scopes_.enter(scope);
+    for (List statements(scope->a); more("}");) statements.add(statement());
+    scopes_.leave();
+    return scope;
+  }
+
+  Node* declarationsOrExpression() {
+    if (!is("var") && !is("let") && !is("const")) return expression();
+    Declaration::Kind kind = is("var") ? Declaration::Kind::Var : Declaration::Kind::Let;
+    if (is("const")) kind = Declaration::Kind::Const;
+    Node* group = node(Syntax::Block, take());
+    List bindings(group->a);
+    do {
+      Node* binding = node(Syntax::Bind, peek());
+      binding->a = pattern(kind, false);
+      if (accept("=")) binding->b = assignment();
+      if (kind == Declaration::Kind::Var) noteAssigned(binding->a);
+      bindings.add(binding);
+    } while (accept(","));
+    return group;
+  }
+
+  Node* parenthesised() {
+    expect("(");
+    Node* inner = expression();
+    expect(")");
+    return inner;
+  }
+
+  Node* ifStatement() {
+    Node* choice = node(Syntax::If, take());
+    choice->a = parenthesised();
+    choice->b = statement();
+    if (accept("else")) choice->c = statement();
+    return choice;
+  }
+
+  Node* loop() {
+    const Token& keyword = take();
+    Node* loop = node(keyword.text == "do" ? Syntax::DoWhile : Syntax::For, keyword);
+    scopes_.enter(loop);
+    loop->assignedEnd = lastAssigned_;
+    if (keyword.text == "while") loop->b = parenthesised();
+    if (keyword.text == "for") forHead(*loop);
+    loop->d = statement();
+    if (keyword.text == "do") {
+      expect("while");
+      loop->b = parenthesised();
+      accept(";");
+    }
+    loop->assigned = lastAssigned_;
+    scopes_.leave();
+    return loop;
+  }
+
+  void forHead(Node& loop) {
+    expect("(");
+    if (!is(";")) loop.a = declarationsOrExpression();
+    loop.assignedEnd = lastAssigned_;
+    if (loop.a != nullptr && accept("of")) {
+      loop.kind = Syntax::ForOf;
+      if (loop.a->kind == Syntax::Block) loop.a = loop.a->a->a;
+      loop.b = assignment();
+    } else {
+      expect(";");
+      if (!is(";")) loop.b = expression();
+      expect(";");
+      if (!is(")")) loop.c = expression();
+    }
+    expect(")");
+  }
+
+  Node* switchStatement() {
+    Node* choice = node(Syntax::Switch, take());
+    choice->a = parenthesised();
+    expect("{");
+    scopes_.enter(choice);
+    for (List cases(choice->b); more("}");) {
+      Node* clause = node(Syntax::Case, peek());
+      if (!accept("default")) {
+        expect("case");
+        clause->a = expression();
+      }
+      expect(":");
+      for (List body(clause->b); !is("case") && !is("default") && !is("}") && !atEnd();)
+        body.add(statement());
+      cases.add(clause);
+    }
+    scopes_.leave();
+    return choice;
+  }
+
+  std::vector<Token> tokens_;
+  size_t next_ = 0;
+  Ast ast_;
+  Scopes scopes_;
+  Declaration::Kind declaring_ = Declaration::Kind::Var;
+  const Node* lastAssigned_ = nullptr;
+  int depth_ = 0;
+  std::optional<Failure> error_;
+};
+
+Result<Ast> parse(std::string_view source, Result<Ast> (Parser::*start)()) {
+  if (source.size() > kMaxSourceBytes)
+    return failure(code::kLimit, {"A function of ", source.size(), " bytes is over the limit of ",
+                                  kMaxSourceBytes, ". Pass large data as an input array."});
+  Result<std::vector<Token>> tokens = tokenize(source);
+  if (!tokens) return Failure(std::move(tokens.error()));
+  Parser parser(std::move(*tokens));
+  return (parser.*start)();
+}
+
+} // namespace
+
+Result<Ast> parseFunction(std::string_view source) { return parse(source, &Parser::function); }
+Result<Ast> parseModule(std::string_view source) { return parse(source, &Parser::module); }
+
+} // namespace gridloom

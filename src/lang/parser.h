@@ -1,0 +1,17 @@
+// Parses the JavaScript subset. The tree points into `source`.
+#pragma once
+
+#include <string_view>
+
+#include "lang/ast.h"
+#include "support/error.h"
+
+namespace gridloom {
+
+// One function, in any form that Function.prototype.toString gives.
+Result<Ast> parseFunction(std::string_view source);
+
+// A file of function declarations, each with or without `export`.
+Result<Ast> parseModule(std::string_view source);
+
+} // namespace gridloom

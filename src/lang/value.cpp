@@ -1,0 +1,41 @@
+#include "lang/value.h"
+
+namespace gridloom {
+
+std::string describe(const Value& value) {
+  using enum Value::Kind;
+  switch (value.kind) {
+  case Number: return concat({value.number});
+  case Boolean: return value.number != 0 ? "true" : "false";
+  case String: return "a string";
+  case Runtime: return concat({"a run-time ", nameOf(value.type)});
+  case Array: return "an array";
+  case Shape: return "a shape";
+  case List: return "a list";
+  case Object:
+  case Namespace: return "an object";
+  case Closure:
+  case Op:
+  case Intrinsic: return "a function";
+  case Type: return "a type";
+  default: return "undefined";
+  }
+}
+
+Value Emitter::fail(std::initializer_list<Piece> message, std::string_view kind) {
+  if (!mistake) mistake = failure(kind, message, at);
+  return Value::of(0);
+}
+
+Value Emitter::reject(const Value& value, std::string_view wanted) {
+  if (!value.is(Value::Kind::Unusable))
+    return fail({wanted, ", but this is ", describe(value), "."});
+  static constexpr std::array kReasons{
+      "This is used before its declaration. Move the declaration up.",
+      "This is undefined on some paths. Give it a value on every path.",
+      "What this is depends on a run-time branch, which only numbers and vectors of one size may. "
+      "Use it inside each branch, or choose its numbers one by one."};
+  return fail({kReasons[value.id]});
+}
+
+} // namespace gridloom
