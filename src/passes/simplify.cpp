@@ -1,0 +1,64 @@
+#include "passes/simplify.h"
+
+#include <bit>
+
+#include "ir/rewriter.h"
+#include "passes/ranges.h"
+
+namespace gridloom {
+namespace {
+
+Id checkedAccess(Builder& out, Instr access) {
+  const Id index = out.cast(Op::Bitcast, Scalar::U32, access.args[0]);
+  const Id inBounds =
+      out.op(Op::Lt, index, out.cast(Op::Bitcast, Scalar::U32, out.lengthOf(access.imm)));
+  if (access.op == Op::Store) {
+    if (const std::optional<double> known = out.numberOf(inBounds))
+      return *known != 0 ? out.emit(access) : kNoId;
+    out.op(Op::If, inBounds);
+    out.emit(access);
+    out.op(Op::Else);
+    return out.op(Op::End);
+  }
+  // With no branch, drivers can issue loads together. Even an empty array is bound with an element.
+  access.args[0] = out.op(Op::Select, inBounds, access.args[0], out.constant(kI32, 0));
+  const Id loaded = out.emit(access);
+  return out.op(Op::Select, inBounds, loaded, out.constant(access.type, 0));
+}
+
+Id divideNaturals(Builder& out, const Instr& instr) {
+  const auto [a, b, c, d] = instr.args;
+  const auto divisor = static_cast<uint32_t>(out.numberOf(b).value_or(0));
+  if (std::has_single_bit(divisor))
+    return instr.op == Op::Div ? out.op(Op::Shr, a, out.constant(kU32, std::countr_zero(divisor)))
+                               : out.op(Op::And, a, out.constant(instr.type, divisor - 1));
+  const Id dividend = out.cast(Op::Bitcast, Scalar::U32, a);
+  const Id result = out.op(instr.op, dividend, out.cast(Op::Bitcast, Scalar::U32, b));
+  return out.cast(Op::Bitcast, instr.type.scalar, result);
+}
+
+} // namespace
+
+Function simplify(const Function& function, BoundsChecks checks) {
+  const std::vector<Facts> facts = analyseRanges(function, checks.idInBounds);
+  return rewrite(function, [&](Builder& out, Id old, Instr instr) {
+    const auto& [result, operands, isInBounds] = facts[old];
+    if (instr.accessesMemory() && !isInBounds && (checks.areWanted || out.numberOf(instr.args[0])))
+      return checkedAccess(out, instr);
+    if (result.lo == result.hi && (instr.op == Op::Get || function.isPure(instr)))
+      return out.constant(instr.type, result.lo);
+
+    const auto [a, b] = operands;
+    if (instr.type != kI32 && instr.type != kU32) return out.emit(instr);
+    if ((instr.op == Op::Div || instr.op == Op::Rem) && a.lo >= 0 && b.lo >= 0)
+      return divideNaturals(out, instr);
+    if (instr.op == Op::Abs && a.lo >= 0) return instr.args[0];
+    if (instr.op == Op::Min || instr.op == Op::Max) {
+      if (a.hi <= b.lo) return instr.args[instr.op == Op::Min ? 0 : 1];
+      if (b.hi <= a.lo) return instr.args[instr.op == Op::Min ? 1 : 0];
+    }
+    return out.emit(instr);
+  });
+}
+
+} // namespace gridloom
