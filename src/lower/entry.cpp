@@ -1,0 +1,132 @@
+#include "lower/entry.h"
+
+#include <algorithm>
+
+#include "ir/rewriter.h"
+#include "support/integers.h"
+
+namespace gridloom {
+namespace {
+
+using enum Position;
+
+class Positions {
+public:
+  Positions(Builder& out, Entry entry) : out_(out), entry_(entry) {}
+
+  Id operator[](Position position) {
+    const Id id = compute(position);
+    if (out_[id].op != Op::Launch) out_.suggestName(id, nameOf(position));
+    return id;
+  }
+
+  // Whether this thread is beyond the launch, or kNoId if none can be.
+  Id isExtra() {
+    Id extra = out_.constant(kBool, 0);
+    const auto orReaches = [&](Id value, Id limit) {
+      extra = out_.op(Op::Or, extra, out_.op(Op::Le, limit, value));
+    };
+    if (entry_.grid == Grid::FoldedBox || (entry_.grid == Grid::Line && entry_.isCooperative))
+      orReaches((*this)[Group], (*this)[Groups]);
+    if (!entry_.isCooperative)
+      for (uint8_t axis = 0; axis < (entry_.grid == Grid::Line ? 1 : 3); ++axis)
+        orReaches((*this)[entry_.grid == Grid::Line ? Thread : along(Thread, axis)], threads(axis));
+    return out_.numberOf(extra) ? kNoId : extra;
+  }
+
+private:
+  Id compute(Position position) {
+    const Extent workgroup = out_.function.workgroup;
+    const auto axis = static_cast<uint8_t>((std::to_underlying(position) % 4) - 1);
+    const bool isLine = entry_.grid == Grid::Line;
+    switch (position) {
+    case Thread:
+      if (isLine) return scaled((*this)[Group], number(workgroup[0]), (*this)[Local]);
+      return linear(Thread, threads(0), threads(1));
+    case X:
+    case Y:
+    case Z:
+      return scaled((*this)[along(Group, axis)], number(workgroup[axis]),
+                    (*this)[along(Local, axis)]);
+    case Group:
+      if (entry_.grid == Grid::Box) return linear(Group, (*this)[GroupsX], (*this)[GroupsY]);
+      return scaled(hardware(GroupY), hardware(GroupsX), hardware(GroupX));
+    case GroupX:
+    case GroupY:
+    case GroupZ: {
+      if (entry_.grid == Grid::Box) return hardware(position);
+      Id rest = (*this)[Group];
+      for (uint32_t i = 0; i < axis; ++i) rest = out_.op(Op::Div, rest, (*this)[along(Groups, i)]);
+      return axis == 2 ? rest : out_.op(Op::Rem, rest, (*this)[along(Groups, axis)]);
+    }
+    case Groups:
+      if (isLine) return out_.launch({LaunchWord::Kind::Groups});
+      return out_.op(Op::Mul, out_.op(Op::Mul, (*this)[GroupsX], (*this)[GroupsY]),
+                     (*this)[GroupsZ]);
+    case GroupsX:
+    case GroupsY:
+    case GroupsZ: return out_.launch({LaunchWord::Kind::Groups, axis});
+    default: break;
+    }
+    if (position < Lane || entry_.hasSubgroups) return hardware(position);
+    if (position == Lane)
+      return out_.op(Op::And, (*this)[Local], number(kEmulatedSubgroupSize - 1));
+    if (position == Subgroup)
+      return out_.op(Op::Div, (*this)[Local], number(kEmulatedSubgroupSize));
+    if (position == SubgroupSize) return number(kEmulatedSubgroupSize);
+    return number(static_cast<uint32_t>(ceilDivide(volumeOf(workgroup), kEmulatedSubgroupSize)));
+  }
+
+  Id number(uint32_t value) { return out_.constant(kI32, value); }
+  Id threads(uint8_t axis) { return out_.launch({LaunchWord::Kind::Threads, axis}); }
+  Id hardware(Position position) {
+    return out_.cast(Op::Bitcast, Scalar::I32,
+                     out_.leaf(Op::Hardware, kU32, std::to_underlying(position)));
+  }
+  Id scaled(Id major, Id stride, Id minor) {
+    return out_.op(Op::Add, out_.op(Op::Mul, major, stride), minor);
+  }
+  Id linear(Position position, Id width, Id height) {
+    const Id z = (*this)[along(position, 2)];
+    const Id row = scaled(z, height, (*this)[along(position, 1)]);
+    return scaled(row, width, (*this)[along(position, 0)]);
+  }
+
+  Builder& out_;
+  Entry entry_;
+};
+
+bool isPadded(const Memory& memory) { return memory.isParameter() && memory.element.lanes == 3; }
+
+} // namespace
+
+Function bindPositions(const Function& function, Entry entry) {
+  Builder out(function);
+  Positions positions(out, entry);
+  if (const Id extra = positions.isExtra(); extra != kNoId) out.jumpIf(extra, Op::Return);
+  Rewriter(function, out).run([&](Id, Instr instr) {
+    return instr.op == Op::Position ? positions[static_cast<Position>(instr.imm)] : out.emit(instr);
+  });
+  return std::move(out.function);
+}
+
+Function packVectors(Function function) {
+  if (std::ranges::none_of(function.memories, isPadded)) return function;
+  Builder out(function);
+  for (Memory& memory : out.function.memories)
+    if (isPadded(memory)) memory.element = memory.element.lane();
+  Rewriter(function, out).run([&](Id, Instr instr) {
+    if (!instr.accessesMemory() || !isPadded(function.memories[instr.imm])) return out.emit(instr);
+    const Id first = out.op(Op::Mul, instr.args[0], out.constant(kI32, 3));
+    std::array<Id, kMaxLanes> lanes{};
+    for (uint32_t lane = 0; lane < 3; ++lane) {
+      const Id index = out.op(Op::Add, first, out.constant(kI32, lane));
+      if (instr.op == Op::Load) lanes[lane] = out.load(instr.imm, index);
+      else out.store(instr.imm, index, out.extract(instr.args[1], lane));
+    }
+    return instr.op == Op::Load ? out.construct(instr.type, lanes) : kNoId;
+  });
+  return std::move(out.function);
+}
+
+} // namespace gridloom

@@ -1,0 +1,34 @@
+// Fits a kernel to how devices launch it and lay out its arrays.
+#pragma once
+
+#include "ir/function.h"
+
+namespace gridloom {
+
+// How workgroups are dispatched. Devices limit each axis, usually to 65,535.
+enum class Grid : uint8_t {
+  Line,      // One axis, dispatched as rows.
+  Box,       // Up to three axes, dispatched as they are.
+  FoldedBox, // Up to three axes, numbered and dispatched as rows.
+};
+
+constexpr Grid gridFor(uint32_t axes, Extent workgroup) {
+  return axes == 1 && workgroup[0] == volumeOf(workgroup) ? Grid::Line : Grid::Box;
+}
+
+// The size of a subgroup that is emulated through workgroup memory.
+constexpr uint32_t kEmulatedSubgroupSize = 32;
+
+struct Entry {
+  Grid grid;
+  bool isCooperative; // Then the runtime launches only whole workgroups.
+  bool hasSubgroups;
+};
+
+// Computes every Position from Hardware ops, and ends the threads that the launch did not ask for.
+Function bindPositions(const Function& function, Entry entry);
+
+// Accesses parameters of vec3 as scalars, since the host packs them and shaders pad them.
+Function packVectors(Function function);
+
+} // namespace gridloom

@@ -1,0 +1,150 @@
+#include "lower/legalise.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "ir/rewriter.h"
+#include "lang/parser.h"
+#include "lower/prelude.js.h"
+#include "lower/structure.h"
+#include "passes/dead_code.h"
+#include "passes/promote.h"
+#include "passes/scalarise.h"
+#include "passes/simplify.h"
+
+namespace gridloom {
+namespace {
+
+class Legaliser {
+public:
+  Legaliser(const RuleTable& rules, Conditions conditions, Layout layout)
+      : rules_(rules), conditions_(conditions), layout_(layout) {}
+
+  Result<Module> run(Function function) {
+    const bool isLegal = std::ranges::all_of(function.code, [&](const Instr& instr) {
+      return ruleToExpand(function, instr) == nullptr;
+    });
+    module_.main = isLegal ? std::move(function) : legalised(function);
+    if (refusal_) return *std::move(refusal_);
+    return std::move(module_);
+  }
+
+private:
+  // A polyfill at particular types.
+  struct Instance {
+    const Rule* rule;
+    Type from;
+    Type to;
+    uint32_t helper = 0;               // If it is pure.
+    Function body = {};                // If not.
+    std::vector<uint32_t> shared = {}; // Its workgroup memory in the kernel, which all uses share.
+  };
+
+  Function legalised(const Function& function) {
+    return rewrite(function, [&](Builder& out, Id, Instr instr) { return emit(out, instr); });
+  }
+
+  const Rule* ruleToExpand(const Function& function, const Instr& instr) const {
+    if (isStructural(instr)) return nullptr;
+    const Rule* rule = rules_.find(function, instr, conditions_, masked_);
+    return rule != nullptr && rule->action.kind == Action::Kind::Polyfill ? rule : nullptr;
+  }
+
+  Id emit(Builder& out, const Instr& instr) {
+    const Rule* rule = ruleToExpand(out.function, instr);
+    if (rule == nullptr) return out.emit(instr);
+    const bool isPure = out.function.isPure(instr);
+    if (isPure &&
+        std::ranges::all_of(instr.operands(), [&](Id id) { return out.bitsOf(id).has_value(); }))
+      return out.emit(instr);
+    if (isPure && instr.type.isVector()) return perLane(out, instr);
+
+    masked_.push_back(rule);
+    Instance* instance = instantiate(*rule, out, instr);
+    Id result = kNoId;
+    if (instance == nullptr) result = out.emit(instr);
+    else if (isPure) result = out.emit({Op::Call, instr.type, instr.args, instance->helper});
+    else result = splice(out, *instance, instr);
+    masked_.pop_back();
+    return result;
+  }
+
+  Id perLane(Builder& out, const Instr& instr) {
+    std::array<Id, kMaxLanes> lanes{};
+    for (uint32_t lane = 0; lane < instr.type.lanes; ++lane) {
+      Instr scalar = instr;
+      scalar.type = instr.type.lane();
+      for (size_t i = 0; i < instr.operandCount(); ++i)
+        scalar.args[i] = out.extract(instr.args[i], lane);
+      lanes[lane] = emit(out, scalar);
+    }
+    return out.construct(instr.type, lanes);
+  }
+
+  Instance* instantiate(const Rule& rule, const Builder& out, const Instr& instr) {
+    std::vector<Type> operands;
+    for (const Id operand : instr.operands()) operands.push_back(out.typeOf(operand));
+    const Type from = operands.empty() ? kVoid : operands[0];
+    for (const auto& instance : instances_)
+      if (instance->rule == &rule && instance->from == from && instance->to == instr.type)
+        return instance.get();
+
+    static const Result<Ast> kPrelude = parseModule(embedded::kPrelude);
+    const Node* source = kPrelude->find(rule.action.text);
+    Result<Function> body =
+        failure(code::kCompile, {"This target has no ", instr.info().name, " on ", nameOf(from),
+                                 ". Convert to another type."});
+    if (source != nullptr) body = elaborateCall(*source, operands, instr.type, layout_);
+    if (!body) {
+      body.error().at = out.at;
+      if (!refusal_) refusal_ = Failure(std::move(body.error()));
+      return nullptr;
+    }
+
+    Instance instance{&rule, from, instr.type};
+    instance.body = removeDeadCode(scalarise(simplify(promote(*body), {})));
+    if (out.function.isPure(instr)) {
+      Function function = structure(removeDeadCode(legalised(instance.body)));
+      instance.helper = static_cast<uint32_t>(module_.helpers.size());
+      module_.helpers.push_back({concat({rule.action.text, "_", nameOf(instr.type)}),
+                                 std::move(operands), instr.type, std::move(function)});
+    }
+    return instances_.emplace_back(std::make_unique<Instance>(std::move(instance))).get();
+  }
+
+  Id splice(Builder& out, Instance& instance, const Instr& call) {
+    const bool isFirstUse = instance.shared.empty();
+    std::vector<uint32_t> memories;
+    for (const Memory& memory : instance.body.memories)
+      memories.push_back(isFirstUse || memory.space != Space::Shared
+                             ? out.add(memory)
+                             : instance.shared[memories.size()]);
+    instance.shared = memories;
+
+    Id result = kNoId;
+    Rewriter(instance.body, out).run([&](Id, Instr instr) {
+      if (instr.op == Op::Argument) return call.args[instr.imm];
+      if (instr.op == Op::Yield) return result = instr.args[0];
+      if (instr.accessesMemory() || instr.op == Op::Declare) instr.imm = memories[instr.imm];
+      return emit(out, instr);
+    });
+    return result;
+  }
+
+  const RuleTable& rules_;
+  Conditions conditions_;
+  Layout layout_;
+  Module module_;
+  std::vector<const Rule*> masked_;
+  std::vector<std::unique_ptr<Instance>> instances_;
+  std::optional<Failure> refusal_;
+};
+
+} // namespace
+
+Result<Module> legalise(Function function, const RuleTable& rules, Conditions conditions,
+                        Layout layout) {
+  return Legaliser(rules, conditions, layout).run(std::move(function));
+}
+
+} // namespace gridloom

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ir/function.h"
+#include "lang/elaborate.h"
+#include "lower/rules.h"
+
+namespace gridloom {
+
+// Rewrites the function until the target can spell every op. Whatever a rule emits is legalised in
+// turn, with that rule masked, so the polyfill of an op can wrap the native op. Pure polyfills
+// become helper functions; collective ones, which need the thread's position, are inlined.
+Result<Module> legalise(Function function, const RuleTable& rules, Conditions conditions,
+                        Layout layout);
+
+} // namespace gridloom

@@ -1,0 +1,425 @@
+// Polyfills, in the kernel language. Each takes its op's operands and then g. Inside a polyfill,
+// its own op means the target's next choice, which is usually the native instruction.
+//
+// Drivers may assume that NaN and infinities never occur, so special values are found by their bits
+// and never passed to a native function.
+
+function bitsOf(a, g) {
+  return g.bitcast(g.i32, a);
+}
+
+function sizeBits(a, g) {
+  return bitsOf(a, g) & 0x7fffffff;
+}
+
+function isFiniteFloat(a, g) {
+  return sizeBits(a, g) < 0x7f800000;
+}
+
+// Positive, finite, and neither zero nor subnormal.
+function isOrdinary(a, g) {
+  return (bitsOf(a, g) - 0x800000) >>> 0 < 0x7f000000;
+}
+
+function isTiny(a, g) {
+  return sizeBits(a, g) < 0x800000;
+}
+
+function withSignOf(size, a, g) {
+  return g.bitcast(g.f32, sizeBits(g.f32(size), g) | (bitsOf(a, g) & 0x80000000));
+}
+
+// The polynomial in x with `count` coefficients, by Horner's rule.
+function series(x, count, coefficient, g) {
+  let sum = coefficient(count - 1);
+  g.unroll(count - 1, (i) => {
+    sum = sum * x + coefficient(count - 2 - i);
+  });
+  return sum;
+}
+
+function factorial(n) {
+  return n < 2 ? 1 : n * factorial(n - 1);
+}
+
+// Tests and conversions
+
+export function isNaN(a, g) {
+  return sizeBits(a, g) > 0x7f800000;
+}
+
+export function isInf(a, g) {
+  return sizeBits(a, g) === 0x7f800000;
+}
+
+export function toSigned(a, g) {
+  if (sizeBits(a, g) < 0x4f000000) return g.i32(a);
+  return g.isNaN(a) ? 0 : bitsOf(a, g) < 0 ? -2147483648 : 2147483647;
+}
+
+export function toUnsigned(a, g) {
+  if (bitsOf(a, g) >>> 0 < 0x4f800000) return g.u32(a);
+  return g.isNaN(a) || bitsOf(a, g) < 0 ? 0 : 4294967295;
+}
+
+export function wrap(a, g) {
+  const shift = (sizeBits(a, g) >> 23) - 150;
+  if (shift < 8) return g.i32(a);
+  const size = shift < 32 ? ((bitsOf(a, g) & 0x7fffff) | 0x800000) << shift : 0;
+  return bitsOf(a, g) < 0 ? -size : size;
+}
+
+// Integers
+
+export function divide(a, b) {
+  return b === 0 ? 0 : Math.trunc(a / b);
+}
+
+export function negate(a) {
+  return ~a + 1;
+}
+
+export function signOfInteger(a) {
+  return (a > 0 ? 1 : 0) - (a < 0 ? 1 : 0);
+}
+
+export function mulHi(a, b) {
+  const low = Math.imul(a & 0xffff, b & 0xffff) >>> 16;
+  const left = (Math.imul(a >>> 16, b & 0xffff) + low) >>> 0;
+  const right = (Math.imul(a & 0xffff, b >>> 16) + (left & 0xffff)) >>> 0;
+  return Math.imul(a >>> 16, b >>> 16) + (left >>> 16) + (right >>> 16);
+}
+
+export function mulHiSigned(a, b, g) {
+  return (g.mulHi(a >>> 0, b >>> 0) | 0) - ((a >> 31) & b) - ((b >> 31) & a);
+}
+
+export function addSat(a, b) {
+  return a + Math.min(b, ~a >>> 0);
+}
+
+export function subSat(a, b) {
+  return a - Math.min(a, b);
+}
+
+export function addSatSigned(a, b) {
+  const sum = (a + b) | 0;
+  return ((a ^ sum) & (b ^ sum)) < 0 ? (a >> 31) ^ 0x7fffffff : sum;
+}
+
+export function subSatSigned(a, b) {
+  const difference = (a - b) | 0;
+  return ((a ^ b) & (a ^ difference)) < 0 ? (a >> 31) ^ 0x7fffffff : difference;
+}
+
+// Floats, exactly
+
+export function min(a, b, g) {
+  const ordered = a === b ? g.bitcast(g.f32, bitsOf(a, g) | bitsOf(b, g)) : Math.min(a, b);
+  return g.isNaN(a) ? a : g.isNaN(b) ? b : ordered;
+}
+
+export function max(a, b, g) {
+  const ordered = a === b ? g.bitcast(g.f32, bitsOf(a, g) & bitsOf(b, g)) : Math.max(a, b);
+  return g.isNaN(a) ? a : g.isNaN(b) ? b : ordered;
+}
+
+export function round(a, g) {
+  const below = g.f32(Math.floor(a));
+  return sizeBits(a, g) >= 0x4b000000 ? a : withSignOf(a - below >= 0.5 ? below + 1 : below, a, g);
+}
+
+export function sign(a, g) {
+  return g.isNaN(a) || sizeBits(a, g) === 0 ? a : withSignOf(1, a, g);
+}
+
+// Long division of the mantissas, eight bits a step.
+export function remainder(a, b, g) {
+  const top = sizeBits(a, g);
+  const bottom = sizeBits(b, g);
+  if (!isFiniteFloat(a, g) || g.isNaN(b) || isTiny(b, g)) return NaN;
+  if (top < bottom) return a;
+  const divisor = ((bottom & 0x7fffff) | 0x800000) >>> 0;
+  let rest = (((top & 0x7fffff) | 0x800000) >>> 0) % divisor;
+  for (let left = (top >> 23) - (bottom >> 23); left > 0; left -= 8) {
+    rest = ((rest << Math.min(left, 8)) >>> 0) % divisor;
+  }
+  const scaled = bitsOf(g.f32(rest >>> 0), g) + (((bottom >> 23) - 150) << 23);
+  return withSignOf(rest === 0 || scaled < 0x800000 ? 0 : g.bitcast(g.f32, scaled), a, g);
+}
+
+// Roots, powers and logarithms
+
+export function sqrt(a, g) {
+  if (isOrdinary(a, g)) return Math.sqrt(a);
+  return isTiny(a, g) || bitsOf(a, g) > 0 ? a : NaN;
+}
+
+export function rsqrt(a, g) {
+  if (isOrdinary(a, g)) return g.rsqrt(a);
+  if (isTiny(a, g)) return withSignOf(Infinity, a, g);
+  return bitsOf(a, g) === 0x7f800000 ? 0 : NaN;
+}
+
+export function cbrt(a, g) {
+  const size = Math.abs(a);
+  if (!isOrdinary(size, g)) return a;
+  const guess = Math.exp(Math.log(size) / 3);
+  return withSignOf(guess - (guess - size / (guess * guess)) / 3, a, g);
+}
+
+export function hypot(a, b, g) {
+  if (g.isInf(a) || g.isInf(b)) return Infinity;
+  if (g.isNaN(a) || g.isNaN(b)) return NaN;
+  // Scaling by a power of two is exact, and keeps the squares in range.
+  const exponent = g.clamp(Math.max(sizeBits(a, g), sizeBits(b, g)) >> 23, 1, 253);
+  const down = g.bitcast(g.f32, (254 - exponent) << 23);
+  const x = a * down;
+  const y = b * down;
+  return Math.sqrt(x * x + y * y) * g.bitcast(g.f32, exponent << 23);
+}
+
+export function exp(a, g) {
+  if (g.isNaN(a)) return a;
+  return a > 88.72283 ? Infinity : a < -104 ? 0 : Math.exp(a);
+}
+
+export function expm1(a, g) {
+  if (sizeBits(a, g) >= 0x3f000000) return Math.exp(a) - 1;
+  return a * series(a, 8, (k) => 1 / factorial(k + 1), g);
+}
+
+// log((1 + s) / (1 - s)), for s within 0.18 of 0.
+function logOfRatio(s, g) {
+  return s * series(s * s, 5, (k) => 2 / (2 * k + 1), g);
+}
+
+// Native logarithms lose their relative accuracy near 1, and need not be exact at powers of two.
+function logarithm(a, ofTwo, ofE, g) {
+  if (!isOrdinary(a, g)) return isTiny(a, g) ? -Infinity : bitsOf(a, g) > 0 ? a : NaN;
+  const exponent = (bitsOf(a, g) - 0x3f3504f3) >> 23;
+  const mantissa = g.bitcast(g.f32, bitsOf(a, g) - (exponent << 23));
+  return g.f32(exponent) * ofTwo + logOfRatio((mantissa - 1) / (mantissa + 1), g) * ofE;
+}
+
+export function log(a, g) {
+  return logarithm(a, Math.LN2, 1, g);
+}
+
+export function log2(a, g) {
+  return logarithm(a, 1, Math.LOG2E, g);
+}
+
+export function log10(a, g) {
+  return logarithm(a, Math.log10(2), Math.LOG10E, g);
+}
+
+export function log1p(a, g) {
+  return sizeBits(a, g) < 0x3e900000 ? logOfRatio(a / (2 + a), g) : Math.log(1 + a);
+}
+
+export function pow(a, b, g) {
+  if (isTiny(b, g)) return 1;
+  if (g.isNaN(a) || g.isNaN(b)) return NaN;
+  const size = Math.abs(a);
+  const isWhole = g.f32(Math.floor(b)) === b;
+  let result;
+  if (!isOrdinary(size, g) || g.isInf(b)) {
+    result = size === 1 ? NaN : size > 1 === b > 0 ? Infinity : 0;
+  } else if (a < 0 && !isWhole) {
+    result = NaN;
+  } else if (isWhole && Math.abs(b) <= 128) {
+    // Repeated squaring is exact wherever the result can be.
+    let square = b < 0 ? 1 / size : size;
+    result = 1;
+    for (let bits = g.i32(Math.abs(b)); bits !== 0; bits >>= 1) {
+      if (bits & 1) result *= square;
+      square *= square;
+    }
+  } else {
+    result = Math.exp(b * Math.log(size));
+  }
+  return isWhole && (b & 1) !== 0 ? withSignOf(result, a, g) : result;
+}
+
+// Hyperbolic functions
+
+// e to the `size`, halved before it can overflow.
+function halfExp(size) {
+  const root = Math.exp(size / 2);
+  return size < 80 ? Math.exp(size) / 2 : root * (root - root / 2);
+}
+
+export function sinh(a, g) {
+  const size = Math.abs(a);
+  if (sizeBits(a, g) >= 0x41200000)
+    return g.isNaN(a) ? a : withSignOf(size > 90 ? Infinity : halfExp(size), a, g);
+  const grown = Math.expm1(size);
+  return withSignOf((grown + grown / (grown + 1)) / 2, a, g);
+}
+
+export function cosh(a, g) {
+  const size = Math.abs(a);
+  if (g.isNaN(a)) return a;
+  return size > 90 ? Infinity : halfExp(size) + Math.exp(-size) / 2;
+}
+
+export function tanh(a, g) {
+  if (sizeBits(a, g) >= 0x41200000) return g.isNaN(a) ? a : withSignOf(1, a, g);
+  const grown = Math.expm1(2 * Math.abs(a));
+  return withSignOf(grown / (grown + 2), a, g);
+}
+
+export function asinh(a, g) {
+  const size = Math.abs(a);
+  if (sizeBits(a, g) >= 0x46000000) return withSignOf(Math.log(size) + Math.LN2, a, g);
+  return withSignOf(Math.log1p(size + (size * size) / (1 + Math.sqrt(1 + size * size))), a, g);
+}
+
+export function acosh(a, g) {
+  if (bitsOf(a, g) < 0x3f800000) return NaN;
+  if (bitsOf(a, g) >= 0x46000000) return Math.log(a) + Math.LN2;
+  return Math.log1p(a - 1 + Math.sqrt((a - 1) * (a + 1)));
+}
+
+export function atanh(a, g) {
+  const size = Math.abs(a);
+  if (sizeBits(a, g) >= 0x3f800000)
+    return sizeBits(a, g) > 0x3f800000 ? NaN : withSignOf(Infinity, a, g);
+  return withSignOf(Math.log1p((2 * size) / (1 - size)) / 2, a, g);
+}
+
+// Trigonometry. WGSL promises only 11 bits of these, and only within one turn.
+
+// Splits a size into quarter turns and an angle within an eighth of a turn.
+function reduceAngle(size, g) {
+  let quarters;
+  let angle;
+  if (size <= 64) {
+    // The first two parts of π/2 are short enough for exact products.
+    const turns = g.f32(Math.floor(size * (2 / Math.PI) + 0.5));
+    const rest = g.fma(turns, -0.00048351287841796875, g.fma(turns, -1.5703125, size));
+    angle = g.fma(turns, 1.5703125 + 0.00048351287841796875 - Math.PI / 2, rest);
+    quarters = g.i32(turns);
+  } else {
+    // Multiplies the mantissa by the 96 bits of 2/π that matter at this exponent.
+    const digits = [
+      0, 0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab,
+    ];
+    const first = (sizeBits(size, g) >> 23) - 120;
+    const mantissa = ((bitsOf(size, g) & 0x7fffff) | 0x800000) >>> 0;
+    const word = (i) => {
+      const at = (first >> 5) + i;
+      return ((digits[at] << first) | ((digits[at + 1] >>> 1) >>> ~first)) >>> 0;
+    };
+    const middle = Math.imul(mantissa, word(1)) >>> 0;
+    const low = (middle + g.mulHi(mantissa, word(2))) >>> 0;
+    const high =
+      (Math.imul(mantissa, word(0)) + g.mulHi(mantissa, word(1)) + (low < middle ? 1 : 0)) | 0;
+    quarters = (high + 0x20000000) >> 30;
+    const coarse = (high - (quarters << 30) + (low >>> 31)) | 0;
+    angle = (g.f32(coarse) + g.f32(low | 0) * 2 ** -32) * (Math.PI * 2 ** -31);
+  }
+  const square = angle * angle;
+  return {
+    quarters,
+    sine: angle * series(square, 5, (k) => (-1) ** k / factorial(2 * k + 1), g),
+    cosine: series(square, 6, (k) => (-1) ** k / factorial(2 * k), g),
+  };
+}
+
+function sineAfter(extraQuarters, size, g) {
+  const { quarters, sine, cosine } = reduceAngle(size, g);
+  const value = (quarters + extraQuarters) & 1 ? cosine : sine;
+  return isFiniteFloat(size, g) ? ((quarters + extraQuarters) & 2 ? -value : value) : NaN;
+}
+
+function timesSignOf(value, a, g) {
+  return g.bitcast(g.f32, bitsOf(value, g) ^ (bitsOf(a, g) & 0x80000000));
+}
+
+export function sin(a, g) {
+  return timesSignOf(sineAfter(0, Math.abs(a), g), a, g);
+}
+
+export function cos(a, g) {
+  return sineAfter(1, Math.abs(a), g);
+}
+
+export function tan(a, g) {
+  const { quarters, sine, cosine } = reduceAngle(Math.abs(a), g);
+  return isFiniteFloat(a, g)
+    ? timesSignOf(quarters & 1 ? -cosine / sine : sine / cosine, a, g)
+    : NaN;
+}
+
+export function atan2(y, x, g) {
+  if (g.isNaN(y) || g.isNaN(x)) return NaN;
+  const isSteep = sizeBits(y, g) > sizeBits(x, g);
+  const long = Math.abs(isSteep ? y : x);
+  const short = Math.abs(isSteep ? x : y);
+  // Devices divide by multiplying with a reciprocal, which for the largest floats is subnormal.
+  const scale = long > 1e37 ? 0.125 : 1;
+  const slope = isOrdinary(long, g) ? (short * scale) / (long * scale) : g.isInf(short) ? 1 : 0;
+  const isWide = slope > Math.SQRT2 - 1;
+  const t = isWide ? (slope - 1) / (slope + 1) : slope;
+  const octant =
+    t * series(t * t, 9, (k) => (-1) ** k / (2 * k + 1), g) + (isWide ? Math.PI / 4 : 0);
+  const quadrant = isSteep ? Math.PI / 2 - octant : octant;
+  return withSignOf(bitsOf(x, g) < 0 ? Math.PI - quadrant : quadrant, y, g);
+}
+
+export function atan(a) {
+  return Math.atan2(a, 1);
+}
+
+export function asin(a) {
+  return Math.atan2(a, Math.sqrt((1 - a) * (1 + a)));
+}
+
+export function acos(a) {
+  return Math.atan2(Math.sqrt((1 - a) * (1 + a)), a);
+}
+
+// Threads together
+
+// Makes room for one value like `a` from each thread.
+function scratchFor(a, g) {
+  return g.shared(g.typeOf(a), g.groupSize);
+}
+
+export function subgroupSum(a, g) {
+  const values = scratchFor(a, g);
+  values[g.local] = a;
+  g.barrier();
+  const first = g.local - g.lane;
+  let sum = values[first];
+  for (let i = first + 1; i < Math.min(first + g.subgroupSize, g.groupSize); i++) sum += values[i];
+  g.barrier();
+  return sum;
+}
+
+export function groupSum(a, g) {
+  const values = scratchFor(a, g);
+  values[g.local] = a;
+  const steps = Math.ceil(Math.log2(g.groupSize));
+  g.unroll(steps, (step) => {
+    const half = 2 ** (steps - 1 - step);
+    g.barrier();
+    if (g.local < Math.min(half, g.groupSize - half)) values[g.local] += values[g.local + half];
+  });
+  return g.uniformLoad(values, 0);
+}
+
+export function groupSumOfSubgroups(a, g) {
+  const values = scratchFor(a, g);
+  const part = g.subgroupSum(a);
+  if (g.lane === 0) values[g.subgroup] = part;
+  g.barrier();
+  if (g.local === 0) {
+    let sum = values[0];
+    for (let i = 1; i < g.subgroups; i++) sum += values[i];
+    values[0] = sum;
+  }
+  return g.uniformLoad(values, 0);
+}

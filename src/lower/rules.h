@@ -1,0 +1,62 @@
+// A target is a table of rules. The first rule that matches an op says how the target gets it.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "ir/function.h"
+
+namespace gridloom {
+
+// What a rule can depend on besides types: features of the device, and options of the kernel.
+using Conditions = uint8_t;
+constexpr Conditions kStrict = 1; // Not fastMath.
+constexpr Conditions kSubgroups = 2;
+
+// How tightly a spelling binds, loosest first.
+enum class Binding : uint8_t { Loose, Comparison, Sum, Product, Prefix, Atom };
+
+struct Action {
+  enum class Kind : uint8_t {
+    Spell,    // Print `text`: $0.. are operands, $* all of them, $T the type, $E the element.
+    Polyfill, // Use the function `text` of prelude.js. A pure op on vectors uses it per lane.
+  };
+  Kind kind;
+  std::string_view text;
+  Binding binding = Binding::Atom;
+};
+
+constexpr Action spell(std::string_view text, Binding binding = Binding::Atom) {
+  return {Action::Kind::Spell, text, binding};
+}
+constexpr Action polyfill(std::string_view name) { return {Action::Kind::Polyfill, name}; }
+
+struct Rule {
+  Op op;
+  Action action;
+  TypeSet from = kAny; // The first operand.
+  TypeSet to = kAny;   // The result.
+  Conditions needs = 0;
+};
+
+// A target's rules and then the shared ones, by op.
+class RuleTable {
+public:
+  explicit RuleTable(std::span<const Rule> own);
+
+  // Passes over the rules in `masked`.
+  const Rule* find(const Function& function, const Instr& instr, Conditions conditions,
+                   std::span<const Rule* const> masked = {}) const;
+  // The rule that prints an op which has been legalised.
+  const Rule* spelling(const Function& function, const Instr& instr) const;
+
+private:
+  std::array<std::vector<const Rule*>, kOpCount> byOp_;
+};
+
+// Ops that every target prints without a rule.
+bool isStructural(const Instr& instr);
+
+} // namespace gridloom

@@ -1,0 +1,39 @@
+// The compiler, from a kernel to a program.
+#pragma once
+
+#include "lang/kernel.h"
+#include "lower/entry.h"
+#include "targets/program.h"
+
+namespace gridloom {
+
+enum class Target : uint8_t {
+  Reference, // IR for the interpreter, as close to the source as it can run. No code is printed.
+  Ir,        // Optimised IR, as text.
+  Wgsl,
+};
+
+// What a program is specialised to, besides its kernel.
+struct Variant {
+  Extent workgroup = {256, 1, 1};
+  Grid grid = Grid::Line;
+  // Each array that the kernel indexes by g.id has an element for every thread.
+  bool idInBounds = false;
+
+  bool operator==(const Variant&) const = default;
+};
+
+struct CompileOptions {
+  Target target = Target::Wgsl;
+  Variant variant = {};
+  bool hasSubgroups = false;
+  bool verifiesPasses = false; // The result is always verified.
+};
+
+// The workgroup for a launch along `axes` axes: the kernel's own, or a default that fits the
+// device.
+Extent workgroupFor(const Kernel& kernel, uint32_t axes, uint32_t maxThreads);
+
+Result<Program> compile(const Kernel& kernel, const CompileOptions& options);
+
+} // namespace gridloom

@@ -1,0 +1,206 @@
+// WGSL's types, literals and declarations, around bodies from the shared printer.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "targets/printer.h"
+#include "targets/wgsl/wgsl.h"
+
+namespace gridloom {
+namespace {
+
+std::string typeName(Type type) {
+  if (!type.isVector()) return nameOf(type);
+  return concat({"vec", type.lanes, nameOf(type.lane()).substr(0, 1)});
+}
+
+std::string literal(Scalar scalar, uint32_t bits) {
+  if (scalar == Scalar::Bool) return bits != 0 ? "true" : "false";
+  if (scalar == Scalar::U32) return concat({bits, "u"});
+  if (scalar == Scalar::I32)
+    return bits == 0x80000000 ? "i32(-2147483648)" : concat({decode(scalar, bits), "i"});
+  // WGSL cannot spell these, and rejects them in a constant expression. A call is not constant.
+  const auto value = std::bit_cast<float>(bits);
+  if (bits != 0 && (!std::isnormal(value) || std::abs(value) > 3.4e38F))
+    return concat({"float_from_bits(", bits, "u)"});
+  return shortestDecimal(value) + 'f';
+}
+
+std::string arrayType(const Memory& memory) {
+  return concat({"array<", typeName(memory.element), ", ", memory.length, ">"});
+}
+
+std::string arrayOf(const Memory& memory) {
+  std::string text = arrayType(memory) + '(';
+  for (const uint32_t bits : memory.table)
+    append(text, {text.ends_with('(') ? "" : ", ", literal(memory.element.scalar, bits)});
+  return text + ')';
+}
+
+struct Builtin {
+  std::string_view expression;
+  std::string_view parameter;
+};
+
+Builtin builtinFor(Position position) {
+  constexpr std::string_view kLocal = "@builtin(local_invocation_id) local_id: vec3u";
+  constexpr std::string_view kGroup = "@builtin(workgroup_id) workgroup_id: vec3u";
+  switch (position) {
+  case Position::Local: return {"local_index", "@builtin(local_invocation_index) local_index: u32"};
+  case Position::LocalX: return {"local_id.x", kLocal};
+  case Position::LocalY: return {"local_id.y", kLocal};
+  case Position::LocalZ: return {"local_id.z", kLocal};
+  case Position::GroupX: return {"workgroup_id.x", kGroup};
+  case Position::GroupY: return {"workgroup_id.y", kGroup};
+  case Position::GroupZ: return {"workgroup_id.z", kGroup};
+  case Position::GroupsX:
+    return {"workgroup_count.x", "@builtin(num_workgroups) workgroup_count: vec3u"};
+  case Position::Lane:
+    return {"subgroup_lane", "@builtin(subgroup_invocation_id) subgroup_lane: u32"};
+  case Position::Subgroup: return {"subgroup_id", "@builtin(subgroup_id) subgroup_id: u32"};
+  case Position::SubgroupSize:
+    return {"subgroup_size", "@builtin(subgroup_size) subgroup_size: u32"};
+  default: return {"subgroup_count", "@builtin(num_subgroups) subgroup_count: u32"};
+  }
+}
+
+std::string nameOfWord(const Kernel& kernel, LaunchWord word) {
+  using enum LaunchWord::Kind;
+  const std::string_view axis = std::string_view("xyz").substr(std::min<size_t>(word.index, 2), 1);
+  if (word.kind == Threads || word.kind == Groups)
+    return concat({word.kind == Threads ? "threads_" : "groups_", axis});
+  const std::string& name = kernel.parameters[word.parameter].name;
+  if (word.kind == Shape) return concat({name, "_shape", word.index});
+  return word.kind == Scalar ? name : concat({name, word.kind == Length ? "_length" : "_rank"});
+}
+
+class Writer {
+public:
+  Writer(const Kernel& kernel, Program& program)
+      : kernel_(kernel), program_(program), main_(program.module.main) {}
+
+  Result<void> run() {
+    out_.reserve(512 + (24 * size_t{main_.size()}));
+    const auto usesSubgroups = [](const Instr& instr) {
+      return instr.info().effect == Effect::Subgroup ||
+             (instr.op == Op::Hardware && instr.imm >= std::to_underlying(Position::Lane));
+    };
+    if (std::ranges::any_of(main_.code, usesSubgroups)) out_ += "enable subgroups;\n\n";
+    Surroundings around{
+        .memories = {},
+        .helpers = {},
+        .arguments = {},
+        .launchWords = {},
+        .hardware = [](Position position) { return builtinFor(position).expression; }};
+    declareArrays(around);
+    declareLaunch(around);
+    program_.entryPoint = names_.claim(kernel_.name);
+    for (const Module::Helper& helper : program_.module.helpers)
+      around.helpers.push_back(names_.claim(helper.name));
+
+    declareEntry();
+    Result<void> status = body(main_, around);
+    for (size_t i = 0; status && i < around.helpers.size(); ++i) status = helper(i, around.helpers);
+    if (out_.contains("float_from_bits("))
+      out_ += "\nfn float_from_bits(bits: u32) -> f32 {\n  return bitcast<f32>(bits);\n}\n";
+    program_.code = std::move(out_);
+    return status;
+  }
+
+private:
+  void declareArrays(Surroundings& around) {
+    around.memories.resize(main_.memories.size());
+    uint32_t binding = 0;
+    for (const ArrayBinding& array : program_.arrays) {
+      const Memory& memory = main_.memories[array.memory];
+      around.memories[array.memory] = names_.claim(memory.name);
+      append(out_, {"@group(0) @binding(", binding++, ") var<storage, ",
+                    array.isWritten ? "read_write> " : "read> ", around.memories[array.memory],
+                    ": array<", typeName(memory.element), ">;\n"});
+    }
+    for (const Instr& instr : main_.code) {
+      if (!instr.accessesMemory() || !around.memories[instr.imm].empty()) continue;
+      const Memory& memory = main_.memories[instr.imm];
+      if (memory.space != Space::Shared) continue;
+      around.memories[instr.imm] = names_.claim(memory.name);
+      append(out_, {"var<workgroup> ", around.memories[instr.imm], ": ", arrayType(memory), ";\n"});
+    }
+  }
+
+  void declareLaunch(Surroundings& around) {
+    if (program_.words.empty()) return;
+    append(out_, {"@group(0) @binding(", program_.arrays.size(),
+                  ") var<uniform> launch: Launch;\n\nstruct Launch {\n"});
+    Names fields(isReservedInWgsl);
+    for (const LaunchWord word : program_.words) {
+      const std::string field = fields.claim(nameOfWord(kernel_, word));
+      Type type = word.kind == LaunchWord::Kind::Scalar
+                      ? kernel_.parameters[word.parameter].type.lane()
+                      : kI32;
+      if (type == kBool) type = kU32;
+      append(out_, {"  ", field, ": ", typeName(type), ",\n"});
+      around.launchWords.emplace_back(std::bit_cast<uint32_t>(word), "launch." + field);
+    }
+    out_ += "}\n";
+  }
+
+  void declareEntry() {
+    const auto [x, y, z] = main_.workgroup;
+    append(out_, {"\n@compute @workgroup_size(", x, ", ", y, ", ", z, ")\nfn ", program_.entryPoint,
+                  "(\n"});
+    std::vector<std::string_view> parameters;
+    for (const Instr& instr : main_.code) {
+      if (instr.op != Op::Hardware) continue;
+      const std::string_view parameter = builtinFor(static_cast<Position>(instr.imm)).parameter;
+      if (std::ranges::contains(parameters, parameter)) continue;
+      parameters.push_back(parameter);
+      append(out_, {"  ", parameter, ",\n"});
+    }
+    out_ += ") {\n";
+  }
+
+  Result<void> helper(size_t index, const std::vector<std::string>& helpers) {
+    const Module::Helper& helper = program_.module.helpers[index];
+    Surroundings around{.memories = {}, .helpers = helpers, .arguments = {}, .launchWords = {}};
+    Names locals(isReservedInWgsl);
+    for (const std::string& name : helpers) locals.claim(name);
+    append(out_, {"\nfn ", helpers[index], "("});
+    for (size_t i = 0; i < helper.operands.size(); ++i) {
+      around.arguments.push_back(locals.claim(std::string_view("abc").substr(i, 1)));
+      append(out_, {i == 0 ? "" : ", ", around.arguments[i], ": ", typeName(helper.operands[i])});
+    }
+    append(out_, {") -> ", typeName(helper.result), " {\n"});
+    names_ = std::move(locals);
+    return body(helper.function, std::move(around));
+  }
+
+  Result<void> body(const Function& function, Surroundings around) {
+    static const Dialect kDialect{.rules = wgslRules(),
+                                  .typeName = typeName,
+                                  .literal = literal,
+                                  .arrayOf = arrayOf,
+                                  .value = "let $0 = $1",
+                                  .variable = "var $0 = $1",
+                                  .forever = "loop {",
+                                  .openBlock = "switch (0) { default {",
+                                  .closeBlock = "} }",
+                                  .maxNesting = 120};
+    Result<void> status = printBody(out_, function, kDialect, std::move(around), names_);
+    out_ += "}\n";
+    return status;
+  }
+
+  const Kernel& kernel_;
+  Program& program_;
+  const Function& main_;
+  std::string out_;
+  Names names_{isReservedInWgsl};
+};
+
+} // namespace
+
+Result<void> printWgsl(const Kernel& kernel, Program& program) {
+  return Writer(kernel, program).run();
+}
+
+} // namespace gridloom
