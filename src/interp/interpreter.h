@@ -1,0 +1,22 @@
+// The reference executor. It runs IR from any stage after positions are bound, and takes each op's
+// meaning from the op table, as the constant folder does.
+#pragma once
+
+#include <span>
+
+#include "ir/function.h"
+
+namespace gridloom {
+
+struct Dispatch {
+  Extent groups;
+  std::span<const LaunchWord> words;
+  std::span<const uint32_t> values; // Of the words.
+  // By memory, for those that are parameters. Each is as long as the array it holds.
+  std::span<const std::span<uint32_t>> arrays;
+  uint32_t subgroupSize;
+};
+
+void interpret(const Module& module, const Dispatch& dispatch);
+
+} // namespace gridloom

@@ -1,0 +1,58 @@
+#include "library/library.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "lang/parser.h"
+#include "support/integers.h"
+
+namespace gridloom {
+
+Result<void> Library::launch(const KernelSpec& spec, LaunchSize size) {
+  uint64_t key = mixHash(std::hash<std::string_view>{}(spec.function), spec.workgroup);
+  arguments_.clear();
+  for (const KernelSpec::Entry& entry : spec.arguments) {
+    if (const Array* array = entry.argument.array)
+      key = mixHash(key, std::bit_cast<uint16_t>(array->type));
+    arguments_.push_back(entry.argument);
+  }
+  for (const auto& [name, value] : spec.constants) key = mixHash(key, value);
+  auto found = kernels_.find(key);
+  if (found == kernels_.end()) found = kernels_.emplace(key, specialise(spec)).first;
+  return runtime_.launch(found->second, arguments_, size);
+}
+
+Launchable Library::specialise(const KernelSpec& spec) {
+  auto module = std::ranges::find(modules_, spec.module, &std::pair<std::string_view, Ast>::first);
+  if (module == modules_.end())
+    module = modules_.emplace(module, spec.module, *parseModule(spec.module));
+
+  Kernel kernel;
+  kernel.name = spec.function;
+  kernel.workgroup = {spec.workgroup, 1, 1};
+  kernel.body = kernel.add(
+      {.kind = Constant::Kind::Function, .function = module->second.find(spec.function)});
+  for (const auto& [name, argument, isWritten] : spec.arguments) {
+    const Parameter::Role access = isWritten ? Parameter::Role::Output : Parameter::Role::Input;
+    if (argument.array != nullptr)
+      kernel.parameters.push_back({std::string(name), access, argument.array->type});
+    else kernel.parameters.push_back({std::string(name), Parameter::Role::Value, kI32});
+  }
+  for (const auto& [name, value] : spec.constants)
+    kernel.parameters.push_back({std::string(name), Parameter::Role::Constant, kVoid,
+                                 kernel.add({.number = static_cast<double>(value)})});
+  return {std::move(kernel)};
+}
+
+Result<Array> Library::resultOf(std::string_view function, Type type, const Shape& shape,
+                                const Array* out) {
+  if (out == nullptr) return runtime_.allocate(type, shape);
+  // One number fits any shape of one element.
+  if (out->type != type || (out->shape != shape && (shape.rank() != 0 || out->length != 1)))
+    return failure(code::kArgument, {function, ": the result is ", nameOf(type), " ", shape.text(),
+                                     ", but out is ", nameOf(out->type), " ", out->shape.text(),
+                                     ". Pass a matching array, or none."});
+  return *out;
+}
+
+} // namespace gridloom

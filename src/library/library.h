@@ -1,0 +1,46 @@
+// What the planners share: a runtime, and the kernels that they have specialised so far.
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <unordered_map>
+
+#include "runtime/runtime.h"
+
+namespace gridloom {
+
+// A function of an embedded module, with its signature. The arguments of a launch give the types.
+struct KernelSpec {
+  struct Entry {
+    std::string_view name;
+    Argument argument;
+    bool isWritten = false;
+  };
+
+  std::string_view module;
+  std::string_view function;
+  uint32_t workgroup;
+  std::initializer_list<Entry> arguments; // Numbers are i32.
+  std::initializer_list<std::pair<std::string_view, uint32_t>> constants = {};
+};
+
+class Library {
+public:
+  explicit Library(Runtime& runtime) : runtime_(runtime) {}
+
+  Runtime& runtime() { return runtime_; }
+  Result<void> launch(const KernelSpec& spec, LaunchSize size);
+  // `out` if the caller gave one and it fits, or else a new array.
+  Result<Array> resultOf(std::string_view function, Type type, const Shape& shape,
+                         const Array* out);
+
+private:
+  Launchable specialise(const KernelSpec& spec);
+
+  Runtime& runtime_;
+  std::vector<std::pair<std::string_view, Ast>> modules_;
+  std::unordered_map<uint64_t, Launchable> kernels_;
+  std::vector<Argument> arguments_;
+};
+
+} // namespace gridloom

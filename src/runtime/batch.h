@@ -1,0 +1,33 @@
+// Gathers commands into one submit, and their launch words into one upload.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "runtime/device.h"
+
+namespace gridloom {
+
+class Batch {
+public:
+  Batch(Device& device, const DeviceInfo& info)
+      : device_(device), alignment_(info.launchAlignment / 4) {}
+
+  // Of the batch that is open.
+  BatchNumber number() const { return number_; }
+
+  // Makes room for a command with these launch words, which may begin a new batch. Returns their
+  // offset in bytes.
+  uint32_t prepare(std::span<const uint32_t> words = {});
+  void flush();
+
+private:
+  Device& device_;
+  uint32_t alignment_; // In words.
+  BatchNumber number_ = 1;
+  uint32_t commands_ = 0;
+  std::vector<uint32_t> words_;
+  size_t lastOffset_ = 0;
+};
+
+} // namespace gridloom

@@ -1,0 +1,48 @@
+#include "runtime/bind_groups.h"
+
+#include <algorithm>
+
+#include "support/integers.h"
+
+namespace gridloom {
+namespace {
+
+constexpr size_t kMaxGroups = 4096;
+
+} // namespace
+
+Handle BindGroups::layoutFor(const Program& program) {
+  Layout wanted{{}, static_cast<uint32_t>(roundUp(4 * program.words.size(), 16)), 0};
+  for (const ArrayBinding& array : program.arrays)
+    wanted.writable.push_back(array.isWritten ? 1 : 0);
+  for (const Layout& layout : layouts_)
+    if (layout.writable == wanted.writable && layout.launchBytes == wanted.launchBytes)
+      return layout.handle;
+  wanted.handle = device_.createLayout(wanted.writable, wanted.launchBytes);
+  return layouts_.emplace_back(std::move(wanted)).handle;
+}
+
+Handle BindGroups::groupFor(Handle layout, std::span<const Handle> buffers) {
+  if (groups_.size() > kMaxGroups) {
+    for (const auto& [hash, group] : groups_) device_.release(group.handle);
+    groups_.clear();
+  }
+  uint64_t hash = mixHash(0, layout);
+  for (const Handle buffer : buffers) hash = mixHash(hash, buffer);
+  Group& group = groups_[hash];
+  if (group.layout != layout || !std::ranges::equal(group.buffers, buffers)) {
+    if (group.handle != 0) device_.release(group.handle);
+    group = {layout, {buffers.begin(), buffers.end()}, device_.createBindGroup(layout, buffers)};
+  }
+  return group.handle;
+}
+
+void BindGroups::forget(Handle buffer) {
+  std::erase_if(groups_, [&](const auto& entry) {
+    const bool usesBuffer = std::ranges::contains(entry.second.buffers, buffer);
+    if (usesBuffer) device_.release(entry.second.handle);
+    return usesBuffer;
+  });
+}
+
+} // namespace gridloom

@@ -1,0 +1,38 @@
+// Layouts and bind groups, each made once: a new bind group costs more than the rest of a launch.
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/device.h"
+
+namespace gridloom {
+
+class BindGroups {
+public:
+  explicit BindGroups(Device& device) : device_(device) {}
+
+  Handle layoutFor(const Program& program);
+  Handle groupFor(Handle layout, std::span<const Handle> buffers);
+  // Call before the buffer is released.
+  void forget(Handle buffer);
+
+private:
+  struct Layout {
+    std::vector<uint32_t> writable;
+    uint32_t launchBytes;
+    Handle handle;
+  };
+  struct Group {
+    Handle layout = 0;
+    std::vector<Handle> buffers;
+    Handle handle = 0;
+  };
+
+  Device& device_;
+  std::vector<Layout> layouts_;
+  std::unordered_map<uint64_t, Group> groups_;
+};
+
+} // namespace gridloom

@@ -1,0 +1,54 @@
+// What a launch is given, and the checks that need no device.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "runtime/array.h"
+#include "runtime/device.h"
+
+namespace gridloom {
+
+// For a parameter that is not a constant: an array, or a value's lanes.
+struct Argument {
+  Argument(const Array& array) : array(&array) {}
+  Argument(double value) : lanes{value} {}
+  Argument(std::array<double, kMaxLanes> lanes) : lanes(lanes) {}
+
+  const Array* array = nullptr;
+  std::array<double, kMaxLanes> lanes{};
+};
+
+struct LaunchSize {
+  enum class Unit : uint8_t { Implied, Threads, Groups };
+
+  Unit unit = Unit::Implied;
+  uint32_t axes = 1;
+  std::array<double, 3> counts = {1, 1, 1};
+
+  static LaunchSize groups(double count) { return {Unit::Groups, 1, {count, 1, 1}}; }
+  static LaunchSize threads(double count) { return {Unit::Threads, 1, {count, 1, 1}}; }
+};
+
+// A launch size worked out for one workgroup.
+struct Geometry {
+  Extent threads;
+  Extent groups;
+  Extent dispatched;
+  Grid grid;
+};
+
+Result<void> checkArguments(const Kernel& kernel, std::span<const Argument> arguments);
+Result<void> checkLimits(const Kernel& kernel, const Program& program, const DeviceInfo& info);
+Result<Geometry> geometryOf(const Kernel& kernel, const LaunchSize& size, Extent workgroup,
+                            const DeviceInfo& info);
+// One thread for each element of the array that the kernel stores to at g.id.
+Result<LaunchSize> impliedSize(const Kernel& kernel, const Program& program,
+                               std::span<const Argument> arguments);
+// Fills `words` with the values that the program reads.
+Result<void> packWords(const Kernel& kernel, const Program& program,
+                       std::span<const Argument> arguments, const Geometry& geometry,
+                       std::vector<uint32_t>& words);
+
+} // namespace gridloom
