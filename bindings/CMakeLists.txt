@@ -1,0 +1,12 @@
+add_executable(engine device.cpp kernels.cpp launches.cpp web_device.cpp)
+target_link_libraries(engine PRIVATE gridloom embind)
+set_target_properties(engine PROPERTIES SUFFIX .mjs)
+target_link_options(engine PRIVATE
+  -Wno-version-check -Os -flto -fno-rtti --no-entry --emit-tsd=engine.d.mts
+  # web/engine.ts hands over the bytes, so the glue loads nothing.
+  -sMINIMAL_RUNTIME -sEXPORT_KEEPALIVE
+  -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web -sFILESYSTEM=0
+  -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT -sTEXTDECODER=2
+  -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=4MB -sSTACK_SIZE=2MB -sMALLOC=emmalloc
+  # Constants fold with the page's own Math, which also keeps libm out of the download.
+  -sJS_MATH)

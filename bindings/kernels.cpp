@@ -1,0 +1,88 @@
+// Embind exports that define and compile kernels.
+#include <emscripten/bind.h>
+
+#include <cmath>
+
+#include "session.h"
+
+namespace gridloom {
+namespace {
+
+Kernel& kernelAt(uint32_t handle) { return session().kernels[handle]->kernel; }
+
+uint32_t newKernel(std::string name, bool fastMath, bool unchecked) {
+  auto launchable = std::make_unique<Launchable>();
+  launchable->kernel.name = std::move(name);
+  launchable->kernel.fastMath = fastMath;
+  launchable->kernel.unchecked = unchecked;
+  return session().kernels.add(std::move(launchable));
+}
+
+void releaseKernel(uint32_t kernel) { session().kernels.take(kernel); }
+
+bool setWorkgroup(uint32_t kernel, double x, double y, double z) {
+  Result<void> status = kernelAt(kernel).setWorkgroup({x, y, z});
+  return session().accept(status);
+}
+
+// Constants are numbered from 1 here.
+uint32_t addConstant(uint32_t kernel, uint8_t kind, double value) {
+  Constant constant{.kind = Constant::Kind{kind}, .number = value};
+  if (constant.kind == Constant::Kind::Type)
+    constant.type = typeFromCode(static_cast<uint32_t>(value));
+  return kernelAt(kernel).add(std::move(constant)) + 1;
+}
+
+void addItem(uint32_t kernel, uint32_t constant, uint32_t item, std::string name) {
+  Constant& owner = kernelAt(kernel).constants[constant - 1];
+  owner.items.push_back(item - 1);
+  if (owner.kind == Constant::Kind::Object) owner.names.push_back(std::move(name));
+}
+
+uint32_t addFunction(uint32_t kernel, std::string label, std::string text) {
+  Result<uint32_t> constant = kernelAt(kernel).addFunction(std::move(label), std::move(text));
+  return session().accept(constant) ? *constant + 1 : 0;
+}
+
+bool nameCaptures(uint32_t kernel, uint32_t function, const std::string& thunk) {
+  Result<void> status = kernelAt(kernel).nameCaptures(function - 1, thunk);
+  return session().accept(status);
+}
+
+void setBody(uint32_t kernel, uint32_t function) { kernelAt(kernel).body = function - 1; }
+
+// `detail` is a type, or for a constant its number.
+bool addParameter(uint32_t kernel, std::string name, uint8_t role, uint32_t detail) {
+  Parameter parameter{std::move(name), Parameter::Role{role}};
+  if (parameter.role == Parameter::Role::Constant) parameter.constant = detail - 1;
+  else parameter.type = typeFromCode(detail);
+  Result<void> status = kernelAt(kernel).addParameter(std::move(parameter));
+  return session().accept(status);
+}
+
+// Empty on failure.
+std::string compileKernel(uint32_t handle, uint8_t target, bool hasSubgroups, uint32_t axes) {
+  const Kernel& kernel = kernelAt(handle);
+  const Extent workgroup = workgroupFor(kernel, axes, DeviceInfo{}.maxThreads);
+  Result<Program> program =
+      compile(kernel, {Target{target}, {workgroup, gridFor(axes, workgroup)}, hasSubgroups});
+  return session().accept(program) ? std::move(program->code) : std::string();
+}
+
+} // namespace
+
+EMSCRIPTEN_BINDINGS(kernels) {
+  using emscripten::function;
+  function("newKernel", newKernel);
+  function("releaseKernel", releaseKernel);
+  function("setWorkgroup", setWorkgroup);
+  function("addConstant", addConstant);
+  function("addItem", addItem);
+  function("addFunction", addFunction);
+  function("nameCaptures", nameCaptures);
+  function("setBody", setBody);
+  function("addParameter", addParameter);
+  function("compileKernel", compileKernel);
+}
+
+} // namespace gridloom

@@ -1,0 +1,53 @@
+export type ErrorCode =
+  /** A mistake in a kernel's text. */
+  | 'compile'
+  /** A wrong value, type or shape. */
+  | 'argument'
+  /** Past a limit of the device or of Gridloom. */
+  | 'limit'
+  /** An array after `dispose`, or a `Gpu` after `destroy`. */
+  | 'disposed'
+  /** No WebGPU, no adapter, or WebAssembly is blocked. */
+  | 'unavailable'
+  /** The device refused a shader or a command. */
+  | 'rejected'
+  | 'out-of-memory'
+  | 'device-lost'
+  /** A fault in Gridloom. */
+  | 'internal';
+
+/** Every failure. Its message names the cause and the cure. */
+export class GridloomError extends Error {
+  override readonly name = 'GridloomError';
+  readonly code: ErrorCode;
+  /** For a mistake in a kernel: where it is in the function's own text, counted from 1. */
+  declare readonly line?: number;
+  declare readonly column?: number;
+  /** That line, with a caret under the mistake. */
+  declare readonly frame?: string;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** @internal An error for a value that is not what `wanted` describes. */
+export function wrongArgument(wanted: string, value: unknown): GridloomError {
+  let given = String(typeof value === 'object' && value ? 'an object' : typeof value);
+  if (value === null || value === undefined || typeof value === 'number') given = String(value);
+  else if (Array.isArray(value)) given = `a list of ${value.length}`;
+  else if (ArrayBuffer.isView(value)) given = value.constructor.name;
+  return new GridloomError('argument', `${wanted}, but got ${given}.`);
+}
+
+/** @internal A misspelt option would otherwise be ignored. */
+export function checkOptions(owner: string, options: object, known: readonly string[]): void {
+  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
+    throw wrongArgument(`${owner} takes its options as { ${known.join(', ')} }`, options);
+  }
+  for (const key in options) {
+    if (known.includes(key)) continue;
+    throw new GridloomError('argument', `${owner} has no '${key}'. It takes ${known.join(', ')}.`);
+  }
+}

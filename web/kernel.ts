@@ -1,0 +1,132 @@
+// Kernels as users define them. Nothing is parsed here: the text goes to C++ at the first launch.
+import type { GpuArray } from './array.js';
+import { checkOptions, wrongArgument } from './error.js';
+import type {
+  KernelArray,
+  KernelType,
+  ReadonlyKernelArray,
+  Shaped,
+  Thread,
+  ValueOf,
+} from './language.js';
+import { DataType, type ElementType, Entry } from './types.js';
+
+export type Helper = (...args: never[]) => unknown;
+
+/** What a signature can fix at compile time. */
+export type Constant =
+  | number
+  | boolean
+  | Helper
+  | Entry<'constant'>
+  | ArrayLike<Constant>
+  | { readonly [name: string]: Constant };
+
+export type Signature = Readonly<Record<string, DataType | Entry | Constant>>;
+
+/** One size, or up to three. */
+export type Extent = number | readonly number[];
+
+export interface KernelOptions {
+  /** The threads in a workgroup. By default 256, shaped to the launch. */
+  readonly workgroup?: Extent;
+  /** Shown in errors and in the generated code. */
+  readonly name?: string;
+  /** Uses the device's own Math functions, whose accuracy and edge cases vary. */
+  readonly fastMath?: boolean;
+  /** Leaves out bounds checks. A stray access may then touch any element of its array. */
+  readonly unchecked?: boolean;
+}
+
+type Inside<E> = E extends DataType
+  ? ValueOf<E>
+  : E extends Entry<'constant', infer T>
+    ? KernelType<ValueOf<T>>
+    : E extends Entry<infer R, infer T>
+      ? (R extends 'input' ? ReadonlyKernelArray<ValueOf<T>> : KernelArray<ValueOf<T>>) & Shaped
+      : E;
+
+/** The first parameter of a kernel's body. */
+export type KernelParameters<S extends Signature> = { readonly [K in keyof S]: Inside<S[K]> };
+
+type Passed<E> = E extends DataType
+  ? E['lanes'] extends 1
+    ? ValueOf<E>
+    : ArrayLike<number>
+  : E extends Entry<'input' | 'output' | 'inout', infer T extends ElementType>
+    ? GpuArray<T>
+    : never;
+
+/** What a launch passes. */
+export type KernelArguments<S extends Signature> = {
+  readonly [K in keyof S as [Passed<S[K]>] extends [never] ? never : K]: Passed<S[K]>;
+};
+
+export class Kernel<S extends Signature = Signature> {
+  readonly signature: S;
+  readonly source: string;
+  readonly name: string;
+  /** @internal */
+  readonly options: KernelOptions;
+  /** @internal The parameters that a launch passes, and the type of each that is not an array. */
+  readonly passed: string[] = [];
+  /** @internal */
+  readonly valueTypes: (DataType | undefined)[] = [];
+
+  /** @internal */
+  constructor(signature: S, body: Helper | string, options: KernelOptions) {
+    if (typeof signature !== 'object' || signature === null) {
+      throw wrongArgument('kernel needs a signature such as { x: input(f32) }', signature);
+    }
+    if (typeof body !== 'function' && typeof body !== 'string') {
+      throw wrongArgument('kernel needs a function or its text as the body', body);
+    }
+    checkOptions('kernel', options, ['workgroup', 'name', 'fastMath', 'unchecked']);
+    this.signature = { ...signature };
+    this.source = String(body);
+    this.name = String(options.name ?? ((typeof body === 'function' && body.name) || 'kernel'));
+    this.options = { ...options };
+    for (const name in this.signature) {
+      const entry = signature[name];
+      if (!(entry instanceof DataType || (entry instanceof Entry && entry.role !== 'constant')))
+        continue;
+      this.passed.push(name);
+      this.valueTypes.push(entry instanceof DataType ? entry : undefined);
+    }
+  }
+}
+
+/** Defines a kernel. The body sees only its two parameters, `Math` and `Number`. */
+export function kernel<S extends Signature>(
+  signature: S,
+  body: ((args: KernelParameters<S>, g: Thread) => unknown) | string,
+  options: KernelOptions = {},
+): Kernel<S> {
+  return new Kernel(signature, body, options);
+}
+
+/** @internal */
+export const capturesOf = new WeakMap<Helper, () => readonly Constant[]>();
+
+/** Lets a helper use other helpers and constants: `fn((x) => k * square(x), () => [k, square])`. */
+export function fn<F extends Helper>(body: F, captures: () => readonly Constant[]): F {
+  if (typeof body !== 'function') throw wrongArgument('fn needs a function', body);
+  if (typeof captures !== 'function')
+    throw wrongArgument('fn needs its captures as () => [a, b]', captures);
+  capturesOf.set(body, captures);
+  return body;
+}
+
+/** @internal */
+export function checkKernel(owner: string, value: unknown): void {
+  if (!(value instanceof Kernel))
+    throw wrongArgument(`${owner} needs the result of kernel()`, value);
+}
+
+/** @internal The sizes along x, y and z, of which C++ checks the values. */
+export function sizeAlong(axis: number, extent: Extent, what: string): number {
+  if (typeof extent === 'number') return axis === 0 ? extent : 1;
+  const size = Array.isArray(extent) && axis > 0 && axis >= extent.length ? 1 : extent?.[axis];
+  if (typeof size === 'number' && extent.length <= 3) return size;
+  throw wrongArgument(`${what} must be a number or a list of up to three`, extent);
+}

@@ -1,0 +1,43 @@
+// `gridloom/tools`: the compiler without a device.
+import { define } from './define.js';
+import { Engine } from './engine.js';
+import { checkOptions, wrongArgument } from './error.js';
+import type { Features } from './gpu.js';
+import { checkKernel, type Kernel } from './kernel.js';
+
+export interface CompileOptions {
+  readonly target?: 'ir' | 'wgsl';
+  /** What the device is taken to have. By default it has everything. */
+  readonly features?: Partial<Features>;
+  /** How many axes the launch has: 1, 2 or 3. By default 1. */
+  readonly axes?: number;
+}
+
+// As src/targets/compile.h numbers them.
+const TARGETS = { ir: 1, wgsl: 2 };
+
+let loading: Promise<Engine> | undefined;
+
+/** The code for a launch on arrays of any length. */
+export async function compile(
+  kernel: Kernel,
+  options: CompileOptions = {},
+): Promise<{ code: string }> {
+  checkKernel('compile', kernel);
+  checkOptions('compile', options, ['target', 'features', 'axes']);
+  const { target = 'wgsl', features, axes = 1 } = options;
+  if (!Object.hasOwn(TARGETS, target))
+    throw wrongArgument("compile: target must be 'ir' or 'wgsl'", target);
+  if (![1, 2, 3].includes(axes)) throw wrongArgument('compile: axes must be 1, 2 or 3', axes);
+  loading ??= Engine.load();
+  const engine = await loading;
+  const handle = define(engine, kernel);
+  const code = engine.wasm.compileKernel(
+    handle,
+    TARGETS[target],
+    features?.subgroups !== false,
+    axes,
+  );
+  engine.wasm.releaseKernel(handle);
+  return { code: engine.check(code) };
+}
