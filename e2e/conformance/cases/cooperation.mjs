@@ -1,0 +1,192 @@
+// Threads that wait for each other cannot run one by one, so each case has a reference.
+import { f32, i32, input, output, u32, vec } from 'gridloom';
+import { range } from '../pointwise.mjs';
+
+/** Three workgroups, and an element of `x` and `y` for each thread. */
+function together(workgroup, body, reference, type = i32) {
+  const length = 3 * [workgroup].flat().reduce((a, b) => a * b);
+  return {
+    signature: { x: input(type), y: output(type) },
+    args: { x: range(length * type.lanes, (i) => (i * i) % 23), y: length },
+    options: { workgroup },
+    size: { groups: 3 },
+    body,
+    reference,
+  };
+}
+
+/** Stores what `f` makes of the workgroup's elements. */
+const fromGroup =
+  (f) =>
+  ({ x, y }, g) => {
+    const first = g.group * g.groupSize;
+    y[first + g.local] = f(
+      range(g.groupSize, (i) => x[first + i]),
+      g,
+    );
+  };
+const total = (values) => values.reduce((a, b) => a.add?.(b) ?? a + b);
+
+function groupSum({ x, y }, g) {
+  const i = g.group * g.groupSize + g.local;
+  y[i] = g.groupSum(x[i]);
+}
+
+export default {
+  'a shared array reverses a workgroup': together(
+    64,
+    ({ x, y }, g) => {
+      const tile = g.shared(g.i32, 64);
+      tile[g.local] = x[g.id];
+      g.barrier();
+      y[g.id] = tile[63 - g.local];
+    },
+    fromGroup((values, g) => values[63 - g.local]),
+  ),
+  'a shared array starts at zero, and is checked': together(
+    8,
+    ({ x, y }, g) => {
+      const tile = g.shared(g.i32, 6);
+      if (g.local > 1) tile[g.local] = x[g.id];
+      g.barrier();
+      y[g.id] = tile[g.local - 1];
+    },
+    fromGroup((values, g) => (g.local > 2 && g.local < 7 ? values[g.local - 1] : 0)),
+  ),
+  'a shared array of vec3': together(
+    5,
+    ({ x, y }, g) => {
+      const tile = g.shared(g.vec(g.f32, 3), 5);
+      tile[g.local] = x[g.id];
+      g.barrier();
+      y[g.id] = tile[(g.local + 1) % 5];
+    },
+    fromGroup((values, g) => values[(g.local + 1) % 5]),
+    vec(f32, 3),
+  ),
+  'barriers in a loop: a scan': together(
+    32,
+    ({ x, y }, g) => {
+      const sums = g.shared(g.i32, g.groupSize);
+      sums[g.local] = x[g.id];
+      for (let step = 1; step < g.groupSize; step *= 2) {
+        g.barrier();
+        const before = sums[g.local - step];
+        g.barrier();
+        sums[g.local] += before;
+      }
+      y[g.id] = sums[g.local];
+    },
+    fromGroup((values, g) => total(values.slice(0, g.local + 1))),
+  ),
+  'a whole workgroup may return before a barrier': together(
+    16,
+    ({ x, y }, g) => {
+      y[g.id] = 0;
+      if (g.group === 1) return;
+      y[g.id] = g.groupSum(x[g.id]);
+    },
+    fromGroup((values, g) => (g.group === 1 ? 0 : total(values))),
+  ),
+  'a barrier after a helper that returns early': together(
+    16,
+    ({ x, y }, g) => {
+      const rootOf = (v) => {
+        for (let i = 0; i < 9; i++) if (i * i >= v) return i;
+        return -1;
+      };
+      y[g.id] = g.groupSum(rootOf(x[g.id]));
+    },
+    fromGroup((values) => total(values.map((v) => Math.ceil(Math.sqrt(v))))),
+  ),
+  'an input may bound a loop with barriers': together(
+    16,
+    ({ x, y }, g) => {
+      let s = 0;
+      for (let i = 0; i < x[2]; i++) s += g.groupSum(x[g.id] + i);
+      y[g.id] = s;
+    },
+    fromGroup((values) => 4 * total(values) + 16 * 6),
+  ),
+  'g.uniformLoad may bound a loop with barriers': together(
+    16,
+    ({ x, y }, g) => {
+      const count = g.shared(g.i32, 1);
+      if (g.local === 3) count[0] = x[g.id];
+      const rounds = g.uniformLoad(count, 0);
+      let s = 0;
+      for (let i = 0; i < rounds; i++) s += g.groupSum(1);
+      y[g.id] = s;
+    },
+    fromGroup((values) => 16 * values[3]),
+  ),
+  'g.storageBarrier': together(
+    16,
+    ({ x, y }, g) => {
+      y[g.id] = x[g.id];
+      g.storageBarrier();
+      const other = y[g.id ^ 15];
+      g.storageBarrier();
+      y[g.id] = other;
+    },
+    fromGroup((values, g) => values[g.local ^ 15]),
+  ),
+  'g.groupSum at any workgroup size': [1, 3, 37, 64, 256, [5, 3], [4, 2, 3]].map((workgroup) =>
+    together(workgroup, groupSum, fromGroup(total)),
+  ),
+  'g.groupSum at every type': [f32, u32, vec(f32, 4), vec(i32, 3)].map((type) =>
+    together(48, groupSum, fromGroup(total), type),
+  ),
+  'g.groupSum twice': together(
+    32,
+    ({ x, y }, g) => {
+      const mean = g.groupSum(x[g.id]) >> 5;
+      y[g.id] = g.groupSum((x[g.id] - mean) ** 2);
+    },
+    fromGroup((values) => total(values.map((v) => (v - (total(values) >> 5)) ** 2))),
+  ),
+  // Subgroups differ in size from device to device, so these results must not depend on it.
+  'g.subgroupSum adds the threads of one subgroup': [2, 37, 64].map((workgroup) =>
+    together(
+      workgroup,
+      ({ x, y }, g) => {
+        const owners = g.shared(g.i32, g.groupSize);
+        owners[g.local] = g.subgroup;
+        g.barrier();
+        let expected = 0;
+        for (let i = 0; i < g.groupSize; i++)
+          if (owners[i] === g.subgroup) expected += x[g.id - g.local + i];
+        y[g.id] = g.subgroupSum(x[g.id]) - expected;
+      },
+      fromGroup(() => 0),
+    ),
+  ),
+  'subgroups cover the workgroup': together(
+    100,
+    ({ x, y }, g) => {
+      const part = g.subgroupSum(x[g.id]);
+      const leaders = g.groupSum(g.lane === 0 ? 1 : 0);
+      const isPlaced = leaders === g.subgroups && g.lane < g.subgroupSize && g.subgroup < leaders;
+      y[g.id] = g.groupSum(g.lane === 0 && isPlaced ? part : 0);
+    },
+    fromGroup(total),
+  ),
+  'a tiled transpose': {
+    signature: { x: input(f32), y: output(f32) },
+    args: { x: range(11 * 19), y: 11 * 19 },
+    shapes: { x: [11, 19] },
+    options: { workgroup: [8, 8] },
+    size: { groups: [3, 2] },
+    body({ x, y }, g) {
+      const [height, width] = [x.shape[0], x.shape[1]];
+      const tile = g.shared(g.f32, 64);
+      tile[g.local] = x[g.y * width + g.x];
+      g.barrier();
+      const [row, column] = [8 * g.groupX + g.localY, 8 * g.groupY + g.localX];
+      if (column < height) y[row * height + column] = tile[8 * g.localX + g.localY];
+    },
+    reference({ x, y }, g) {
+      if (g.x < 19 && g.y < 11) y[g.x * 11 + g.y] = x[g.y * 19 + g.x];
+    },
+  },
+};

@@ -1,0 +1,32 @@
+// Every conformance case by name. An entry is a case, or a list of them. A case has:
+//
+//   signature, body, options   as for kernel()
+//   args             values, and for each array its numbers or, for a result, its length
+//   shapes           the shapes of the arrays that have more than one axis
+//   size             as for gpu.run(); without it there is a thread for each element of `y`
+//   reference        what to run as JavaScript, if the body has barriers or the like
+//   ulps             the error allowed, in f32 steps; by default none
+//   hasSignedZeros   whether -0 differs from 0
+//   describe         names a wrong element in a report
+import control from './cases/control.mjs';
+import cooperation from './cases/cooperation.mjs';
+import helpers from './cases/helpers.mjs';
+import launches from './cases/launches.mjs';
+import math from './cases/math.mjs';
+import memory from './cases/memory.mjs';
+import names from './cases/names.mjs';
+import numbers from './cases/numbers.mjs';
+import random from './cases/random.mjs';
+import traps from './cases/traps.mjs';
+import vectors from './cases/vectors.mjs';
+
+const GROUPS = {
+  ...{ numbers, math, control, helpers, vectors, memory },
+  ...{ cooperation, launches, names, traps, random },
+};
+
+export const TABLE = Object.fromEntries(
+  Object.entries(GROUPS).flatMap(([group, cases]) =>
+    Object.entries(cases).map(([name, entry]) => [`${group}: ${name}`, entry]),
+  ),
+);

@@ -1,0 +1,35 @@
+// What the tests that run in a page are given.
+import { f32, GridloomError, init, inout, input, kernel, output } from 'gridloom';
+
+export * from 'gridloom';
+export { randomData, seeded } from '../bench/random.mjs';
+export { checkMatmul, checkSum } from './library.mjs';
+
+export const gpu = await init();
+
+export const saxpy = kernel({ a: f32, x: input(f32), y: inout(f32) }, ({ a, x, y }, g) => {
+  y[g.id] = a * x[g.id] + y[g.id];
+});
+
+export const double = kernel({ x: input(f32), y: output(f32) }, ({ x, y }, g) => {
+  y[g.id] = x[g.id] + x[g.id];
+});
+
+export async function list(array) {
+  return [...(await array.read())];
+}
+
+/** A device with WebGPU's default limits, and no features. */
+export async function plainDevice() {
+  return (await navigator.gpu.requestAdapter()).requestDevice();
+}
+
+/** The GridloomError that `action` throws or rejects with, as plain data. */
+export async function failureOf(action) {
+  try {
+    return { succeededWith: String(await action()) };
+  } catch (error) {
+    if (!(error instanceof GridloomError)) throw error;
+    return { ...error, message: error.message };
+  }
+}

@@ -1,0 +1,215 @@
+import { expect, failure, load, test } from './fixtures.mjs';
+
+test('reads that overlap each keep their own data', async ({ inPage }) => {
+  const results = await inPage(async ({ gpu, list }) => {
+    const arrays = [Int32Array.of(7), Float32Array.from({ length: 10 }, (_, i) => i)];
+    const kept = await Promise.all(arrays.map((data) => gpu.array(data).read()));
+    await list(gpu.array(new Float32Array(10).fill(-1)));
+    return kept.map((data) => [data.constructor.name, ...data]);
+  });
+  expect(results).toEqual([
+    ['Int32Array', 7],
+    ['Float32Array', 0, 1, 2, 3, 4, 5, 6, 7, 8, 9],
+  ]);
+});
+
+test('a partial write leaves the rest unchanged', async ({ inPage }) => {
+  const result = await inPage(({ gpu, list }) => {
+    const x = gpu.array(new Int32Array(8).fill(-1));
+    x.write([1]);
+    x.write(Int32Array.of(9, 2, 3, 9).subarray(1, 3), 3);
+    x.write([], 8);
+    return list(x);
+  });
+  expect(result).toEqual([1, -1, -1, 2, 3, -1, -1, -1]);
+});
+
+test('writes, launches and reads happen in the order of the calls', async ({ inPage }) => {
+  const results = await inPage(({ gpu, saxpy, list }) => {
+    const [x, y] = [gpu.array([0]), gpu.array([0])];
+    const reads = [];
+    for (const value of [1, 10, 100]) {
+      x.write([value]);
+      gpu.run(saxpy, { a: 1, x, y });
+      x.write([2 * value]);
+      gpu.run(saxpy, { a: 2, x, y });
+      reads.push(list(y));
+    }
+    y.write([-1]);
+    return Promise.all([...reads, list(y)]);
+  });
+  expect(results).toEqual([[5], [55], [555], [-1]]);
+});
+
+test('each of many queued launches keeps its own values', async ({ inPage }) => {
+  const result = await inPage(({ gpu, saxpy, list }) => {
+    const [x, y] = [gpu.array([1]), gpu.array([0])];
+    for (let a = 1; a <= 3000; a++) gpu.run(saxpy, { a, x, y });
+    return list(y);
+  });
+  expect(result).toEqual([(3000 * 3001) / 2]);
+});
+
+test('new values and lengths do not recompile', async ({ inPage }) => {
+  const shaders = await inPage(({ gpu, f32, saxpy }) => {
+    let count = 0;
+    const create = gpu.device.createShaderModule.bind(gpu.device);
+    gpu.device.createShaderModule = (descriptor) => ++count && create(descriptor);
+    for (const n of [1, 300, 5000])
+      gpu.run(saxpy, { a: n, x: gpu.zeros(f32, n), y: gpu.zeros(f32, n) });
+    return count;
+  });
+  expect(shaders).toBe(1);
+});
+
+test('one array may be two inputs, or an input and an output', async ({ inPage }) => {
+  const results = await inPage(async ({ gpu, kernel, input, output, f32, double, list }) => {
+    const mirror = kernel({ a: input(f32), b: input(f32), y: output(f32) }, ({ a, b, y }, g) => {
+      y[g.id] = a[g.id] + b[b.length - 1 - g.id];
+    });
+    const x = gpu.array([1, 2, 3]);
+    gpu.run(double, { x, y: x });
+    // Many workgroups, so that some read after others have written.
+    const ramp = gpu.array(Float32Array.from({ length: 5000 }, (_, i) => i));
+    gpu.run(mirror, { a: ramp, b: ramp.reshape([50, 100]), y: ramp });
+    return [await list(x), [...new Set(await ramp.read())]];
+  });
+  expect(results).toEqual([[2, 4, 6], [4999]]);
+});
+
+test('a recycled array is zero', async ({ inPage }) => {
+  const result = await inPage(async ({ gpu, f32, double, list }) => {
+    const sevens = gpu.array(new Float32Array(64).fill(7));
+    gpu.run(double, { x: sevens, y: sevens });
+    sevens.dispose();
+    const { pooledBytes } = gpu.memory();
+    const zeros = gpu.zeros(f32, 64);
+    return {
+      isRecycled: gpu.memory().pooledBytes < pooledBytes,
+      values: [...new Set(await list(zeros))],
+    };
+  });
+  expect(result).toEqual({ isRecycled: true, values: [0] });
+});
+
+test('queued work keeps the data of an array that is disposed and recycled', async ({ inPage }) => {
+  const result = await inPage(({ gpu, saxpy, list }) => {
+    const y = gpu.array([0]);
+    for (const value of [1, 10, 100]) {
+      const x = gpu.array([value]);
+      gpu.run(saxpy, { a: 1, x, y });
+      x.dispose();
+    }
+    return list(y);
+  });
+  expect(result).toEqual([111]);
+});
+
+test('a scope frees all but what it returns', async ({ inPage }) => {
+  const result = await inPage(async ({ gpu, matmul, sum, list }) => {
+    const { total } = gpu.scope(() => {
+      const x = gpu.array([1, 2, 3, 4], { shape: [2, 2] });
+      return { total: sum(matmul(x, x)) };
+    });
+    const values = await list(total);
+    total.dispose();
+    return { values, liveBytes: gpu.memory().liveBytes };
+  });
+  expect(result).toEqual({ values: [54], liveBytes: 0 });
+});
+
+test('memory stays flat over 10,000 rounds', async ({ page }) => {
+  await page.addInitScript(() => {
+    const { instantiate } = WebAssembly;
+    WebAssembly.instantiate = async (...args) => {
+      const made = await instantiate(...args);
+      const exported = Object.values((made.instance ?? made).exports);
+      globalThis.heap = exported.find((item) => item instanceof WebAssembly.Memory);
+      return made;
+    };
+  });
+  const kit = await load(page, '/consumer/kit.mjs');
+  const [early, late] = await kit.evaluate(async ({ gpu, f32, double }) => {
+    let buffers = 0;
+    const create = gpu.device.createBuffer.bind(gpu.device);
+    gpu.device.createBuffer = (descriptor) => ++buffers && create(descriptor);
+    const round = async (_, i) => {
+      const [x, y] = [gpu.array([i]), gpu.zeros(f32, 1)];
+      gpu.run(double, { x, y });
+      const [value] = await y.read();
+      x.dispose();
+      y.dispose();
+      return value === 2 * i;
+    };
+    const usageAfter = async (rounds) => {
+      let isRight = true;
+      for (let done = 0; done < rounds; done += 20)
+        isRight &&= (await Promise.all(Array.from({ length: 20 }, round))).every(Boolean);
+      return { isRight, buffers, ...gpu.memory(), heap: globalThis.heap.buffer.byteLength };
+    };
+    return [await usageAfter(100), await usageAfter(10_000)];
+  });
+  expect(early).toMatchObject({ isRight: true, liveBytes: 0 });
+  expect(late).toEqual(early);
+});
+
+test('what is past the default limits gives an error that names the limit', async ({ inPage }) => {
+  const failures = await inPage(
+    async ({ init, plainDevice, kernel, input, output, f32, failureOf }) => {
+      const gpu = await init({ device: await plainDevice() });
+      const y = gpu.zeros(f32, 1);
+      const names = [...'abcdefhijklm'];
+      const each = (make) => Object.fromEntries(names.map((name) => [name, make()]));
+      const addAll = kernel(
+        { ...each(() => input(f32)), y: output(f32) },
+        `({ ${names}, y }, g) => { y[g.id] = ${names.join('[0] + ')}[0]; }`,
+      );
+      const withShared = (length, options) =>
+        kernel(
+          { y: output(f32), length },
+          ({ y, length }, g) => {
+            const tile = g.shared(g.f32, length);
+            tile[g.local] = 1;
+            g.barrier();
+            y[g.id] = tile[g.group];
+          },
+          options,
+        );
+      return Promise.all(
+        [
+          () => gpu.zeros(f32, 33_792_000),
+          () => gpu.run(addAll, { ...each(() => gpu.array([1])), y }),
+          () => gpu.run(withShared(4097), { y }, { groups: 1 }),
+          () => gpu.run(withShared(512, { workgroup: 512 }), { y }, { groups: 1 }),
+        ].map(failureOf),
+      );
+    },
+  );
+  expect(failures).toEqual(
+    [134217728, 8, 16384, 256].map((limit) => failure('limit', `allows ${limit}\\b`)),
+  );
+});
+
+test('init works again after destroy', async ({ inPage }) => {
+  const results = await inPage(async ({ init, double, list }) => {
+    const results = [];
+    for (const value of [1, 2, 3]) {
+      const gpu = await init();
+      const x = gpu.array([value]);
+      gpu.run(double, { x, y: x });
+      results.push(...(await list(x)));
+      gpu.destroy();
+    }
+    return results;
+  });
+  expect(results).toEqual([2, 4, 6]);
+});
+
+test('destroy leaves an adopted device usable', async ({ inPage }) => {
+  const result = await inPage(async ({ init, plainDevice, list }) => {
+    const device = await plainDevice();
+    (await init({ device })).destroy();
+    return list((await init({ device })).array([5]));
+  });
+  expect(result).toEqual([5]);
+});
