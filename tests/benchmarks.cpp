@@ -1,0 +1,112 @@
+// The time that each stage of the compiler takes. Build in Release.
+#include <cstdio>
+#include <cstdlib>
+
+#include <benchmark/benchmark.h>
+
+#include "lang/elaborate.h"
+#include "lang/lexer.h"
+#include "lang/parser.h"
+#include "lower/legalise.h"
+#include "passes/dead_code.h"
+#include "passes/promote.h"
+#include "passes/scalarise.h"
+#include "passes/simplify.h"
+#include "targets/compile.h"
+#include "targets/wgsl/wgsl.h"
+
+namespace gridloom {
+namespace {
+
+constexpr std::string_view kSaxpy = "({ a, x, y }, g) => { y[g.id] = a * x[g.id] + y[g.id]; }";
+
+// A matrix product in which each thread keeps 8 by 8 sums in registers.
+constexpr std::string_view kRegisterTile = R"(({ a, x, w, y, size }, g) => {
+  const left = g.shared(g.f32, 128 * 8);
+  const right = g.shared(g.f32, 8 * 128);
+  const sums = g.array(g.f32, 64);
+  const across = Math.ceil(size / 128);
+  const top = Math.floor(g.group / across) * 128;
+  const side = (g.group % across) * 128;
+  const row = (g.local >> 4) * 8;
+  const column = (g.local & 15) * 8;
+  for (let depth = 0; depth < size; depth += 8) {
+    g.unroll(4, (i) => {
+      const at = g.local + 256 * i;
+      left[at] = x[(top + (at >> 3)) * size + depth + (at & 7)];
+      right[at] = w[(depth + (at >> 7)) * size + side + (at & 127)];
+    });
+    g.barrier();
+    g.unroll(8, (k) => {
+      const ps = g.unroll(8, (i) => left[(row + i) * 8 + k]);
+      const qs = g.unroll(8, (j) => right[k * 128 + column + j]);
+      g.unroll(8, (i) => g.unroll(8, (j) => { sums[i * 8 + j] += ps[i] * qs[j]; }));
+    });
+    g.barrier();
+  }
+  g.unroll(8, (i) => g.unroll(8, (j) => {
+    y[(top + row + i) * size + side + column + j] = a * sums[i * 8 + j];
+  }));
+})";
+
+template <class T> T orAbort(Result<T> result) {
+  if (result) return *std::move(result);
+  std::puts(result.error().message.c_str());
+  std::abort();
+}
+
+Kernel define(std::string_view text) {
+  using enum Parameter::Role;
+  Kernel kernel;
+  kernel.parameters = {{"a", Value, kF32},
+                       {"x", Input, kF32},
+                       {"w", Input, kF32},
+                       {"y", Output, kF32},
+                       {"size", Value, kI32}};
+  kernel.body = orAbort(kernel.addFunction("", std::string(text)));
+  return kernel;
+}
+
+constexpr CompileOptions kOptions{.variant = {.idInBounds = true}};
+constexpr Layout kLayout{kOptions.variant.workgroup, true};
+constexpr BoundsChecks kChecks{.idInBounds = true};
+
+// What each stage starts from. Stages that consume their input are timed with a copy of it.
+struct Inputs {
+  std::string_view text;
+  Kernel kernel = define(text);
+  Function elaborated = orAbort(elaborate(kernel, kLayout));
+  Function promoted = promote(elaborated);
+  Function simplified = simplify(promoted, kChecks);
+  Function cleaned = removeDeadCode(scalarise(simplified));
+  Program program = orAbort(compile(kernel, kOptions));
+};
+
+template <class Stage> void add(const char* name, Stage stage) {
+  for (const auto& [kernel, text] : {std::pair{"saxpy", kSaxpy}, {"registerTile", kRegisterTile}})
+    benchmark::RegisterBenchmark(concat({kernel, "/", name}), [=](benchmark::State& state) {
+      Inputs inputs{text};
+      for ([[maybe_unused]] const auto iteration : state) benchmark::DoNotOptimize(stage(inputs));
+    })->Unit(benchmark::kMicrosecond);
+}
+
+void addStages() {
+  add("tokenize", [](Inputs& in) { return tokenize(in.text); });
+  add("tokenizeAndParse", [](Inputs& in) { return parseFunction(in.text); });
+  add("elaborate", [](Inputs& in) { return elaborate(in.kernel, kLayout); });
+  add("promote", [](Inputs& in) { return promote(in.elaborated); });
+  add("simplify", [](Inputs& in) { return simplify(in.promoted, kChecks); });
+  add("scalariseAndDeadCode", [](Inputs& in) { return removeDeadCode(scalarise(in.simplified)); });
+  add("legalise", [](Inputs& in) { return legalise(in.cleaned, wgslRules(), kStrict, kLayout); });
+  add("print", [](Inputs& in) { return printWgsl(in.kernel, in.program); });
+  add("whole", [](Inputs& in) { return compile(define(in.text), kOptions).has_value(); });
+}
+
+} // namespace
+} // namespace gridloom
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  gridloom::addStages();
+  benchmark::RunSpecifiedBenchmarks();
+}

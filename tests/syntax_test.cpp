@@ -1,0 +1,192 @@
+// Kernel text as authors, editors and bundlers leave it.
+#include <ctime>
+
+#include "harness.h"
+
+namespace gridloom::test {
+namespace {
+
+// Each function has to double x into y.
+void expectDoubles(std::initializer_list<std::string_view> functions) {
+  for (const std::string_view text : functions)
+    expectRun({.text = std::string(text),
+               .args = {input("x", kF32, {1, 2.5}), output("y", kF32, {2, 5})},
+               .size = threads(2),
+               .isFunction = true});
+}
+
+TEST(Syntax, EveryFormOfFunction) {
+  expectDoubles({
+      "({ x, y }, g) => { y[g.id] = 2 * x[g.id]; }",
+      "({ x, y }, g) => (y[g.id] = 2 * x[g.id])",
+      "({ x: from, y: to }, { id }) => void (to[id] = 2 * from[id]);",
+      "args => { for (const i of [0, 1]) args.y[i] = 2 * args.x[i]; }",
+      "function ({ x, y }, g) { y[g.id] = 2 * x[g.id]; }",
+      "function double({ x, y, }, g,) { y[g.id] = 2 * x[g.id]; }",
+      "double({ x, y }, g) { y[g.id] = 2 * x[g.id]; }",
+  });
+}
+
+TEST(Syntax, BlanksCommentsAndOtherScripts) {
+  expectDoubles({
+      "\xef\xbb\xbf({ x, y }, g) => { y[g.id] = 2 * x[g.id]; }",
+      "({ x, y }, g) => {\r\n\tconst v = x[g.id] // one\r\n\ty[g.id] = 2 * v\r\n}\r\n",
+      "({ x, y }, g) => {\r const v = x[g.id] // one\r y[g.id] = 2 * v }",
+      "({ x, y }, g) => { const\u00a0v = x[g.id]\u2028y[g.id]\u3000= 2 * v }",
+      "/* ( */ ({ x, y }, g) => { y[g.id] = /** ' } **/ 2 * x[g.id]; } // \" )",
+      "({ x, y }, g) => { const 値 = x[g.id], два = 2, $_ = 1; y[g.id] = два * 値 * $_; }",
+      "({ x, y }, g) => { const مقدار = x[g.id], 𝑘 = 2; y[g.id] = 𝑘 * مقدار; /* 🙂 */ }",
+      R"(({ x, y }, g) => { const \u03b1 = 2, \u{1d458} = x[g.id]; y[g.id] = \u03b1 * \u{1d458}; })",
+  });
+}
+
+TEST(Syntax, WhatBundlersEmit) {
+  expectDoubles({
+      "({x:t,y:n},e)=>{let o=e.id;o<1/0&&!0&&(n[o]=t[o],n[o]*=2)}",
+      "({x:t,y:n},e)=>{n[e.id]=(t=>{for(var n=0,e=2;e--;)n+=t;return n})(t[e.id])}",
+      "({x:t,y:n},e)=>{!function(e){n[e]=t[e]/.5}(e.id)}",
+      "function (_a, g) { 'use strict'; var x = _a.x, y = _a.y; y[g.id] = 2 * x[g.id]; }",
+      "function (a, g) { var _b = void 0, k = _b === void 0 ? 2 : _b; a.y[g.id] = k * a.x[g.id] }",
+      "({x,y},g)=>{cov_1x9().f[0]++;const v=(cov_1x9().b[1][0]++,x[g.id]);y[g.id]=2*v}",
+      "({x,y},g)=>{const f=/* @__PURE__ */__name(v=>2*v,\"f\");y[g.id]=f(x[g.id])}",
+      "({x,y},g)=>{function f(v){return 2*v}o(f,`f`),y[g.id]=f(x[g.id])}",
+  });
+}
+
+TEST(Syntax, CommonJsCaptures) {
+  for (const char* thunk : {"() => [lib_1.scale]", "function () { return [(0, lib_1.scale)]; }"})
+    expectRun({"y[0] = (0, f)(3);",
+               {output("y", kF32, {30}),
+                helper("f", "function (v) { return v * (0, lib_1.scale); }", thunk, {10})}});
+}
+
+TEST(Syntax, AutomaticSemicolons) {
+  expectRows({
+      {"let v = a\n++v\nreturn v", {1}, 2},
+      {"let v = a\n+ 5\nreturn v", {1}, 6},
+      {"let v = a /*\n*/ v++\nreturn v", {1}, 2},
+      {"const f = () => { return\n5 }\nreturn f() ?? a", {1}, 1},
+      {"do a++; while (a < 3) return a", {1}, 3},
+      {"v: for (;;) { for (;;) { break\nv = 0 } a++; break } var v; return a", {1}, 2},
+  });
+}
+
+TEST(Syntax, NumbersAndOperators) {
+  expectRows({
+      {"0xFf + 0o17 + 0b101 + 1_000", {}, 1275},
+      {".5 + 5. + 1e2 + 25E-2 + 1.e+1", {}, 115.75},
+      {"0xe+1", {}, 15},
+      {"a?.5:1", {1}, 0.5},
+      {"a+++b", {1, 2}, 3},
+      {"a- -b+ +b", {1, 2}, 5},
+      {"a **= 2, a <<= 3, a >>= 1, a >>>= 1, a %= 7, a |= 8, a &= 13, a ^= 1", {3}, 13},
+  });
+}
+
+TEST(Syntax, MistakesAreLocated) {
+  expectRefusals({
+      {"y[0] = 1; @/* open", "Add */"},
+      {"y[0] = @'open", "Add its quote"},
+      {"y[0] = (1@];", "Check the brackets"},
+      {"y[0] = 1 @# 2;", "Remove it"},
+      {"y[0] = @12px;", "Write it like"},
+      {"y[0] = @10n;", "Write it like"},
+      {"y[0] = @017;", "Write it like"},
+      {"y[0] = @0x;", "Write it like"},
+      {"y[0] = 1 @2;", "Write ';'"},
+      {"y[0] = @;", "Write a value"},
+      {"let v; let @v;", "Rename one"},
+      {"const t = @new Float32Array(4);", "g.array(type, length)"},
+      {"@throw 1;", "Write a status"},
+      {"y[0] = @this.scale;", "through its signature"},
+      {"y[0] = Math.max(@...x);", "Write out each element"},
+      {"for (const i @in x) y[i] = 0;", "for...of"},
+  });
+  for (const auto& [text, says] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"", "ends too early"},
+           {"@42", "not a function"},
+           {"() => @{", "never closed"},
+           {"() => {} @more", "the end of the function"},
+           {"@async () => {}", "plain function"},
+           {"function sin() { [native @code] }", "Wrap it"}})
+    expectRefused({.text = text, .isFunction = true}, says);
+}
+
+constexpr std::string_view kSample = R"(function ({ x, y: [, z = 1] = [], k }, g) {
+  const café = { p: 0x1f, 'q': [1.5e-3, `t`], f(v) { return v ** 2; } }; /* note */
+  out: for (let i = 0; i < x.length; ++i) { // note
+    switch (i >>> 1) { case 0: continue out; default: do m[i] ||= k ? -1 : ~i; while (!k); }
+  }
+})";
+
+TEST(Syntax, EveryPrefixFailsCleanly) {
+  ASSERT_TRUE(succeeds(define({.text = std::string(kSample), .isFunction = true})));
+  for (size_t length = 0; length < kSample.size(); ++length) {
+    const Case prefix{.text = std::string(kSample.substr(0, length)), .isFunction = true};
+    EXPECT_TRUE(failsWith(define(prefix), ", line ", code::kCompile)) << prefix.text;
+  }
+}
+
+TEST(Syntax, EveryTypoCompilesOrIsLocated) {
+  const std::string text =
+      "const t = g.array(g.f32, 2), [p, q = 1] = [a], o = { v: g.vec(a, p) };"
+      "for (let i = 0; i < k; i++) { if (n[i] > q) continue; t[i & 1] += x[i] ** 2; }"
+      "function f(v) { switch (v) { case 1: return o.v.x; } return -v; } y[g.id] = f(t[0]);";
+  for (size_t at = 0; at < text.size(); ++at)
+    for (const char* typo : {"", ",", "=", ".", "g", "[]", "()", "\xff"}) {
+      const Case test = withUsualArgs(std::string(text).replace(at, 1, typo));
+      const Result<Program> program = compileCase(test);
+      EXPECT_TRUE(program || says(program.error(), ", line ", code::kCompile) ||
+                  says(program.error(), ", line ", code::kLimit))
+          << test.text << '\n'
+          << program.error().message;
+    }
+}
+
+TEST(Limits, HugeKernelsAreRefusedQuickly) {
+  constexpr size_t kMany = 20000;
+  const auto nest = [](const char* open, const char* inside, const char* close, size_t depth) {
+    return repeat(open, depth) + inside + repeat(close, depth);
+  };
+  const std::vector<Refusal> refusals{
+      {nest("(", "1", ")", kMany), "Split it into steps"},
+      {nest("[", "1", "]", kMany), "Split it into steps"},
+      {nest("{", "", "}", kMany), "Split it into steps"},
+      {"let " + nest("[", "v", "]", kMany), "Split it into steps"},
+      {repeat("!", kMany) + "a", "Split it into steps"},
+      {repeat("a ** ", kMany) + "a", "Split it into steps"},
+      {repeat("v => ", kMany) + "a", "Split it into steps"},
+      {repeat("if (a) y[0] = 1; else ", kMany) + ";", "Split it into steps"},
+      {repeat("a + ", kMany) + "a", "as loops", code::kLimit},
+      {"x" + repeat(".p", kMany), "as loops", code::kLimit},
+      {"const f = (v) => f(v + 1); f(k);", "recursion", code::kLimit},
+      {"const f = (v) => v ? f(v - 1) : 0; f(k);", "recursion", code::kLimit},
+      {"const v = [0]; v[0] = v; y[0] = v[k];", "nest", code::kLimit},
+      {"g.unroll(60000, (i) => g.unroll(60000, (j) => { y[j] += i; }));", "for loops",
+       code::kLimit},
+      {nest("if (y[0]) { y[1]++; ", "", "}", 70), "browsers accept", code::kLimit},
+      {repeat(" ", 1 << 20), "input array", code::kLimit},
+  };
+  for (const Refusal& refusal : refusals) {
+    const std::clock_t start = std::clock();
+    expectRefusals({refusal});
+    EXPECT_LT(std::clock() - start, 3 * CLOCKS_PER_SEC) << refusal.text.substr(0, 80);
+  }
+}
+
+TEST(Limits, LargeKernelsStillRun) {
+  std::string cases;
+  for (int i = 0; i < 300; ++i) append(cases, {"case ", i, ": return ", 2 * i, ";"});
+  std::string loops;
+  for (int i = 0; i < 20; ++i) loops += "for (let i = 0; i < a; i++) ";
+  expectRows({
+      {repeat("(", 100) + "a" + repeat(")", 100), {1}, 1},
+      {repeat("a + ", 499) + "a", {1}, 500},
+      {"switch (a) {" + cases + "} return -1", {299}, 598},
+      {repeat("if (a-- === 0) return a;", 200) + "return a", {250}, 50},
+      {"let s = 0; " + loops + "s += 0.5; return s", {1}, 0.5},
+  });
+}
+
+} // namespace
+} // namespace gridloom::test
