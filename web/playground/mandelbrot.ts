@@ -18,8 +18,9 @@ export function escapeTime(column: number, row: number, width: number, limit: nu
 
 export const mandelbrot = kernel(
   { image: output(i32), width: i32, limit: i32, escapeTime },
-  ({ image, width, limit, escapeTime }, g) => {
-    image[g.id] = escapeTime(g.x, g.y, width, limit);
+  (args, g) => {
+    const { image, width, limit } = args;
+    image[g.id] = args.escapeTime(g.x, g.y, width, limit);
   },
   { name: 'mandelbrot' },
 );
