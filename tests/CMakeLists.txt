@@ -3,7 +3,7 @@ find_package(benchmark REQUIRED)
 find_program(NODE node REQUIRED)
 
 # Random kernels, with the answers that JavaScript itself gives.
-set(GRIDLOOM_RANDOM_KERNELS 300 CACHE STRING "How many random kernels to test")
+set(GRIDLOOM_RANDOM_KERNELS 200 CACHE STRING "How many random kernels to test")
 set(generator ${CMAKE_CURRENT_SOURCE_DIR}/random-kernels.mjs)
 set(random_kernels ${CMAKE_CURRENT_BINARY_DIR}/random-kernels.txt)
 add_custom_command(

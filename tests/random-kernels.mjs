@@ -148,8 +148,8 @@ function block(scope) {
 }
 
 const RESULTS = ['p', 'q', 'r', 'list[0]', 'list[1]', 'box.v', 'trace', 'local[1]'].concat(
-  // Adding 0 drops the sign of a zero, which integers do not have.
-  ['u', 'v'].map((name) => `${name} !== ${name} ? 1 : g.bitcast(g.i32, Math.fround(${name}) + 0)`),
+  // Floats by their bits, except NaN, and zeros, which have no sign while they are integers.
+  ['u', 'v'].map((f) => `${f} !== ${f} ? 1 : ${f} === 0 ? 0 : g.bitcast(g.i32, Math.fround(${f}))`),
 );
 
 function kernel() {

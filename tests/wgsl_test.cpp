@@ -91,6 +91,8 @@ TEST(Wgsl, HoldsOnlyWhatIsNeeded) {
        {},
        {"array<f32, 4>"}},
       {"const t = g.array(g.f32, 4); t[k] = a; y[0] = t[0];", {"= array<f32, 4>()"}},
+      // Tint warns of unreachable code.
+      {"if (g.local < 99) { if (k) return; else return; } y[0] = 5;", {}, {"y[0i]"}},
       {"const unused = Math.sin(x[0]); y[0] = 1;", {}, {"sin", "> x:", "> n:"}},
       {"m[0] = ((g.id / 8) | 0) + (g.id % 8);", {">> 3u", "& 7i"}, {" / ", " % ", "f32"}},
   });
