@@ -14,10 +14,21 @@ function buildNative() {
 
 async function tidy() {
   useEmscripten();
-  // The compile commands name em++, which adds the target and the sysroot by itself.
+  // Compile commands leave out what em++ and g++ add by themselves, and conda's clang-tidy comes
+  // without Clang's own headers, so it borrows Emscripten's.
   const emscripten = outputOf('em++', ['--cflags']).trim().split(/\s+/);
-  const wasm = ['-p', 'build/wasm', ...emscripten.map((flag) => `--extra-arg=${flag}`)];
-  const native = ['-p', buildNative()];
+  const headers = `-resource-dir=${outputOf('em++', ['-print-resource-dir']).trim()}`;
+  /** @type {(folder: string, flags: string[]) => string[]} */
+  const using = (folder, flags) => [
+    '-p',
+    folder,
+    ...[headers, ...flags].map((flag) => `--extra-arg=${flag}`),
+  ];
+  const wasm = using('build/wasm', emscripten);
+  const native = using(buildNative(), [
+    `-idirafter${process.env.CMAKE_PREFIX_PATH}/include`,
+    '-Wno-ignored-gch',
+  ]);
 
   const files = sources('*.cpp').values();
   let failures = 0;
