@@ -61,7 +61,7 @@ const auto kFunctions = std::to_array<MathFunction>({
     {UNARY(log), 4, 3},
     {UNARY(log2), 4, 3},
     {UNARY(log10), 4, 3},
-    {UNARY(log1p), 5, 1},
+    {UNARY(log1p), 6, 1},
     {UNARY(sin), 3, 100},
     {UNARY(cos), 3, 100},
     {UNARY(tan), 5, 100},
