@@ -92,8 +92,8 @@ TEST(Control, Labels) {
       {"let s = 0; p: q: for (let i = 0; i < 3; i++) { if (i === a) continue p; s += i; } return s",
        {3, 2, 1}},
       // Only range analysis sees that the last assignment cannot be reached.
-      {"let s = 1; done: { if (g.local < 99) { if (a) break done; s = 2; break done; } s = 3; }"
-       "return s",
+      {"let s = 1; done: { if (g.local < 99) { if (a) break done; else { s = 2; break done; } }"
+       "s = 3; } return s",
        {2, 1}},
   });
 }
