@@ -16,6 +16,7 @@ bool losesTrueValue(const Builder& builder, const Instr& instr, const Operands& 
   if (instr.op == Op::Select) return false;
   const Scalar from = builder.typeOf(instr.args[0]).scalar;
   const double a = decode(from, in[0][0]);
+  if (instr.op == Op::Whole && a == 0) return std::signbit(a);
   const auto exact = instr.info().onFloats;
   return (exact ? exact(a, decode(from, in[1][0]), 0) : a) != decode(instr.type.scalar, out);
 }
@@ -52,7 +53,7 @@ Id foldRight(Builder& builder, Instr& instr, double k) {
                           std::abs(exponent) < 100) // The reciprocal is exact.
       return builder.op(Op::Mul, a, builder.constant(type, 1 / k));
     return k == 1 ? a : kNoId;
-  case Op::Rem: return isZero ? b : kNoId;
+  case Op::Rem: return isZero && builder.function.promoted ? b : kNoId; // As a float it is NaN.
   case Op::And:
     if (isZero) return b;
     return allOnes ? a : kNoId;

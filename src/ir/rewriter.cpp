@@ -14,20 +14,24 @@ void Rewriter::run(Visit visit, FunctionRef<void(Id)> reach) {
   struct Arm {
     Id closer;
     bool isFlattened; // Its `if` is decided, so it is emitted without a region.
+    bool otherArmJumps = false;
   };
   std::vector<Arm> arms{{source_.size(), false}};
 
   bool hasJumped = false;
   for (Id id = 0; id < source_.size(); ++id) {
     if (source_[id].op == Op::Const || source_[id].op == Op::Nop) continue;
-    if (!std::exchange(hasJumped, false)) reach(id);
+    const bool followsJump = std::exchange(hasJumped, false);
+    if (!followsJump) reach(id);
     Instr instr = source_[id];
+    bool neverFallsThrough = instr.isJump();
     if (id == arms.back().closer) {
       const Arm arm = arms.back();
       arms.pop_back();
       if (instr.op == Op::Else && arm.isFlattened) id = instr.imm;
       if (arm.isFlattened) continue;
-      if (instr.op == Op::Else) arms.push_back({instr.imm, false});
+      if (instr.op == Op::Else) arms.push_back({instr.imm, false, followsJump});
+      neverFallsThrough = arm.otherArmJumps && followsJump;
     }
 
     if (instr.at != nullptr) builder_.at = instr.at;
@@ -44,7 +48,7 @@ void Rewriter::run(Visit visit, FunctionRef<void(Id)> reach) {
     map_[id] = visit(id, instr);
     if (!instr.name.empty() && map_[id] != kNoId) builder_.suggestName(map_[id], instr.name);
 
-    if (instr.isJump()) {
+    if (neverFallsThrough) {
       while (arms.back().isFlattened) arms.pop_back();
       id = arms.back().closer - 1;
       hasJumped = true;

@@ -145,8 +145,17 @@ Value Elaborator::table(Arguments items, Form form, const Value& index) {
   const auto memory = same != memories.end() ? static_cast<uint32_t>(same - memories.begin())
                                              : out.add(std::move(table));
   const Id item = out.load(memory, numbers.index(index));
-  return numbers.runtime(
-      form.numeric == Numeric::Whole ? out.cast(Op::Whole, Scalar::I32, item) : item, form.numeric);
+  if (form.numeric != Numeric::Whole) return numbers.runtime(item, form.numeric);
+
+  // Floats round the larger i32 and u32 values, so a second table holds what they lost.
+  const Value rounded = numbers.runtime(out.cast(Op::Whole, Scalar::I32, item), form.numeric);
+  std::vector<Value> lost;
+  for (const Value& value : items)
+    lost.push_back(Value::of(
+        std::abs(value.number) < 0x1p32 ? value.number - static_cast<float>(value.number) : 0));
+  if (std::ranges::all_of(lost, [](const Value& value) { return value.number == 0; }))
+    return rounded;
+  return numbers.binary(Operator::Add, rounded, this->table(lost, {Numeric::I32}, index));
 }
 
 void Elaborator::setItem(Variable item, const Value& value) {

@@ -292,7 +292,7 @@ private:
     }
     if (is("function")) {
       const Token& keyword = take();
-      return functionRest(is("(") ? keyword : word());
+      return is("(") ? functionRest(keyword) : namedFunction();
     }
     if (peek().kind != Token::Kind::Word || cureFor(peek().text) != nullptr) unexpected("a value");
     return name(take());
@@ -345,6 +345,16 @@ private:
     else parameters.add(pattern(Declaration::Kind::Var, false));
     const bool isArrow = accept("=>");
     function->b = isArrow && !is("{") ? assignment() : block();
+    scopes_.leave();
+    return function;
+  }
+
+  // As an expression, it sees its own name unless it declares that itself.
+  Node* namedFunction() {
+    Node* function = functionRest(word());
+    scopes_.enter(function);
+    if (Declaration* self = scopes_.declare(function->text, Declaration::Kind::Function))
+      self->function = function;
     scopes_.leave();
     return function;
   }

@@ -171,11 +171,16 @@ void Elaborator::switchCases(const Node& node, const Value& value) {
 }
 
 void Elaborator::jump(const Node& node) {
+  const bool isContinue = node.kind == Syntax::Continue;
+  const Exit* loopBody = nullptr; // The outermost one so far.
   for (size_t i = exits_.size(); i-- > current_.firstExit;) {
     const Exit& exit = exits_[i];
-    if (exit.isContinue != (node.kind == Syntax::Continue)) continue;
-    if (node.a != nullptr ? exit.label != node.a->text : exit.needsLabel) continue;
-    flow.leave(exit.target);
+    if (exit.isContinue) loopBody = &exit;
+    if (node.a != nullptr ? !exit.needsLabel || exit.label != node.a->text
+                          : exit.needsLabel || exit.isContinue != isContinue)
+      continue;
+    if (isContinue && loopBody == nullptr) break;
+    flow.leave(isContinue ? loopBody->target : exit.target);
     return;
   }
   out.fail({"There is no loop here to ", node.text, ". To leave a function early, write return."});

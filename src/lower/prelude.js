@@ -211,7 +211,10 @@ export function log2(a, g) {
 }
 
 export function log10(a, g) {
-  return logarithm(a, Math.log10(2), Math.LOG10E, g);
+  const result = logarithm(a, Math.log10(2), Math.LOG10E, g);
+  // Exact at powers of ten, since its floor is used to count digits.
+  const nearest = Math.floor(result + 0.5);
+  return g.unroll(11, (n) => 10 ** n)[nearest] === a ? nearest : result;
 }
 
 export function log1p(a, g) {
@@ -298,8 +301,9 @@ function reduceAngle(size, g) {
   if (size <= 64) {
     // The first two parts of π/2 are short enough for exact products.
     const turns = g.f32(Math.floor(size * (2 / Math.PI) + 0.5));
-    const rest = g.fma(turns, -0.00048351287841796875, g.fma(turns, -1.5703125, size));
-    angle = g.fma(turns, 1.5703125 + 0.00048351287841796875 - Math.PI / 2, rest);
+    const second = 259753 * 2 ** -29;
+    const rest = g.fma(turns, -second, g.fma(turns, -1.5703125, size));
+    angle = g.fma(turns, 1.5703125 + second - Math.PI / 2, rest);
     quarters = g.i32(turns);
   } else {
     // Multiplies the mantissa by the 96 bits of 2/π that matter at this exponent.

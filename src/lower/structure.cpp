@@ -40,10 +40,11 @@ Function nestEarlyExits(const Function& function) {
       const Id target = function[old].args[0];
       if (function[target].op == Op::Block) {
         if (fallsToEnd(function, old + 1, target)) return kNoId;
-        arms.back().defersOwnEnd = function[arms.back().closer].op == Op::Else &&
-                                   depth < kMaxNestedDepth &&
-                                   fallsToEnd(function, arms[arms.size() - 2].closer, target);
-        if (arms.back().defersOwnEnd) return kNoId;
+        if (function[arms.back().closer].op == Op::Else && depth < kMaxNestedDepth &&
+            fallsToEnd(function, arms[arms.size() - 2].closer, target)) {
+          arms.back().defersOwnEnd = true;
+          return kNoId;
+        }
       }
       isTarget[target] = 1;
     } else if (instr.op == Op::Else || instr.op == Op::End) {
