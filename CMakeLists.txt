@@ -17,7 +17,7 @@ if(GRIDLOOM_SANITIZE)
   add_link_options(${sanitizers})
 endif()
 if(EMSCRIPTEN)
-  add_compile_options(-Os -flto -fno-rtti -DNDEBUG -DEMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
+  add_compile_options(-Oz -flto -fno-rtti -DNDEBUG -DEMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
 endif()
 
 add_subdirectory(src)

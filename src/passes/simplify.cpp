@@ -26,15 +26,20 @@ Id checkedAccess(Builder& out, Instr access) {
   return out.op(Op::Select, inBounds, loaded, out.constant(access.type, 0));
 }
 
-Id divideNaturals(Builder& out, const Instr& instr) {
-  const auto [a, b, c, d] = instr.args;
+Id divideNaturals(Builder& out, Op op, Id a, Id b) {
   const auto divisor = static_cast<uint32_t>(out.numberOf(b).value_or(0));
-  if (std::has_single_bit(divisor))
-    return instr.op == Op::Div ? out.op(Op::Shr, a, out.constant(kU32, std::countr_zero(divisor)))
-                               : out.op(Op::And, a, out.constant(instr.type, divisor - 1));
+  if (op == Op::Div && std::has_single_bit(divisor))
+    return out.op(Op::Shr, a, out.constant(kU32, std::countr_zero(divisor)));
   const Id dividend = out.cast(Op::Bitcast, Scalar::U32, a);
-  const Id result = out.op(instr.op, dividend, out.cast(Op::Bitcast, Scalar::U32, b));
-  return out.cast(Op::Bitcast, instr.type.scalar, result);
+  const Id result = out.op(op, dividend, out.cast(Op::Bitcast, Scalar::U32, b));
+  return out.cast(Op::Bitcast, out.typeOf(a).scalar, result);
+}
+
+// Tint clamps each index into workgroup memory that it cannot bound, and a clamped index costs a
+// register where it could have been an offset. It can bound `local % 16`, but not `local & 15`.
+bool masksLocalPosition(Range value, Range mask) {
+  return value.within(0, 1023) && mask.lo == mask.hi && mask.within(1, 1023) &&
+         std::has_single_bit(static_cast<uint32_t>(mask.hi) + 1);
 }
 
 } // namespace
@@ -50,8 +55,11 @@ Function simplify(const Function& function, BoundsChecks checks) {
 
     const auto [a, b] = operands;
     if (instr.type != kI32 && instr.type != kU32) return out.emit(instr);
+    if (instr.op == Op::Rem && a.lo >= 0 && a.hi < b.lo) return instr.args[0];
     if ((instr.op == Op::Div || instr.op == Op::Rem) && a.lo >= 0 && b.lo >= 0)
-      return divideNaturals(out, instr);
+      return divideNaturals(out, instr.op, instr.args[0], instr.args[1]);
+    if (instr.op == Op::And && masksLocalPosition(a, b))
+      return divideNaturals(out, Op::Rem, instr.args[0], out.constant(instr.type, b.hi + 1));
     if (instr.op == Op::Abs && a.lo >= 0) return instr.args[0];
     if (instr.op == Op::Min || instr.op == Op::Max) {
       if (a.hi <= b.lo) return instr.args[instr.op == Op::Min ? 0 : 1];
