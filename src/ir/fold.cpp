@@ -49,8 +49,9 @@ Id foldRight(Builder& builder, Instr& instr, double k) {
     return k == 1 ? a : kNoId;
   case Op::Div:
     if (isZero) return b;
-    if (int exponent = 0; type.isFloat() && std::frexp(k, &exponent) == 0.5 &&
-                          std::abs(exponent) < 100) // The reciprocal is exact.
+    // The reciprocal is exact. For 0 it is also needed: Mesa drops a store of `a / 0.0`.
+    if (int exponent = 0;
+        type.isFloat() && (k == 0 || std::frexp(k, &exponent) == 0.5) && std::abs(exponent) < 100)
       return builder.op(Op::Mul, a, builder.constant(type, 1 / k));
     return k == 1 ? a : kNoId;
   case Op::Rem: return isZero && builder.function.promoted ? b : kNoId; // As a float it is NaN.

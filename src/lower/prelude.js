@@ -44,6 +44,7 @@ function factorial(n) {
 
 // Tests and conversions
 
+// biome-ignore lint/suspicious/noShadowRestrictedNames: A polyfill has the name of its op.
 export function isNaN(a, g) {
   return sizeBits(a, g) > 0x7f800000;
 }
@@ -218,6 +219,8 @@ export function log10(a, g) {
 }
 
 export function log1p(a, g) {
+  // Half of the smallest floats is subnormal.
+  if (sizeBits(a, g) < 0x33000000) return a;
   return sizeBits(a, g) < 0x3e900000 ? logOfRatio(a / (2 + a), g) : Math.log(1 + a);
 }
 
