@@ -1,4 +1,4 @@
-add_executable(engine device.cpp kernels.cpp launches.cpp web_device.cpp)
+add_executable(engine device.cpp kernels.cpp launches.cpp libc.cpp web_device.cpp)
 target_link_libraries(engine PRIVATE gridloom embind)
 set_target_properties(engine PROPERTIES SUFFIX .mjs)
 target_link_options(engine PRIVATE
@@ -9,4 +9,4 @@ target_link_options(engine PRIVATE
   -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT -sTEXTDECODER=2
   -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=4MB -sSTACK_SIZE=2MB -sMALLOC=emmalloc
   # Constants fold with the page's own Math, which also keeps libm out of the download.
-  -sJS_MATH)
+  -sJS_MATH -Wl,--wrap=strtod)

@@ -82,7 +82,14 @@ export function define(engine: Engine, kernel: Kernel): number {
       const size = (axis: number) => sizeAlong(axis, workgroup, 'workgroup');
       engine.check(wasm.setWorkgroup(handle, size(0), size(1), size(2)));
     }
-    wasm.setBody(handle, engine.check(wasm.addFunction(handle, '', kernel.source)));
+    const { body } = kernel;
+    const hasCaptures = typeof body === 'function' && capturesOf.has(body);
+    wasm.setBody(
+      handle,
+      hasCaptures
+        ? addConstant(body, '', 0)
+        : engine.check(wasm.addFunction(handle, '', kernel.source)),
+    );
     return handle;
   } catch (error) {
     wasm.releaseKernel(handle);

@@ -65,6 +65,8 @@ export type KernelArguments<S extends Signature> = {
 export class Kernel<S extends Signature = Signature> {
   readonly signature: S;
   readonly source: string;
+  /** @internal */
+  readonly body: Helper | string;
   readonly name: string;
   /** @internal */
   readonly options: KernelOptions;
@@ -84,6 +86,7 @@ export class Kernel<S extends Signature = Signature> {
     checkOptions('kernel', options, ['workgroup', 'name', 'fastMath', 'unchecked']);
     this.signature = { ...signature };
     this.source = String(body);
+    this.body = body;
     this.name = String(options.name ?? ((typeof body === 'function' && body.name) || 'kernel'));
     this.options = { ...options };
     for (const name in this.signature) {

@@ -12,8 +12,7 @@ Result<void> Library::launch(const KernelSpec& spec, LaunchSize size) {
   uint64_t key = mixHash(std::hash<std::string_view>{}(spec.function), spec.workgroup);
   arguments_.clear();
   for (const KernelSpec::Entry& entry : spec.arguments) {
-    if (const Array* array = entry.argument.array)
-      key = mixHash(key, std::bit_cast<uint16_t>(array->type));
+    key = mixHash(key, std::bit_cast<uint16_t>(entry.type));
     arguments_.push_back(entry.argument);
   }
   for (const auto& [name, value] : spec.constants) key = mixHash(key, value);
@@ -29,14 +28,14 @@ Launchable Library::specialise(const KernelSpec& spec) {
 
   Kernel kernel;
   kernel.name = spec.function;
+  kernel.unchecked = spec.unchecked;
   kernel.workgroup = {spec.workgroup, 1, 1};
   kernel.body = kernel.add(
       {.kind = Constant::Kind::Function, .function = module->second.find(spec.function)});
-  for (const auto& [name, argument, isWritten] : spec.arguments) {
+  for (const auto& [name, argument, isWritten, type] : spec.arguments) {
     const Parameter::Role access = isWritten ? Parameter::Role::Output : Parameter::Role::Input;
-    if (argument.array != nullptr)
-      kernel.parameters.push_back({std::string(name), access, argument.array->type});
-    else kernel.parameters.push_back({std::string(name), Parameter::Role::Value, kI32});
+    kernel.parameters.push_back(
+        {std::string(name), argument.array != nullptr ? access : Parameter::Role::Value, type});
   }
   for (const auto& [name, value] : spec.constants)
     kernel.parameters.push_back({std::string(name), Parameter::Role::Constant, kVoid,

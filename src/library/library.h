@@ -12,9 +12,16 @@ namespace gridloom {
 // A function of an embedded module, with its signature. The arguments of a launch give the types.
 struct KernelSpec {
   struct Entry {
+    Entry(std::string_view name, const Array& array, bool isWritten = false)
+        : name(name), argument(array), isWritten(isWritten), type(array.type) {}
+    Entry(std::string_view name, uint32_t number) : name(name), argument(number) {}
+    Entry(std::string_view name, std::array<double, 4> lanes)
+        : name(name), argument(lanes), type{Scalar::I32, 4} {}
+
     std::string_view name;
     Argument argument;
     bool isWritten = false;
+    Type type = kI32;
   };
 
   std::string_view module;
@@ -22,6 +29,7 @@ struct KernelSpec {
   uint32_t workgroup;
   std::initializer_list<Entry> arguments; // Numbers are i32.
   std::initializer_list<std::pair<std::string_view, uint32_t>> constants = {};
+  bool unchecked = false;
 };
 
 class Library {

@@ -32,7 +32,7 @@ Result<void> sumInto(Library& library, const Array& x, const Array& out) {
       {embedded::kReduce,
        "sum",
        workgroup,
-       {{"quads", quads}, {"x", x}, {"sums", *sums, true}, {"steps", static_cast<double>(steps)}},
+       {{"quads", quads}, {"x", x}, {"sums", *sums, true}, {"steps", static_cast<uint32_t>(steps)}},
        {{"loads", kLoads}}},
       LaunchSize::groups(groups));
   return status && groups > 1 ? sumInto(library, *sums, out) : status;

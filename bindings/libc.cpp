@@ -1,0 +1,39 @@
+// Parts of the C library that the page already has, or that nothing here needs. Together they would
+// add 10 KB to the download.
+#include <emscripten/em_js.h>
+
+#include <cstring>
+
+#define FROM_MATH(name)                                                                            \
+  EM_JS(double, math_##name, (double x), { return Math.name(x); })                                 \
+  extern "C" double name(double x) { return math_##name(x); }
+
+// -sJS_MATH covers the others.
+FROM_MATH(acosh)
+FROM_MATH(asinh)
+FROM_MATH(atanh)
+FROM_MATH(cbrt)
+FROM_MATH(cosh)
+FROM_MATH(expm1)
+FROM_MATH(log10)
+FROM_MATH(log1p)
+FROM_MATH(log2)
+FROM_MATH(sinh)
+FROM_MATH(tanh)
+
+EM_JS(double, parse_number, (const char* text, size_t bytes),
+      { return +UTF8ToString(text, bytes); })
+
+// The lexer passes one whole literal, and only asks whether all of it was a number.
+extern "C" double __wrap_strtod(const char* text, char** end) {
+  const size_t bytes = std::strlen(text);
+  const double value = parse_number(text, bytes);
+  *end = const_cast<char*>(value == value ? text + bytes : text);
+  return value;
+}
+
+// The standard library reports exhausted memory through these, with printf.
+extern "C" void __abort_message(const char* /*format*/, ...) { __builtin_trap(); }
+namespace std::inline __2 {
+void __libcpp_verbose_abort(const char* /*format*/, ...) noexcept { __builtin_trap(); }
+} // namespace std::inline __2
