@@ -3,14 +3,23 @@ import instantiate, { type MainModule } from '../build/wasm/bindings/engine.mjs'
 import packed from '../build/wasm/bindings/engine.wasm.gz';
 import { type ErrorCode, GridloomError } from './error.js';
 
-let unpacked: Promise<ArrayBuffer> | undefined;
+let unpacked: Promise<Uint8Array> | undefined;
 
-async function unpack(): Promise<ArrayBuffer> {
+async function unpack(): Promise<Uint8Array> {
   const text = atob(packed);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'));
-  const wasm = await new Response(stream).arrayBuffer();
+  // A Response would be shorter, but Node takes 50 ms to load it. A gzip ends with its full size.
+  const wasm = new Uint8Array(new DataView(bytes.buffer).getUint32(bytes.length - 4, true));
+  const { readable, writable } = new DecompressionStream('gzip');
+  const writer = writable.getWriter();
+  writer.write(bytes).then(() => writer.close());
+  let length = 0;
+  const write = (chunk: Uint8Array) => {
+    wasm.set(chunk, length);
+    length += chunk.length;
+  };
+  await readable.pipeTo(new WritableStream({ write }));
   // Emscripten's glue would never settle if compiling failed. The browser keeps this result for it.
   await WebAssembly.compile(wasm).catch((cause: unknown) => {
     const cure =

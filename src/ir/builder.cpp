@@ -49,7 +49,7 @@ Id Builder::cast(Op op, Scalar to, Id value, uint32_t imm) {
 }
 
 Id Builder::leaf(Op op, Type type, uint32_t imm) {
-  return share({.op = op, .type = type, .imm = imm});
+  return share({op, type, {kNoId, kNoId, kNoId, kNoId}, imm});
 }
 
 Id Builder::constant(Type type, double value) {
@@ -93,7 +93,9 @@ Id Builder::extract(Id vector, uint32_t lane) {
 }
 
 Id Builder::variable(Id first, std::string_view name) {
-  return emit({Op::Var, typeOf(first), {first, kNoId, kNoId, kNoId}, 0, nullptr, name});
+  const Id id = emit({Op::Var, typeOf(first), {first, kNoId, kNoId, kNoId}});
+  suggestName(id, name);
+  return id;
 }
 
 Id Builder::get(Id variable) {
@@ -134,7 +136,7 @@ void Builder::rewind(Id size) {
 
 void Builder::suggestName(Id id, std::string_view name) {
   Instr& instr = function.code[id];
-  if (instr.name.empty() && instr.op != Op::Get) instr.name = name;
+  if (instr.name().empty() && instr.op != Op::Get) instr.setName(name);
 }
 
 std::optional<Lanes> Builder::bitsOf(Id id) const {
@@ -180,8 +182,8 @@ Id Builder::share(const Instr& instr) {
   uint32_t& bucket = bucketOf(instr);
   for (uint32_t i = bucket; i != kNoId; i = visible_[i].next) {
     const Instr& other = function[visible_[i].id];
-    if (other.op == instr.op && other.imm == instr.imm && other.args[0] == instr.args[0] &&
-        other.type == instr.type && other.args == instr.args)
+    if (other.op == instr.op && other.imm == instr.imm && other.type == instr.type &&
+        std::ranges::mismatch(other.args, instr.args).in1 == other.args.end())
       return visible_[i].id;
   }
   visible_.push_back({size(), std::exchange(bucket, visible_.size())});

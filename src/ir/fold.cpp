@@ -129,11 +129,13 @@ bool keepsTrueValue(const Function& function, const Instr& instr) {
 Id fold(Builder& builder, Instr& instr) {
   if (instr.args[0] == kNoId || instr.op == Op::Load || instr.op == Op::Call) return kNoId;
   if (instr.op == Op::Construct) return foldConstruct(builder, instr);
-  if (const Id constant = foldConstants(builder, instr); constant != kNoId) return constant;
+  if (const Op first = builder[instr.args[0]].op; first == Op::Const || first == Op::Construct)
+    if (const Id constant = foldConstants(builder, instr); constant != kNoId) return constant;
   if (instr.op == Op::Select) return foldSelect(builder, instr);
   if (instr.info().typing == Typing::Cast) return foldCast(builder, instr);
 
   auto& args = instr.args;
+  if (args[2] != kNoId) return kNoId;
   if (args[1] == kNoId) {
     const Instr& operand = builder[args[0]];
     if (instr.op == Op::Extract && operand.op == Op::Construct) return operand.args[instr.imm];

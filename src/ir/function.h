@@ -5,6 +5,7 @@
 // there are no phis. Passes never edit a function: they rebuild it through a Builder.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -80,13 +81,27 @@ struct Memory {
 // ones. See passes/promote.h.
 constexpr uint32_t kByValue = 1;
 
+// In wasm this is 32 bytes. Any more, and copying one becomes a call out of the module.
 struct Instr {
+  Instr() = default;
+  Instr(Op op, Type type, std::array<Id, kMaxLanes> args = {kNoId, kNoId, kNoId, kNoId},
+        uint32_t imm = 0)
+      : op(op), type(type), args(args), imm(imm) {}
+
   Op op = Op::Nop;
+  uint8_t nameLength = 0;
   Type type = kVoid;
   std::array<Id, kMaxLanes> args = {kNoId, kNoId, kNoId, kNoId};
   uint32_t imm = 0;
   Span at = nullptr;
-  std::string_view name = {}; // The user's, if any.
+  const char* nameText = nullptr;
+
+  // The user's, if any.
+  std::string_view name() const { return {nameText, nameLength}; }
+  void setName(std::string_view name) {
+    nameText = name.data();
+    nameLength = static_cast<uint8_t>(std::min<size_t>(name.size(), UINT8_MAX));
+  }
 
   const OpInfo& info() const { return infoOf(op); }
   size_t operandCount() const {

@@ -54,7 +54,7 @@ std::string printIr(const Function& function) {
       if (value.op == Op::Const) append(out, {" ", decode(value.type.scalar, value.imm)});
       else append(out, {" %", operand});
     }
-    if (!instr.name.empty()) append(out, {" ; ", instr.name});
+    if (!instr.name().empty()) append(out, {" ; ", instr.name()});
     out += '\n';
   }
   return out;

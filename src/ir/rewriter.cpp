@@ -6,8 +6,9 @@ Rewriter::Rewriter(const Function& source, Builder& builder)
     : source_(source), builder_(builder), map_(source.size(), kNoId) {}
 
 Id Rewriter::operator[](Id old) {
-  const Instr& instr = source_[old];
-  return instr.op == Op::Const ? builder_.leaf(Op::Const, instr.type, instr.imm) : map_[old];
+  // Constants are copied when first used, since they may stand in code that is left out.
+  if (map_[old] == kNoId) map_[old] = builder_.leaf(Op::Const, source_[old].type, source_[old].imm);
+  return map_[old];
 }
 
 void Rewriter::run(Visit visit, FunctionRef<void(Id)> reach) {
@@ -46,7 +47,7 @@ void Rewriter::run(Visit visit, FunctionRef<void(Id)> reach) {
     }
 
     map_[id] = visit(id, instr);
-    if (!instr.name.empty() && map_[id] != kNoId) builder_.suggestName(map_[id], instr.name);
+    if (!instr.name().empty() && map_[id] != kNoId) builder_.suggestName(map_[id], instr.name());
 
     if (neverFallsThrough) {
       while (arms.back().isFlattened) arms.pop_back();

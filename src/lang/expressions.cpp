@@ -115,6 +115,7 @@ Value Elaborator::callExpression(const Node& node) {
   if (isNameWrapper(node) && !captured(node.a->text)) return expression(*node.b);
 
   std::vector<Value> arguments;
+  arguments.reserve(4);
   Value callee;
   if (node.a->kind == Syntax::Member && !isFreeName(*node.a->a)) {
     const Place target = place(*node.a);

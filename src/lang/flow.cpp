@@ -347,7 +347,7 @@ Function Flow::finish() {
           Patch& patch = patches_[i];
           if (patch.value.is(Value::Kind::Runtime)) patch.value.id = rewriter[patch.value.id];
           const Id value = numbers_.widen(patch.value, patch.form);
-          if (patch.declares) placed[patch.home] = out_.variable(value, draft[patch.home].name);
+          if (patch.declares) placed[patch.home] = out_.variable(value, draft[patch.home].name());
           else out_.op(Op::Set, placed[patch.home], value);
         }
       });

@@ -257,13 +257,13 @@ Value Elaborator::builtin(Namespace space, std::string_view key) {
     for (uint8_t i = 0; i < kPositionCount; ++i)
       if (nameOf(Position{i}) == key) return position(Position{i});
     if (key == "groupSize") return Value::of(volumeOf(layout_.workgroup));
-    for (const Type type : {kBool, kI32, kU32, kF32})
-      if (nameOf(type) == key) return {.kind = Kind::Type, .type = type};
   }
   for (uint32_t i = 0; i < kIntrinsics.size(); ++i)
     if (isQualified(kIntrinsics[i].name, owner, key)) return Value::of(Kind::Intrinsic, i);
   if (const std::optional<Op> op = findBuiltin(owner, key))
     return Value::of(Kind::Op, std::to_underlying(*op));
+  for (const Type type : {kBool, kI32, kU32, kF32})
+    if (space == Namespace::G && nameOf(type) == key) return {.kind = Kind::Type, .type = type};
   for (const auto& [name, number] : kConstants)
     if (isQualified(name, owner, key)) return Value::of(number);
   if (space == Namespace::G && findBuiltin("Math", key))

@@ -69,6 +69,7 @@ std::optional<Form> Numbers::commonForm(std::span<const Value> values) {
 }
 
 Id Numbers::widen(const Value& value, Form form) {
+  if (value.is(Value::Kind::Runtime) && value.type == form.type()) return value.id;
   const Type to = form.type().lane();
   Id id = value.id;
   if (value.isKnownNumber()) {
@@ -155,9 +156,6 @@ Value Numbers::arithmetic(Op op, const Value& a, const Value& b) {
 
 Value Numbers::apply(Op op, std::span<const Value> operands) {
   const OpInfo& info = infoOf(op);
-  Form form = operandForm(operands);
-  if (out_.mistake) return Value::of(0);
-
   const bool allKnown = std::ranges::all_of(operands, &Value::isKnownNumber);
   if (allKnown && info.onFloats != nullptr && info.effect == Effect::Pure) {
     const auto number = [&](size_t i) { return i < operands.size() ? operands[i].number : 0; };
@@ -165,6 +163,8 @@ Value Numbers::apply(Op op, std::span<const Value> operands) {
     return info.typing == Typing::Test ? Value::boolean(result != 0) : Value::of(result);
   }
 
+  Form form = operandForm(operands);
+  if (out_.mistake) return Value::of(0);
   if (info.typing == Typing::Test && form.lanes != 1)
     return out_.fail(
         {"Vectors cannot be compared or tested whole. Test each lane, as in v.x < w.x."});
@@ -335,6 +335,8 @@ Value Numbers::convert(const Value& value, Type to) {
 }
 
 Id Numbers::narrow(const Value& value, Type element) {
+  if (value.is(Value::Kind::Runtime) && value.type == element && !element.isInteger())
+    return value.id;
   if (require(value)) {
     if (value.isVector() && value.type.lanes != element.lanes)
       out_.reject(value, concat({"The array holds ", nameOf(element)}));

@@ -42,7 +42,7 @@ bool isTrivial(const Function& function, const Instr& instr) {
     return std::ranges::all_of(instr.operands(),
                                [&](Id lane) { return function[lane].op == Op::Const; });
   if (instr.op == Op::Const || instr.op == Op::Argument || instr.op == Op::Hardware) return true;
-  return instr.name.empty() &&
+  return instr.name().empty() &&
          (instr.op == Op::Launch || instr.op == Op::Extract ||
           (instr.op == Op::Bitcast && function[instr.args[0]].op != Op::Bitcast));
 }
@@ -68,7 +68,7 @@ std::vector<Placement> placeValues(const Function& function) {
     const bool isTrivialValue = isTrivial(function, instr);
     if (instr.op == Op::Get) {
       placement.isInlined = usage[instr.args[0]].nextSet >= placement.lastUse;
-    } else if (own.uses == 1 && !isTrivialValue && instr.name.empty() &&
+    } else if (own.uses == 1 && !isTrivialValue && instr.name().empty() &&
                own.depth < kMaxExpressionDepth && usage[own.user].arm == own.arm) {
       const bool isUndisturbed =
           instr.op == Op::Load && usage[placement.lastUse].effectsBefore == own.effectsBefore;

@@ -155,7 +155,8 @@ private:
   void declare(Id id) {
     const Instr& instr = function_[id];
     const bool isVariable = instr.op == Op::Var;
-    locals_[id] = names_.claim(instr.op == Op::Get ? function_[instr.args[0]].name : instr.name);
+    locals_[id] =
+        names_.claim(instr.op == Op::Get ? function_[instr.args[0]].name() : instr.name());
     expand(isVariable ? dialect_.variable : dialect_.value, instr.type, [&](char part) {
       if (part == '0') out_ += locals_[id];
       else if (isVariable) value(instr.args[0]);

@@ -123,7 +123,9 @@ export function matmul(args, g) {
   const x = (patch % (across / patchWidth)) * patchWidth + (g.local % patchWidth);
   const y =
     ((patch / (across / patchWidth)) | 0) * (32 / patchWidth) + (((g.local % 32) / patchWidth) | 0);
-  const sums = g.array(quad, rows * quads);
+  const sums = g.unroll(quads, () => g.array(quad, rows));
+  // Down one column and up the next, so that each product shares an operand with the last.
+  const orders = [g.unroll(rows, (row) => row), g.unroll(rows, (row) => rows - 1 - row)];
   for (let done = 0; done < steps; done++) {
     // The next tiles are on their way while these are multiplied. The last step fetches in vain.
     const ahead = Math.max(Math.min(first + done * depth + depth, end - depth), 0);
@@ -131,12 +133,11 @@ export function matmul(args, g) {
     g.unroll(depth, (step) => {
       const left = g.unroll(rows / 4, (i) => aTile[y + (step * aStride + i * down)]);
       const right = g.unroll(quads, (i) => bTile[x + (step * tileQuads + i * across)]);
-      // Down one column and up the next, so that each product shares an operand with the last.
+      const factors = g.unroll(rows, (row) => quad(left[row >> 2][row & 3]));
       g.unroll(quads, (i) => {
-        g.unroll(rows, (turn) => {
-          const row = i & 1 ? rows - 1 - turn : turn;
-          sums[row * quads + i] = g.fma(left[row >> 2][row & 3], right[i], sums[row * quads + i]);
-        });
+        const column = sums[i];
+        const factor = right[i];
+        for (const row of orders[i & 1]) column[row] = g.fma(factors[row], factor, column[row]);
       });
     });
     g.barrier();
@@ -147,7 +148,7 @@ export function matmul(args, g) {
     const row = firstRow + 4 * (y + (r >> 2) * down) + (r & 3);
     if (row >= m) return;
     g.unroll(quads, (i) => {
-      const sum = sums[r * quads + i];
+      const sum = sums[i][r];
       g.unroll(isWide ? 1 : 4, (lane) => {
         const column = columnOf(x + i * across, lane);
         if (column < width) c[(slice * m + row) * width + column] = isWide ? sum : sum[lane];
