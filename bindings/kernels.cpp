@@ -60,13 +60,16 @@ bool addParameter(uint32_t kernel, std::string name, uint8_t role, uint32_t deta
   return session().accept(status);
 }
 
-// Empty on failure.
-std::string compileKernel(uint32_t handle, uint8_t target, bool hasSubgroups, uint32_t axes) {
+// The code in UTF-8, valid until the next call, or null.
+emscripten::val compileKernel(uint32_t handle, uint8_t target, bool hasSubgroups, uint32_t axes) {
   const Kernel& kernel = kernelAt(handle);
   const Extent workgroup = workgroupFor(kernel, axes, DeviceInfo{}.maxThreads);
   Result<Program> program =
       compile(kernel, {Target{target}, {workgroup, gridFor(axes, workgroup)}, hasSubgroups});
-  return session().accept(program) ? std::move(program->code) : std::string();
+  if (!session().accept(program)) return emscripten::val::null();
+  static std::string code;
+  code = std::move(program->code);
+  return emscripten::val(emscripten::memory_view(code.size(), code.data()));
 }
 
 } // namespace

@@ -1,7 +1,7 @@
-// Parts of the C library that the page already has, or that nothing here needs. Together they would
-// add 10 KB to the download.
+// Parts of the C library that the page already has. They would add 6 KB to the download.
 #include <emscripten/em_js.h>
 
+#include <cmath>
 #include <cstring>
 
 #define FROM_MATH(name)                                                                            \
@@ -28,12 +28,6 @@ EM_JS(double, parse_number, (const char* text, size_t bytes),
 extern "C" double __wrap_strtod(const char* text, char** end) {
   const size_t bytes = std::strlen(text);
   const double value = parse_number(text, bytes);
-  *end = const_cast<char*>(value == value ? text + bytes : text);
+  *end = const_cast<char*>(std::isnan(value) ? text : text + bytes);
   return value;
 }
-
-// The standard library reports exhausted memory through these, with printf.
-extern "C" void __abort_message(const char* /*format*/, ...) { __builtin_trap(); }
-namespace std::inline __2 {
-void __libcpp_verbose_abort(const char* /*format*/, ...) noexcept { __builtin_trap(); }
-} // namespace std::inline __2

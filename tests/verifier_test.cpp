@@ -57,7 +57,7 @@ TEST(Verifier, RejectsBrokenCode) {
        [](Sample& s) { s.function.code.push_back(Instr(s[s.leave])); }},
       {"'loop' (nesting)", [](Sample& s) { s.function.code.pop_back(); }},
       {"'if' (nesting)", [](Sample& s) { s[s.branch].imm = s[s.loop].imm; }},
-      {"'end' (nesting)", [](Sample& s) { s.function.code.push_back({Op::End}); }},
+      {"'end' (nesting)", [](Sample& s) { s.function.code.emplace_back(Op::End, kVoid); }},
   };
   for (const auto& [says, breakIt] : breakages) {
     Sample sample;

@@ -56,6 +56,17 @@ TEST(Wgsl, ChangesNamesThatItCannotUse) {
   });
 }
 
+TEST(Wgsl, BarriersOrderAllMemoryThatThreadsExchange) {
+  expectProperties({
+      {"y[g.id] = a; g.barrier(); y[g.id + 256] = y[g.id ^ 1];", {"storageBarrier()"}},
+      {"const s = g.shared(g.f32, 256); s[g.local] = a; g.storageBarrier(); y[g.id] = s[0];",
+       {"workgroupBarrier()"}},
+      {"const s = g.shared(g.f32, 256); s[g.local] = y[g.id]; g.barrier(); y[g.id] = s[0];",
+       {"workgroupBarrier()"},
+       {"storageBarrier()"}},
+  });
+}
+
 // Loads are checked by `select`, and stores by `if`. One `if` ends the extra threads.
 size_t checksIn(const std::string& code) {
   return occurrences(code, "if (") - 1 + (occurrences(code, "select(") / 2);

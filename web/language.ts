@@ -82,9 +82,9 @@ export interface Thread extends Readonly<Record<PositionName, number>> {
   shared<V>(type: KernelType<V>, length: number): KernelArray<V>;
   /** A zeroed array of this thread's own. If all its indices are constants, it costs no memory. */
   array<V>(type: KernelType<V>, length: number): KernelArray<V>;
-  /** Waits for the workgroup, and makes its writes to shared arrays visible. */
+  /** Waits for the workgroup, whose threads then see each other's writes. */
   barrier(): void;
-  /** Waits for the workgroup, and makes its writes to output arrays visible to it. */
+  /** The same, for code that exchanges data through an output array. */
   storageBarrier(): void;
   /** Reads a shared element between barriers, so that it may control code with barriers. */
   uniformLoad<V>(array: KernelArray<V>, index: number): V;

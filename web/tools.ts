@@ -16,6 +16,7 @@ export interface CompileOptions {
 // As src/targets/compile.h numbers them.
 const TARGETS = { ir: 1, wgsl: 2 };
 
+const decoder = new TextDecoder();
 let loading: Promise<Engine> | undefined;
 
 /** The code for a launch on arrays of any length. */
@@ -39,5 +40,5 @@ export async function compile(
     axes,
   );
   engine.wasm.releaseKernel(handle);
-  return { code: engine.check(code) };
+  return { code: decoder.decode(engine.check(code)) };
 }

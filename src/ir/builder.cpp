@@ -32,6 +32,13 @@ Id Builder::emit(Instr instr) {
   return id;
 }
 
+Id Builder::copy(const Instr& instr) {
+  if (instr.args[0] == kNoId || !function.isPure(instr)) return emit(instr);
+  for (const Id operand : instr.args)
+    if (operand != kNoId && isConstant(operand)) return emit(instr); // It may be a new constant.
+  return append(instr);
+}
+
 Id Builder::op(Op op, Id a, Id b, Id c, uint32_t imm) {
   Type type = kVoid;
   switch (infoOf(op).typing) {
@@ -137,6 +144,11 @@ void Builder::rewind(Id size) {
 void Builder::suggestName(Id id, std::string_view name) {
   Instr& instr = function.code[id];
   if (instr.name().empty() && instr.op != Op::Get) instr.setName(name);
+}
+
+bool Builder::isConstant(Id id) const {
+  const Instr& instr = function[id];
+  return instr.op == Op::Const || (instr.op == Op::Construct && bitsOf(id));
 }
 
 std::optional<Lanes> Builder::bitsOf(Id id) const {

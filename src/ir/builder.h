@@ -23,6 +23,8 @@ public:
 
   // The id may be that of an earlier instruction with the same value.
   Id emit(Instr instr);
+  // Like `emit`, but quicker, for an instruction that an earlier pass has already simplified.
+  Id copy(const Instr& instr);
   // For ops whose type follows from their operands, and ops with no value.
   Id op(Op op, Id a = kNoId, Id b = kNoId, Id c = kNoId, uint32_t imm = 0);
   Id cast(Op op, Scalar to, Id value, uint32_t imm = 0);
@@ -53,6 +55,7 @@ public:
   // Gives the value the user's name, unless it has one.
   void suggestName(Id id, std::string_view name);
 
+  bool isConstant(Id id) const;
   std::optional<Lanes> bitsOf(Id id) const;
   // The value of a constant that is the same in all lanes.
   std::optional<double> numberOf(Id id) const;

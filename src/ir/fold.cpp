@@ -129,7 +129,7 @@ bool keepsTrueValue(const Function& function, const Instr& instr) {
 Id fold(Builder& builder, Instr& instr) {
   if (instr.args[0] == kNoId || instr.op == Op::Load || instr.op == Op::Call) return kNoId;
   if (instr.op == Op::Construct) return foldConstruct(builder, instr);
-  if (const Op first = builder[instr.args[0]].op; first == Op::Const || first == Op::Construct)
+  if (builder.isConstant(instr.args[0]))
     if (const Id constant = foldConstants(builder, instr); constant != kNoId) return constant;
   if (instr.op == Op::Select) return foldSelect(builder, instr);
   if (instr.info().typing == Typing::Cast) return foldCast(builder, instr);
@@ -143,10 +143,10 @@ Id fold(Builder& builder, Instr& instr) {
     return undoes ? operand.args[0] : kNoId;
   }
 
-  if (commutes(instr.op) && builder.bitsOf(args[0])) std::swap(args[0], args[1]);
+  if (commutes(instr.op) && builder.isConstant(args[0])) std::swap(args[0], args[1]);
   if (instr.op == Op::Eq && args[0] == args[1] && builder.typeOf(args[0]).isFloat())
     return builder.op(Op::Not, builder.op(Op::IsNaN, args[0])); // Drivers assume `x == x`.
-  if (instr.info().typing == Typing::Shift && builder.bitsOf(args[1]))
+  if (instr.info().typing == Typing::Shift && builder.isConstant(args[1]))
     args[1] = builder.op(Op::And, args[1], builder.constant(builder.typeOf(args[1]), 31));
   const std::optional<double> right = builder.numberOf(args[1]);
   return right ? foldRight(builder, instr, *right) : kNoId;

@@ -339,7 +339,7 @@ Function Flow::finish() {
   std::vector<Id> placed(draft.size(), kNoId);
   rewriter.run(
       [&](Id old, Instr instr) {
-        if (placed[old] == kNoId) placed[old] = out_.emit(instr);
+        if (placed[old] == kNoId) placed[old] = out_.copy(instr);
         return placed[old];
       },
       [&](Id position) {

@@ -105,7 +105,7 @@ Function bindPositions(const Function& function, Entry entry) {
   Positions positions(out, entry);
   if (const Id extra = positions.isExtra(); extra != kNoId) out.jumpIf(extra, Op::Return);
   Rewriter(function, out).run([&](Id, Instr instr) {
-    return instr.op == Op::Position ? positions[static_cast<Position>(instr.imm)] : out.emit(instr);
+    return instr.op == Op::Position ? positions[static_cast<Position>(instr.imm)] : out.copy(instr);
   });
   return std::move(out.function);
 }

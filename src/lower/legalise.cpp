@@ -52,10 +52,9 @@ private:
 
   Id emit(Builder& out, const Instr& instr) {
     const Rule* rule = ruleToExpand(out.function, instr);
-    if (rule == nullptr) return out.emit(instr);
+    if (rule == nullptr) return out.copy(instr);
     const bool isPure = out.function.isPure(instr);
-    if (isPure &&
-        std::ranges::all_of(instr.operands(), [&](Id id) { return out.bitsOf(id).has_value(); }))
+    if (isPure && std::ranges::all_of(instr.operands(), [&](Id id) { return out.isConstant(id); }))
       return out.emit(instr);
     if (isPure && instr.type.isVector()) return perLane(out, instr);
 

@@ -252,8 +252,7 @@ export function pow(a, b, g) {
 
 // e to the `size`, halved before it can overflow.
 function halfExp(size) {
-  const root = Math.exp(size / 2);
-  return size < 80 ? Math.exp(size) / 2 : root * (root - root / 2);
+  return Math.exp(size < 80 ? size : size - 1) * (size < 80 ? 0.5 : Math.E / 2);
 }
 
 export function sinh(a, g) {

@@ -36,7 +36,7 @@ public:
       if (!facts_.empty()) addTwin(old, instr);
       if (needsTrueValue(in_, in_[old])) return resolve(old, instr);
       if (instr.op == Op::Whole) instr.op = Op::Wrap;
-      return out_.emit(instr);
+      return instr.type.isFloat() ? out_.copy(instr) : out_.emit(instr);
     });
     return std::move(out_.function);
   }

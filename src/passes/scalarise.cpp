@@ -18,7 +18,7 @@ Function scalarise(Function function) {
   std::vector<std::vector<Id>> elements(function.memories.size());
   return rewrite(function, [&](Builder& out, Id, Instr instr) {
     if ((!instr.accessesMemory() && instr.op != Op::Declare) || qualifies[instr.imm] == 0)
-      return out.emit(instr);
+      return out.copy(instr);
     std::vector<Id>& variables = elements[instr.imm];
     if (instr.op == Op::Declare) {
       const Memory& memory = function.memories[instr.imm];

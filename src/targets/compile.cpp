@@ -8,6 +8,7 @@
 #include "lang/elaborate.h"
 #include "lower/legalise.h"
 #include "lower/structure.h"
+#include "passes/barriers.h"
 #include "passes/dead_code.h"
 #include "passes/promote.h"
 #include "passes/scalarise.h"
@@ -70,8 +71,9 @@ Result<Program> lower(const Kernel& kernel, const CompileOptions& options) {
     main = std::move(next);
     if (status && options.verifiesPasses) status = verify(main);
   };
+  const auto take = [&] { return std::exchange(main, {}); };
 
-  // Up to here nothing depends on the device, so every device refuses the same kernels.
+  // These steps do not depend on the device, so every device refuses the same kernels.
   become(std::move(*elaborated));
   become(promote(main));
   findAccessesAtId(main, program);
@@ -81,20 +83,21 @@ Result<Program> lower(const Kernel& kernel, const CompileOptions& options) {
   if (options.target != Target::Reference) {
     // Ranges come first: they fold indices for `scalarise`, and need g.id to still be a Position.
     become(simplify(main, {!kernel.unchecked, options.variant.idInBounds}));
-    become(removeDeadCode(scalarise(std::move(main))));
+    become(removeDeadCode(scalarise(take())));
+    if (program.isCooperative) become(widenBarriers(take()));
   }
   if (status && options.target == Target::Wgsl) {
     const auto conditions = static_cast<Conditions>((kernel.fastMath ? 0 : kStrict) |
                                                     (options.hasSubgroups ? kSubgroups : 0));
-    Result<Module> module = legalise(std::move(main), wgslRules(), conditions, layout);
+    Result<Module> module = legalise(take(), wgslRules(), conditions, layout);
     if (!module) return Failure(std::move(module.error()));
     program.module = std::move(*module);
-    become(packVectors(std::move(main)));
+    become(packVectors(take()));
   }
   // After the legaliser, since polyfills use positions and early returns too.
   become(removeDeadCode(
       bindPositions(main, {options.variant.grid, program.isCooperative, options.hasSubgroups})));
-  if (options.target == Target::Wgsl) become(structure(std::move(main)));
+  if (options.target == Target::Wgsl) become(structure(take()));
   if (status) status = verify(main);
 
   findInterface(program, options.target);

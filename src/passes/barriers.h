@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/function.h"
+
+namespace gridloom {
+
+// Makes each barrier order all the memory that threads exchange data through. A device's barrier
+// covers one address space, so choosing the wrong one would otherwise be a silent race.
+Function widenBarriers(Function function);
+
+} // namespace gridloom
