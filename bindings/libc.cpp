@@ -25,6 +25,7 @@ EM_JS(double, parse_number, (const char* text, size_t bytes),
       { return +UTF8ToString(text, bytes); })
 
 // The lexer passes one whole literal, and only asks whether all of it was a number.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the name that the linker's --wrap asks for.
 extern "C" double __wrap_strtod(const char* text, char** end) {
   const size_t bytes = std::strlen(text);
   const double value = parse_number(text, bytes);

@@ -150,7 +150,7 @@ TEST(Matmul, EveryWay) {
 
 TEST(Matmul, OfVectorsAndBatches) {
   Gpu gpu;
-  expectProduct(gpu, {5}, {5}, {});
+  expectProduct(gpu, Shape{5}, Shape{5}, {});
   expectProduct(gpu, {5}, {5, 3}, {3});
   expectProduct(gpu, {3, 5}, {5}, {3});
   expectProduct(gpu, {5}, {2, 5, 3}, {2, 3});

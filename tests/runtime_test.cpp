@@ -1,4 +1,6 @@
 // The runtime, on a device that counts what it is asked for and fails on request.
+#include <cmath>
+
 #include "harness.h"
 
 namespace gridloom::test {
@@ -125,7 +127,7 @@ TEST_F(Batching, LaunchesShareASubmitAndNeedNoBuffers) {
 
 TEST_F(Batching, LongRunsAreSplit) {
   warmUp();
-  for (int i = 0; i < 1000; ++i) gpu.run(saxpy, {1.0 * (i / 2), x, y});
+  for (int i = 0; i < 1000; ++i) gpu.run(saxpy, {std::floor(i / 2.0), x, y});
   EXPECT_GT(counts.submits, 0);
   EXPECT_LT(counts.submits, 10);
   EXPECT_EQ(gpu.read(y).at(0), 499 * 500);

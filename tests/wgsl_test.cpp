@@ -105,7 +105,7 @@ TEST(Wgsl, HoldsOnlyWhatIsNeeded) {
       // Tint warns of unreachable code.
       {"if (g.local < 99) { if (k) return; else return; } y[0] = 5;", {}, {"y[0i]"}},
       {"const unused = Math.sin(x[0]); y[0] = 1;", {}, {"sin", "> x:", "> n:"}},
-      {"m[0] = ((g.id / 8) | 0) + (g.id % 8);", {">> 3u", "& 7i"}, {" / ", " % ", "f32"}},
+      {"m[0] = ((g.id / 8) | 0) + (g.id % 8);", {">> 3u", "% 8u"}, {" / ", "% 8i", "f32"}},
   });
   EXPECT_EQ(occurrences(wgslOf("y[0] = a * a + 1; y[1] = a * a + 2;"), " * a"), 1U);
   EXPECT_EQ(occurrences(wgslOf("y[0] = Math.tanh(a) + Math.tanh(x[0]);"), "fn tanh"), 1U);

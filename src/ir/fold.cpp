@@ -18,7 +18,8 @@ bool losesTrueValue(const Builder& builder, const Instr& instr, const Operands& 
   const double a = decode(from, in[0][0]);
   if (instr.op == Op::Whole && a == 0) return std::signbit(a);
   const auto exact = instr.info().onFloats;
-  return (exact ? exact(a, decode(from, in[1][0]), 0) : a) != decode(instr.type.scalar, out);
+  return (exact != nullptr ? exact(a, decode(from, in[1][0]), 0) : a) !=
+         decode(instr.type.scalar, out);
 }
 
 Id foldConstants(Builder& builder, const Instr& instr) {

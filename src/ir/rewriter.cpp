@@ -47,7 +47,7 @@ void Rewriter::run(Visit visit, FunctionRef<void(Id)> reach) {
     }
 
     map_[id] = visit(id, instr);
-    if (!instr.name().empty() && map_[id] != kNoId) builder_.suggestName(map_[id], instr.name());
+    if (instr.nameLength != 0 && map_[id] != kNoId) builder_.suggestName(map_[id], instr.name());
 
     if (neverFallsThrough) {
       while (arms.back().isFlattened) arms.pop_back();
@@ -57,9 +57,9 @@ void Rewriter::run(Visit visit, FunctionRef<void(Id)> reach) {
   }
 }
 
-Function rewrite(const Function& source, FunctionRef<Id(Builder&, Id, Instr)> visit) {
+Function rewrite(const Function& source, FunctionRef<Id(Builder&, Id, Instr&)> visit) {
   Builder builder(source);
-  Rewriter(source, builder).run([&](Id old, Instr instr) { return visit(builder, old, instr); });
+  Rewriter(source, builder).run([&](Id old, Instr& instr) { return visit(builder, old, instr); });
   return std::move(builder.function);
 }
 

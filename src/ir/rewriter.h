@@ -12,8 +12,9 @@ namespace gridloom {
 // that cannot run: after a jump, or in an arm whose condition has become a constant.
 class Rewriter {
 public:
-  // Receives an instruction whose operands are already mapped, and returns what stands for it.
-  using Visit = FunctionRef<Id(Id old, Instr instr)>;
+  // Receives an instruction whose operands are already mapped, may change it, and returns what
+  // stands for it.
+  using Visit = FunctionRef<Id(Id old, Instr& instr)>;
 
   Rewriter(const Function& source, Builder& builder);
 
@@ -29,6 +30,6 @@ private:
 };
 
 // Rebuilds a whole function.
-Function rewrite(const Function& source, FunctionRef<Id(Builder&, Id old, Instr instr)> visit);
+Function rewrite(const Function& source, FunctionRef<Id(Builder&, Id old, Instr& instr)> visit);
 
 } // namespace gridloom

@@ -178,6 +178,8 @@ Value Elaborator::name(const Node& node) {
   if (text == "NaN") return Value::of(std::numeric_limits<double>::quiet_NaN());
   if (text == "Math") return namespaceValue(Namespace::Math);
   if (text == "Number") return namespaceValue(Namespace::Number);
+  if (text == "console")
+    return out.fail({"A kernel cannot print. Write the value to an output array."});
   return out.fail({"'", text,
                    "' is not defined in the kernel, which cannot see the code around "
                    "it. Add it to the signature, or for a helper to fn(helper, () => [",

@@ -83,7 +83,7 @@ const Flow::State* Flow::changeIn(const Edge& edge, Variable variable) {
   return found != edge.changes.end() && found->variable == variable ? &found->state : nullptr;
 }
 
-std::vector<Flow::Variable> Flow::changedIn(const Merge& merge) const {
+std::vector<Flow::Variable> Flow::changedIn(const Merge& merge) {
   std::vector<Variable> changed;
   for (const Edge& edge : merge.edges)
     for (const Change& change : edge.changes) changed.push_back(change.variable);
@@ -93,7 +93,7 @@ std::vector<Flow::Variable> Flow::changedIn(const Merge& merge) const {
 }
 
 // Whether the value can be used after the merge's region has closed.
-bool Flow::outlives(const Value& value, const Merge& merge) const {
+bool Flow::outlives(const Value& value, const Merge& merge) {
   using enum Value::Kind;
   switch (value.kind) {
   case Runtime: return value.id < merge.start;
@@ -338,7 +338,7 @@ Function Flow::finish() {
   Rewriter rewriter(draft, out_);
   std::vector<Id> placed(draft.size(), kNoId);
   rewriter.run(
-      [&](Id old, Instr instr) {
+      [&](Id old, Instr& instr) {
         if (placed[old] == kNoId) placed[old] = out_.copy(instr);
         return placed[old];
       },

@@ -95,8 +95,8 @@ private:
   Merge open() const { return {out_.size(), journal_.size(), count()}; }
   Edge edge(const Merge& merge);
   static const State* changeIn(const Edge& edge, Variable variable);
-  bool outlives(const Value& value, const Merge& merge) const;
-  std::vector<Variable> changedIn(const Merge& merge) const;
+  static bool outlives(const Value& value, const Merge& merge);
+  static std::vector<Variable> changedIn(const Merge& merge);
   void close(const Merge& merge);
   void mergeVariable(const Merge& merge, Variable variable);
   bool flatten(const Merge& merge, Id condition);

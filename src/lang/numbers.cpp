@@ -264,13 +264,16 @@ Value Numbers::bitwise(Operator op, const Value& a, const Value& b) {
   const Op instr = kOps[std::to_underlying(op) - std::to_underlying(Operator::BitAnd)];
   const Numeric left = op == Operator::UnsignedShr ? U32 : I32;
   const Numeric right = infoOf(instr).typing == Typing::Shift ? U32 : I32;
+  if (a.isKnownNumber() && b.isKnownNumber()) {
+    const Operands known{{{encode(Scalar::U32, a.number)}, {encode(Scalar::U32, b.number)}}};
+    const Type type = Form{left}.type();
+    return Value::of(decode(type.scalar, evaluate({instr, type}, type, known)[0]));
+  }
   const auto operand = [&](const Value& value, Numeric as) {
     return widen(runtime(bits(value, Form{as}.type().scalar)), {as, lanes});
   };
   const Id first = operand(a, left);
-  const Id result = out_.op(instr, first, operand(b, right));
-  if (a.isKnownNumber() && b.isKnownNumber()) return Value::of(out_.numberOf(result).value_or(0));
-  return runtime(result);
+  return runtime(out_.op(instr, first, operand(b, right)));
 }
 
 Value Numbers::compare(Op op, const Value& a, const Value& b) {

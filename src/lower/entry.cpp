@@ -28,8 +28,9 @@ public:
     };
     if (entry_.grid == Grid::FoldedBox || (entry_.grid == Grid::Line && entry_.isCooperative))
       orReaches((*this)[Group], (*this)[Groups]);
+    const uint8_t axes = entry_.grid == Grid::Line ? 1 : 3;
     if (!entry_.isCooperative)
-      for (uint8_t axis = 0; axis < (entry_.grid == Grid::Line ? 1 : 3); ++axis)
+      for (uint8_t axis = 0; axis < axes; ++axis)
         orReaches((*this)[entry_.grid == Grid::Line ? Thread : along(Thread, axis)], threads(axis));
     return out_.numberOf(extra) ? kNoId : extra;
   }
@@ -104,7 +105,7 @@ Function bindPositions(const Function& function, Entry entry) {
   Builder out(function);
   Positions positions(out, entry);
   if (const Id extra = positions.isExtra(); extra != kNoId) out.jumpIf(extra, Op::Return);
-  Rewriter(function, out).run([&](Id, Instr instr) {
+  Rewriter(function, out).run([&](Id, Instr& instr) {
     return instr.op == Op::Position ? positions[static_cast<Position>(instr.imm)] : out.copy(instr);
   });
   return std::move(out.function);
@@ -115,7 +116,7 @@ Function packVectors(Function function) {
   Builder out(function);
   for (Memory& memory : out.function.memories)
     if (isPadded(memory)) memory.element = memory.element.lane();
-  Rewriter(function, out).run([&](Id, Instr instr) {
+  Rewriter(function, out).run([&](Id, Instr& instr) {
     if (!instr.accessesMemory() || !isPadded(function.memories[instr.imm])) return out.emit(instr);
     const Id first = out.op(Op::Mul, instr.args[0], out.constant(kI32, 3));
     std::array<Id, kMaxLanes> lanes{};

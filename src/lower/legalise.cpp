@@ -41,7 +41,7 @@ private:
   };
 
   Function legalised(const Function& function) {
-    return rewrite(function, [&](Builder& out, Id, Instr instr) { return emit(out, instr); });
+    return rewrite(function, [&](Builder& out, Id, Instr& instr) { return emit(out, instr); });
   }
 
   const Rule* ruleToExpand(const Function& function, const Instr& instr) const {
@@ -114,6 +114,7 @@ private:
   Id splice(Builder& out, Instance& instance, const Instr& call) {
     const bool isFirstUse = instance.shared.empty();
     std::vector<uint32_t> memories;
+    memories.reserve(instance.body.memories.size());
     for (const Memory& memory : instance.body.memories)
       memories.push_back(isFirstUse || memory.space != Space::Shared
                              ? out.add(memory)
@@ -121,7 +122,7 @@ private:
     instance.shared = memories;
 
     Id result = kNoId;
-    Rewriter(instance.body, out).run([&](Id, Instr instr) {
+    Rewriter(instance.body, out).run([&](Id, Instr& instr) {
       if (instr.op == Op::Argument) return call.args[instr.imm];
       if (instr.op == Op::Yield) return result = instr.args[0];
       if (instr.accessesMemory() || instr.op == Op::Declare) instr.imm = memories[instr.imm];

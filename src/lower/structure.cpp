@@ -32,7 +32,7 @@ Function nestEarlyExits(const Function& function) {
   std::vector<uint8_t> isTarget(function.size());
   size_t depth = 0;
 
-  return rewrite(function, [&](Builder& out, Id old, Instr instr) {
+  return rewrite(function, [&](Builder& out, Id old, Instr& instr) {
     if (instr.opensRegion()) {
       arms.push_back({instr.imm});
       ++depth;
@@ -89,7 +89,7 @@ Function flagFarBreaks(Function function) {
     std::vector<Id> passingFlags = {};
   };
   std::vector<Region> regions;
-  return rewrite(function, [&](Builder& out, Id old, Instr instr) {
+  return rewrite(function, [&](Builder& out, Id old, Instr& instr) {
     if (isBreakable(instr)) {
       const Id flag =
           isFarTarget[old] != 0 ? out.variable(out.constant(kBool, 0), "leaving") : kNoId;

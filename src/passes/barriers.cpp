@@ -29,7 +29,7 @@ Function widenBarriers(Function function) {
   const bool addsStorage = needsPartner(Op::Barrier, Space::Output);
   const bool addsShared = needsPartner(Op::StorageBarrier, Space::Shared);
   if (!addsStorage && !addsShared) return function;
-  return rewrite(function, [&](Builder& out, Id, Instr instr) {
+  return rewrite(function, [&](Builder& out, Id, Instr& instr) {
     if (instr.op == Op::Barrier && addsStorage) out.op(Op::StorageBarrier);
     if (instr.op == Op::StorageBarrier && addsShared) out.op(Op::Barrier);
     return out.emit(instr);

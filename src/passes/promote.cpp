@@ -32,7 +32,7 @@ public:
   }
 
   Function run() {
-    rewriter_.run([&](Id old, Instr instr) {
+    rewriter_.run([&](Id old, Instr& instr) {
       if (!facts_.empty()) addTwin(old, instr);
       if (needsTrueValue(in_, in_[old])) return resolve(old, instr);
       if (instr.op == Op::Whole) instr.op = Op::Wrap;

@@ -223,7 +223,7 @@ private:
   void absorb(Id variable, Range value) {
     const Type type = function_[variable].type;
     Range& range = now_[variable].range;
-    if (!isTracked(type) || (value.within(range.lo, range.hi) && value.isFloat <= range.isFloat))
+    if (!isTracked(type) || (value.within(range.lo, range.hi) && (range.isFloat || !value.isFloat)))
       return;
     Range grown = hull(range, value);
     if (now_[variable].readIn == round_) {

@@ -16,7 +16,7 @@ Function scalarise(Function function) {
   if (!std::ranges::contains(qualifies, 1)) return function;
 
   std::vector<std::vector<Id>> elements(function.memories.size());
-  return rewrite(function, [&](Builder& out, Id, Instr instr) {
+  return rewrite(function, [&](Builder& out, Id, Instr& instr) {
     if ((!instr.accessesMemory() && instr.op != Op::Declare) || qualifies[instr.imm] == 0)
       return out.copy(instr);
     std::vector<Id>& variables = elements[instr.imm];

@@ -46,7 +46,7 @@ bool masksLocalPosition(Range value, Range mask) {
 
 Function simplify(const Function& function, BoundsChecks checks) {
   const std::vector<Facts> facts = analyseRanges(function, checks.idInBounds);
-  return rewrite(function, [&](Builder& out, Id old, Instr instr) {
+  return rewrite(function, [&](Builder& out, Id old, Instr& instr) {
     const auto& [result, operands, isInBounds] = facts[old];
     if (instr.accessesMemory() && !isInBounds && (checks.areWanted || out.numberOf(instr.args[0])))
       return checkedAccess(out, instr);

@@ -21,8 +21,7 @@ bool variesByItself(const Function& function, const Instr& instr) {
 // one for the set of threads that go on past it.
 class Graph {
 public:
-  explicit Graph(Id instructions)
-      : first_(2 * size_t{instructions} + 2, kNoId), varies_(first_.size()) {}
+  explicit Graph(Id instructions) : first_(value(instructions), kNoId), varies_(first_.size()) {}
 
   static Id value(Id id) { return (2 * id) + 2; }
   static Id threadsAfter(Id id) { return (2 * id) + 3; }

@@ -80,11 +80,12 @@ Result<Program> lower(const Kernel& kernel, const CompileOptions& options) {
   program.isCooperative = main.isCooperative();
   if (status && program.isCooperative) status = checkUniformity(main);
 
+  if (program.isCooperative) become(widenBarriers(take()));
+
   if (options.target != Target::Reference) {
     // Ranges come first: they fold indices for `scalarise`, and need g.id to still be a Position.
     become(simplify(main, {!kernel.unchecked, options.variant.idInBounds}));
     become(removeDeadCode(scalarise(take())));
-    if (program.isCooperative) become(widenBarriers(take()));
   }
   if (status && options.target == Target::Wgsl) {
     const auto conditions = static_cast<Conditions>((kernel.fastMath ? 0 : kStrict) |

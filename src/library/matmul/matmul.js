@@ -117,15 +117,19 @@ export function matmul(args, g) {
   const first = end - steps * depth;
   stage(fetch(first, (read, j) => (j < begin ? quad(0) : read(j))));
 
-  // Each 32 threads cover a compact patch of the tile, so that they read few distinct quads.
+  // Each 32 threads cover a compact patch of the tile, in pairs, so that they read few quads.
   const patchWidth = Math.min(across, 8);
-  const patch = g.local >> 5;
-  const x = (patch % (across / patchWidth)) * patchWidth + (g.local % patchWidth);
-  const y =
-    ((patch / (across / patchWidth)) | 0) * (32 / patchWidth) + (((g.local % 32) / patchWidth) | 0);
+  const patchesAcross = across / patchWidth;
+  const [patch, pair] = [g.local >> 5, (g.local % 32) >> 1];
+  const x = (patch % patchesAcross) * patchWidth + (pair % patchWidth);
+  const pairRow = ((patch / patchesAcross) | 0) * (16 / patchWidth) + ((pair / patchWidth) | 0);
+  const y = 2 * pairRow + (g.local % 2);
+
+  // The products wind down one column of quads and up the next, and every other quad is kept
+  // mirrored. Each product then shares an operand with the last, which saves a register read.
   const sums = g.unroll(quads, () => g.array(quad, rows));
-  // Down one column and up the next, so that each product shares an operand with the last.
-  const orders = [g.unroll(rows, (row) => row), g.unroll(rows, (row) => rows - 1 - row)];
+  const mirrored = (v) => g.vec(v.w, v.z, v.y, v.x);
+  const orders = [g.unroll(rows, (turn) => turn), g.unroll(rows, (turn) => rows - 1 - turn)];
   for (let done = 0; done < steps; done++) {
     // The next tiles are on their way while these are multiplied. The last step fetches in vain.
     const ahead = Math.max(Math.min(first + done * depth + depth, end - depth), 0);
@@ -135,9 +139,12 @@ export function matmul(args, g) {
       const right = g.unroll(quads, (i) => bTile[x + (step * tileQuads + i * across)]);
       const factors = g.unroll(rows, (row) => quad(left[row >> 2][row & 3]));
       g.unroll(quads, (i) => {
-        const column = sums[i];
-        const factor = right[i];
-        for (const row of orders[i & 1]) column[row] = g.fma(factors[row], factor, column[row]);
+        const [column, order] = [sums[i], orders[i & 1]];
+        const sides = [right[i], mirrored(right[i])];
+        g.unroll(rows, (turn) => {
+          const row = order[turn];
+          column[row] = g.fma(factors[row], sides[turn & 1], column[row]);
+        });
       });
     });
     g.barrier();
@@ -148,7 +155,7 @@ export function matmul(args, g) {
     const row = firstRow + 4 * (y + (r >> 2) * down) + (r & 3);
     if (row >= m) return;
     g.unroll(quads, (i) => {
-      const sum = sums[i][r];
+      const sum = (r + i) & 1 ? mirrored(sums[i][r]) : sums[i][r];
       g.unroll(isWide ? 1 : 4, (lane) => {
         const column = columnOf(x + i * across, lane);
         if (column < width) c[(slice * m + row) * width + column] = isWide ? sum : sum[lane];
