@@ -22,6 +22,8 @@ const PRODUCTS = {
     product(5, 8191, 7),
   ],
   large: [product(256, 256, 256), product(260, 131, 388)],
+  // These have enough outputs for the planner's larger tiles.
+  huge: [product(899, 35, 903), product(4001, 19, 4100)],
   empty: [
     product(0, 3, 4),
     product(3, 0, 4),
@@ -59,6 +61,11 @@ const PRODUCTS = {
       [2, 1, 5, 3],
       [3, 3, 7],
       [2, 3, 5, 7],
+    ],
+    [
+      [2, 1, 21, 1100],
+      [3, 1100, 20],
+      [2, 3, 21, 20],
     ],
     [
       [1009, 2, 2],

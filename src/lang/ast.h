@@ -72,7 +72,8 @@ struct Declaration {
 struct Node {
   Syntax kind = Syntax::Block;
   Operator op = Operator::None;
-  std::string_view text; // The token that errors point at.
+  bool hasReturn = false; // Of a Function.
+  std::string_view text;  // The token that errors point at.
   double number = 0;
   Node* a = nullptr;
   Node* b = nullptr;

@@ -199,7 +199,7 @@ Value Elaborator::inlineCall(const Value& closure, Arguments arguments, uint64_t
   const Activation outer = std::exchange(
       current_,
       {.frame = closure.id, .firstExit = exits_.size(), .site = mixHash(current_.site, site)});
-  const bool canReturnEarly = function.b->kind == Syntax::Block && !isKernel;
+  const bool canReturnEarly = function.hasReturn && !isKernel;
   if (canReturnEarly) current_.result = flow.declare("result", {});
 
   Value result;
@@ -209,7 +209,7 @@ Value Elaborator::inlineCall(const Value& closure, Arguments arguments, uint64_t
       bind(*parameter, i < arguments.size() ? arguments[i] : Value{}, Binding::Parameter);
     if (function.b->kind != Syntax::Block) {
       result = expression(*function.b);
-    } else if (isKernel) {
+    } else if (!canReturnEarly) {
       statement(*function.b);
     } else {
       flow.block([&](Flow::Target target) {

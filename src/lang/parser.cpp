@@ -420,6 +420,7 @@ private:
     Node* simple = nullptr;
     if (is("return")) {
       simple = node(Syntax::Return, take());
+      scopes_.function()->hasReturn = true;
       if (!endsStatement()) simple->a = expression();
     } else if (is("break") || is("continue")) {
       const Syntax kind = is("break") ? Syntax::Break : Syntax::Continue;

@@ -13,10 +13,14 @@ Scopes::Scopes(Ast& ast, size_t tokens) : ast_(ast), buckets_(std::bit_ceil((tok
 
 void Scopes::enter(Node* scope) { scope->parentScope = std::exchange(current_, scope); }
 
-Declaration* Scopes::declare(std::string_view name, Declaration::Kind kind) {
+Node* Scopes::function() const {
   Node* scope = current_;
-  if (kind == Declaration::Kind::Var)
-    while (scope->kind != Syntax::Function) scope = scope->parentScope;
+  while (scope->kind != Syntax::Function) scope = scope->parentScope;
+  return scope;
+}
+
+Declaration* Scopes::declare(std::string_view name, Declaration::Kind kind) {
+  Node* scope = kind == Declaration::Kind::Var ? function() : current_;
   if (Declaration* earlier = find(scope, name))
     return kind == Declaration::Kind::Var && earlier->kind == kind ? earlier : nullptr;
 

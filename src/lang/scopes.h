@@ -15,6 +15,9 @@ public:
   void enter(Node* scope);
   void leave() { current_ = current_->parentScope; }
 
+  // The innermost function.
+  Node* function() const;
+
   // Null if the name clashes with another in its scope.
   Declaration* declare(std::string_view name, Declaration::Kind kind);
   void use(Node* name);

@@ -39,9 +39,10 @@ std::string shortestDecimal(float value) {
 
 char32_t takeCharacter(std::string_view& text) {
   const auto lead = static_cast<uint8_t>(text.front());
+  text.remove_prefix(1);
+  if (lead < 0x80) return lead;
   const int length = std::countl_one(lead);
   char32_t code = lead & (0x7fU >> length);
-  text.remove_prefix(1);
   for (int i = 1; i < length && !text.empty() && (text.front() & 0xc0) == 0x80; ++i) {
     code = code << 6 | (text.front() & 0x3f);
     text.remove_prefix(1);

@@ -8,15 +8,17 @@
 namespace gridloom {
 namespace {
 
-constexpr Tile kLarge{16, 16, 8, 2, 16};    // 128 × 128
-constexpr Tile kLargeLean{16, 16, 8, 2, 8}; // The same, within WebGPU's default workgroup memory.
-constexpr Tile kMedium{8, 16, 8, 1, 16};    // 64 × 64
-constexpr Tile kSmall{8, 8, 4, 1, 32};      // 32 × 32
-constexpr Tile kFlat{4, 32, 4, 1, 16};      // 16 × 128
-constexpr Tile kTall{16, 4, 4, 1, 32};      // 64 × 16
+constexpr Tile kLarge{16, 16, 8, 2, 16}; // 128 × 128
+constexpr Tile kNarrow{16, 8, 8, 2, 16}; // 128 × 64, within WebGPU's default workgroup memory
+constexpr Tile kMedium{8, 16, 8, 1, 16}; // 64 × 64
+constexpr Tile kSmall{8, 8, 4, 1, 32};   // 32 × 32
+constexpr Tile kFlat{4, 32, 4, 1, 16};   // 16 × 128
+constexpr Tile kTall{16, 4, 4, 1, 32};   // 64 × 16
 
 // WebGPU does not say how large a GPU is. These fill a large one, and cost a small one little.
-constexpr double kEnoughGroups = 192;
+// The larger tiles need several rounds of workgroups, or a last round that is nearly empty shows.
+constexpr double kOneRound = 192;
+constexpr double kSeveralRounds = 1000;
 constexpr double kEnoughThreads = 65536;
 constexpr uint32_t kMinSpan = 256;
 
@@ -40,9 +42,11 @@ double workOf(const Tile& tile, const MatmulSize& size) {
 Tile tileFor(const MatmulSize& size, const DeviceInfo& device) {
   if (size.n <= widthOf(kTall) && size.m > heightOf(kSmall)) return kTall;
   if (size.m <= heightOf(kFlat) && size.n > widthOf(kMedium)) return kFlat;
-  for (const Tile& tile : {kLarge, kLargeLean, kMedium})
+  for (const auto& [tile, enough] :
+       {std::pair{kLarge, kSeveralRounds}, std::pair{kNarrow, kSeveralRounds},
+        std::pair{kMedium, kOneRound}})
     if (tile.down * tile.across <= device.maxThreads &&
-        sharedBytesOf(tile) <= device.maxSharedBytes && countOf(tile, size) >= kEnoughGroups &&
+        sharedBytesOf(tile) <= device.maxSharedBytes && countOf(tile, size) >= enough &&
         workOf(tile, size) <= 1.3 * workOf(kSmall, size))
       return tile;
   return kSmall;
