@@ -7,6 +7,6 @@ target_link_options(engine PRIVATE
   -sMINIMAL_RUNTIME -sEXPORT_KEEPALIVE
   -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web -sFILESYSTEM=0
   -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT -sTEXTDECODER=2
-  -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=4MB -sSTACK_SIZE=2MB -sMALLOC=emmalloc
+  -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=4MB -sSTACK_SIZE=2MB
   # Constants fold with the page's own Math, which also keeps libm out of the download.
   -sJS_MATH -Wl,--wrap=strtod)

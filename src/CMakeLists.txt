@@ -14,3 +14,10 @@ endforeach()
 
 add_library(gridloom STATIC ${sources})
 target_include_directories(gridloom PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+
+if(EMSCRIPTEN)
+  # The wasm is built for size, except for the code that runs for every instruction.
+  set_source_files_properties(
+    ir/builder.cpp ir/fold.cpp ir/rewriter.cpp
+    PROPERTIES COMPILE_OPTIONS -O2)
+endif()
