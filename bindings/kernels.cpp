@@ -39,8 +39,8 @@ void addItem(uint32_t kernel, uint32_t constant, uint32_t item, std::string name
   if (owner.kind == Constant::Kind::Object) owner.names.push_back(std::move(name));
 }
 
-uint32_t addFunction(uint32_t kernel, std::string label, std::string text) {
-  Result<uint32_t> constant = kernelAt(kernel).addFunction(std::move(label), std::move(text));
+uint32_t addFunction(uint32_t kernel, std::string label, const std::string& text) {
+  Result<uint32_t> constant = kernelAt(kernel).addFunction(std::move(label), text);
   return session().accept(constant) ? *constant + 1 : 0;
 }
 

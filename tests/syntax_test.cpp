@@ -34,6 +34,7 @@ TEST(Syntax, BlanksCommentsAndOtherScripts) {
       "({ x, y }, g) => {\r const v = x[g.id] // one\r y[g.id] = 2 * v }",
       "({ x, y }, g) => { const\u00a0v = x[g.id]\u2028y[g.id]\u3000= 2 * v }",
       "/* ( */ ({ x, y }, g) => { y[g.id] = /** ' } **/ 2 * x[g.id]; } // \" )",
+      R"(({ x, y }, g) => { const é値𝑘 = 2; y[g.id] = \u00e9\u5024\u{1D458} * x[g.id] } // \u{)",
       "({ x, y }, g) => { const 値 = x[g.id], два = 2, $_ = 1; y[g.id] = два * 値 * $_; }",
       "({ x, y }, g) => { const مقدار = x[g.id], 𝑘 = 2; y[g.id] = 𝑘 * مقدار; /* 🙂 */ }",
       R"(({ x, y }, g) => { const \u03b1 = 2, \u{1d458} = x[g.id]; y[g.id] = \u03b1 * \u{1d458}; })",

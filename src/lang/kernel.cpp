@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lang/lexer.h"
 #include "lang/parser.h"
 
 namespace gridloom {
@@ -43,10 +44,10 @@ uint32_t Kernel::add(Constant constant) {
   return static_cast<uint32_t>(constants.size() - 1);
 }
 
-Result<uint32_t> Kernel::addFunction(std::string label, std::string text) {
+Result<uint32_t> Kernel::addFunction(std::string label, std::string_view text) {
   Source& source = *sources_.emplace_back(std::make_unique<Source>());
   source.label = std::move(label);
-  source.text = std::move(text);
+  source.text = withoutEscapes(text);
   Result<Ast> ast = parseFunction(source.text);
   if (!ast) return Failure(explain(std::move(ast.error())));
   source.ast = std::move(*ast);
@@ -55,7 +56,7 @@ Result<uint32_t> Kernel::addFunction(std::string label, std::string text) {
 
 Result<void> Kernel::nameCaptures(uint32_t function, const std::string& thunk) {
   Constant& constant = constants[function];
-  constant.names = listedNames(thunk);
+  constant.names = listedNames(withoutEscapes(thunk));
   if (constant.names.size() == constant.items.size()) return {};
   return misuse(
       {"The second argument of fn() must list its captures one by one. Write it as () => [a, b]."});

@@ -49,7 +49,7 @@ public:
 
   uint32_t add(Constant constant);
   // Adds the function in `text` as a constant. Errors call it `label`.
-  Result<uint32_t> addFunction(std::string label, std::string text);
+  Result<uint32_t> addFunction(std::string label, std::string_view text);
   // Takes the names of a function's items from `thunk`, the text of `() => [a, b]`.
   Result<void> nameCaptures(uint32_t function, const std::string& thunk);
   Result<void> addParameter(Parameter parameter);

@@ -16,17 +16,15 @@ bool isSpace(char32_t c) {
          c == 0x202f || c == 0x205f || c == 0x3000;
 }
 
-// A backslash starts an escape, which is how bundlers write names in other scripts.
 bool isWordPart(char32_t c) {
   if (c >= 0x80) return !isSpace(c);
-  return isDigit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z') || c == '_' || c == '$' || c == '\\';
+  return isDigit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z') || c == '_' || c == '$';
 }
 
 size_t wordLength(std::string_view text) {
   std::string_view rest = text;
   for (std::string_view next = rest; !next.empty(); rest = next) {
-    if (next.starts_with("\\u{")) next.remove_prefix(std::min(next.find('}'), next.size() - 1) + 1);
-    else if (!isWordPart(takeCharacter(next))) break;
+    if (!isWordPart(takeCharacter(next))) break;
   }
   return text.size() - rest.size();
 }
@@ -185,6 +183,22 @@ private:
 };
 
 } // namespace
+
+std::string withoutEscapes(std::string_view source) {
+  std::string text;
+  for (size_t at = 0; (at = source.find("\\u")) != std::string_view::npos;) {
+    const bool isBraced = source.substr(at).starts_with("\\u{");
+    const std::string digits(source.substr(at + (isBraced ? 3 : 2), isBraced ? 6 : 4));
+    char* end = nullptr;
+    const uint64_t code = std::strtoull(digits.c_str(), &end, 16);
+    const size_t length = (end - digits.c_str()) + (isBraced ? 4 : 2);
+    const bool isLetter = code >= 0x80 && code <= 0x10ffff && !isSpace(static_cast<char32_t>(code));
+    text += source.substr(0, isLetter ? at : at + 2);
+    if (isLetter) appendCharacter(text, static_cast<char32_t>(code));
+    source.remove_prefix(std::min(at + (isLetter ? length : 2), source.size()));
+  }
+  return text += source;
+}
 
 Result<std::vector<Token>> tokenize(std::string_view source) { return Lexer(source).run(); }
 

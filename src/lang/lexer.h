@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +18,10 @@ struct Token {
   std::string_view text = {};
   double number = 0;
 };
+
+// Spells out the \u escapes that bundlers write for letters beyond ASCII, so that a name in the
+// text matches the same name in the signature.
+std::string withoutEscapes(std::string_view source);
 
 // Splits JavaScript into tokens, the last of which is End. Brackets are checked to pair up.
 Result<std::vector<Token>> tokenize(std::string_view source);

@@ -50,4 +50,10 @@ char32_t takeCharacter(std::string_view& text) {
   return code;
 }
 
+void appendCharacter(std::string& out, char32_t code) {
+  const int trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  out += static_cast<char>((0xff80 >> trailing) | (code >> (6 * trailing)));
+  for (int i = trailing; i-- > 0;) out += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3f));
+}
+
 } // namespace gridloom
