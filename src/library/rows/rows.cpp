@@ -1,5 +1,7 @@
 #include "library/rows/rows.h"
 
+#include <cmath>
+
 #include "library/copy/copy.h"
 #include "library/reduce/reduce.h"
 
@@ -10,10 +12,42 @@ namespace {
 constexpr uint32_t kFewNumbers = 8;
 constexpr uint32_t kManyNumbers = 32;
 
+uint32_t lanesFor(Lines lines) { return lines.length % 4 == 0 ? 4 : 1; }
+
+// A thread holds so many `numbers`.
+Teams teamsFor(Job& job, Lines lines, uint32_t numbers) {
+  const uint32_t lanes = lanesFor(lines);
+  Teams teams({lines.outer, lines.length / lanes, 1}, numbers / lanes, job.workgroup());
+  teams.splitFully();
+  return teams;
+}
+
+Array statesOf(Job& job, const char* reducer, Type state, const Array& x, Lines lines) {
+  Array states = job.allocate(state, {lines.outer});
+  reduceInto(job, reducer, state, x, lines, states);
+  return states;
+}
+
+Array exponentialsOf(Job& job, const Array& x, Lines lines) {
+  return statesOf(job, "exponentials", {Scalar::F32, 2}, x, lines);
+}
+
+Array momentsOf(Job& job, const Array& x, Lines lines) {
+  const uint32_t lanes = lanesFor(lines);
+  const Teams teams = teamsFor(job, lines, kManyNumbers);
+  const Array chunks = job.allocate({Scalar::F32, 4}, {lines.outer, teams.chunks});
+  teams.launch(Call(job, "chunkMoments")
+                   .in("x", x.packed(lanes))
+                   .out("y", chunks)
+                   .constant("lanes", lanes)
+                   .constant("items", kManyNumbers / lanes));
+  return statesOf(job, "moments", chunks.type, chunks, Lines::rows(chunks.shape));
+}
+
 struct Scaling {
   const char* kernel;
-  const char* reducer; // For rows that a workgroup cannot hold.
-  Type state;
+  // Gives a state for each row, where a workgroup cannot hold one.
+  Array (*reduceRows)(Job& job, const Array& x, Lines lines);
   const Array* weight = nullptr;
   const Array* bias = nullptr;
   double epsilon = 0;
@@ -31,39 +65,32 @@ Array scaleRows(Job& job, const Array& x, const Scaling& scaling) {
   if (y.length == 0) return y;
 
   const Array source = plain(job, x);
-  const uint32_t lanes = lines.length % 4 == 0 ? 4 : 1;
+  const uint32_t lanes = lanesFor(lines);
   const bool isLong = lines.length > kManyNumbers * job.workgroup();
   const bool holdsMany = !isLong && lines.length > kFewNumbers * job.workgroup();
-  const uint32_t items = (holdsMany ? kManyNumbers : kFewNumbers) / lanes;
-  Teams teams({lines.outer, lines.length / lanes, 1}, items, job.workgroup());
-  teams.splitFully();
+  const uint32_t numbers = holdsMany ? kManyNumbers : kFewNumbers;
 
   Call call(job, scaling.kernel);
-  if (isLong) {
-    const Array found = job.allocate(scaling.state, {lines.outer});
-    reduceInto(job, scaling.reducer, scaling.state, source, lines, found);
-    call.in("found", found);
-  }
+  if (isLong) call.in("found", scaling.reduceRows(job, source, lines));
   if (scaling.weight != nullptr) call.in("weight", plain(job, *scaling.weight).packed(lanes));
   if (scaling.bias != nullptr) call.in("bias", plain(job, *scaling.bias).packed(lanes));
-  teams.launch(call.in("x", source.packed(lanes))
-                   .out("y", y.packed(lanes))
-                   .value("count", lines.length)
-                   .value("epsilon", kF32, scaling.epsilon)
-                   .constant("lanes", lanes)
-                   .constant("items", items));
+  call.in("x", source.packed(lanes))
+      .out("y", y.packed(lanes))
+      .value("count", lines.length)
+      .value("rootEpsilon", kF32, std::sqrt(scaling.epsilon))
+      .constant("lanes", lanes)
+      .constant("items", numbers / lanes);
+  teamsFor(job, lines, numbers).launch(call);
   return y;
 }
 
 } // namespace
 
-Array softmax(Job& job, const Array& x) {
-  return scaleRows(job, x, {"softmax", "exponentials", {Scalar::F32, 2}});
-}
+Array softmax(Job& job, const Array& x) { return scaleRows(job, x, {"softmax", exponentialsOf}); }
 
 Array layerNorm(Job& job, const Array& x, const Array* weight, const Array* bias, double epsilon) {
   job.require(epsilon >= 0, "epsilon must be 0 or more.");
-  return scaleRows(job, x, {"layerNorm", "moments", {Scalar::F32, 4}, weight, bias, epsilon});
+  return scaleRows(job, x, {"layerNorm", momentsOf, weight, bias, epsilon});
 }
 
 } // namespace gridloom

@@ -6,20 +6,29 @@ function heldRow(args, g) {
   const { x, y, items, lanes } = args;
   const seat = seatOf(args, g);
   const places = g.unroll(items, (i) => seat.begin + seat.rank + i * seat.along);
+  const values = places.map((place) => x[seat.indexOf(place)]);
+  const fold = (list, combine) => list.reduce((a, b) => combine(a, b));
   return {
-    row: seat.row,
-    values: places.map((place) => x[seat.indexOf(place)]),
-    total(values, combine, identity) {
-      const own = values.map((value, i) =>
-        places[i] < seat.end ? lanesOf(value, lanes, g).reduce((a, b) => combine(a, b)) : identity,
+    seat,
+    values,
+    total(terms, combine, identity) {
+      const own = terms.map((value, i) =>
+        places[i] < seat.end ? fold(lanesOf(value, lanes, g), combine) : identity,
       );
-      return teamTotal(
-        g.f32,
-        own.reduce((a, b) => combine(a, b)),
-        combine,
-        seat,
-        g,
-      );
+      return teamTotal(g.f32, fold(own, combine), combine, seat, g);
+    },
+    // The choice of 0 past the end also stops a device from adding lanes first and scaling after.
+    distancesFrom: (pivot, unit) =>
+      values.map((value, i) => {
+        const distance = (value - pivot) * (1 / unit);
+        return places[i] < seat.end ? distance : g.typeOf(distance)(0);
+      }),
+    // As vec(least, greatest). Places past the end repeat a value, so they need no guard.
+    range() {
+      const widest = (a, b) => g.vec(-higher(-a.x, -b.x), higher(a.y, b.y));
+      const points = values.map((value) => lanesOf(value, lanes, g).map((v) => g.vec(v, v)));
+      const own = points.map((each) => fold(each, widest));
+      return teamTotal(g.vec(g.f32, 2), fold(own, widest), widest, seat, g);
     },
     store(valueAt) {
       places.forEach((place, i) => {
@@ -42,7 +51,8 @@ export function higher(peak, score) {
 
 export function softmax(args, g) {
   const { found = null } = args;
-  const { row, values, total, store } = heldRow(args, g);
+  const { seat, values, total, store } = heldRow(args, g);
+  const { row } = seat;
   const peak =
     found === null ? higher(lowestPeak(), total(values, higher, lowestPeak())) : found[row].x;
   const weights = values.map((value) => Math.exp(value - peak));
@@ -67,36 +77,73 @@ export function exponentials(_, g) {
   };
 }
 
+// Values are measured from a pivot, the point of their range that is nearest to 0. No distance from
+// it overflows, and those of equal values are exactly 0, which a rounded mean would not give.
+function pivotOf(low, high, g) {
+  return g.clamp(0, low, high);
+}
+
+// In this unit, squares of distances up to `size` neither overflow nor vanish.
+function unitFor(size, g) {
+  return g.clamp(size, 2 ** -100, 2 ** 100);
+}
+
+// The mean, less the pivot, and the variance are in a unit that also suits `rootEpsilon`.
+function heldMoments({ total, range, distancesFrom }, count, rootEpsilon, g) {
+  const [low, high] = range();
+  const pivot = pivotOf(low, high, g);
+  const unit = unitFor(Math.max(high - pivot, pivot - low, rootEpsilon), g);
+  const distances = distancesFrom(pivot, unit);
+  const mean = total(distances, add, 0) / count;
+  const squares = distances.map((distance) => (distance - mean) * (distance - mean));
+  return { pivot, unit, mean, variance: total(squares, add, 0) / count };
+}
+
+// The same from the state of `moments`.
+function foundMoments([, pivot, halfMean, halfDeviation], rootEpsilon, g) {
+  const unit = unitFor(Math.max(halfDeviation, rootEpsilon), g);
+  return { pivot, unit, mean: halfMean * (2 / unit), variance: (halfDeviation * (2 / unit)) ** 2 };
+}
+
 export function layerNorm(args, g) {
-  const { count, epsilon, found = null, weight = null, bias = null } = args;
-  const { row, values, total, store } = heldRow(args, g);
-  const mean = found === null ? total(values, add, 0) / count : found[row].y;
-  const centred = values.map((value) => value - mean);
-  const squares =
+  const { count, rootEpsilon, found = null, weight = null, bias = null } = args;
+  const held = heldRow(args, g);
+  const { pivot, unit, mean, variance } =
     found === null
-      ? total(
-          centred.map((value) => value * value),
-          add,
-          0,
-        )
-      : found[row].z;
-  const scale = g.rsqrt(squares / count + epsilon);
-  store((i, place) => {
-    const weighted = weight === null ? centred[i] * scale : centred[i] * scale * weight[place];
+      ? heldMoments(held, count, rootEpsilon, g)
+      : foundMoments(found[held.seat.row], rootEpsilon, g);
+  const scale = g.rsqrt(variance + (rootEpsilon * (1 / unit)) ** 2);
+  const distances = held.distancesFrom(pivot, unit);
+  held.store((i, place) => {
+    const normal = (distances[i] - mean) * scale;
+    const weighted = weight === null ? normal : normal * weight[place];
     return bias === null ? weighted : weighted + bias[place];
   });
 }
 
-// A reducer to vec(count, mean, the sum of squared distances from it, 0), by Chan's formula.
+// Gives each chunk of a long row its state for `moments`, which is too slow to take single values.
+export function chunkMoments(args, g) {
+  const held = heldRow(args, g);
+  const { begin, end, isLive, rank, chunkIndex } = held.seat;
+  const count = (end - begin) * args.lanes;
+  const { pivot, unit, mean, variance } = heldMoments(held, count, 0, g);
+  if (isLive && rank === 0)
+    args.y[chunkIndex] = g.vec(count, pivot, mean * (unit / 2), Math.sqrt(variance) * (unit / 2));
+}
+
+// A reducer of vec(count, pivot, mean - pivot, standard deviation), by Chan's formula. The last two
+// are halved, so that nothing overflows.
 export function moments(_, g) {
   return {
     identity: g.vec(0, 0, 0, 0),
-    lift: (value) => g.vec(1, value, 0, 0),
     combine: (a, b) => {
+      if (a.x === 0 || b.x === 0) return a.x === 0 ? b : a;
       const count = a.x + b.x;
-      const distance = b.y - a.y;
-      const step = distance * (count === 0 ? 0 : b.x / count);
-      return g.vec(count, a.y + step, a.z + b.z + distance * (step * a.x), 0);
+      const pivot = pivotOf(Math.min(a.y, b.y), Math.max(a.y, b.y), g);
+      const [first, second] = [a, b].map((part) => (part.y - pivot) / 2 + part.z);
+      const [p, q] = [a, b].map((part) => Math.sqrt(part.x / count));
+      const deviation = Math.hypot(p * a.w, q * b.w, p * q * (second - first));
+      return g.vec(count, pivot, first + (second - first) * (b.x / count), deviation);
     },
   };
 }
