@@ -190,9 +190,12 @@ EMSCRIPTEN_KEEPALIVE uint32_t callConv2d(uint32_t x, uint32_t w, uint32_t bias, 
 }
 
 EMSCRIPTEN_KEEPALIVE uint32_t callAttention(uint32_t q, uint32_t k, uint32_t v, bool isCausal,
+                                            bool hasOffset, double offset, uint32_t offsets,
                                             bool hasScale, double scale) {
   Request job("attention");
-  attention(job, job.array(q), job.array(k), job.array(v), isCausal, ifGiven(hasScale, scale));
+  attention(
+      job, job.array(q), job.array(k), job.array(v),
+      {isCausal, ifGiven(hasOffset, offset), job.optional(offsets), ifGiven(hasScale, scale)});
   return job.end();
 }
 

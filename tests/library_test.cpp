@@ -265,7 +265,7 @@ TEST_F(Planners, SoftmaxAndAttention) {
       gpu.array(kF32, tabulate(25, [](int i) { return i % 6 == 0; }), Shape{1, 1, 5, 5});
   expectNear(gpu, plan(gpu, [&](Job& job) { softmax(job, scores); }), weights);
   expectNear(gpu,
-             plan(gpu, [&](Job& job) { attention(job, scores, identity, identity, false, 1); }),
+             plan(gpu, [&](Job& job) { attention(job, scores, identity, identity, {.scale = 1}); }),
              weights);
 }
 

@@ -121,7 +121,7 @@ export function conv2d<X extends Float, W extends Float>(
 
 /**
  * softmax(scale × q kᵀ) v, of [batch, heads, length, depth]. By default the scale is 1 / √depth. If it is
- * `causal`, query i sees the keys up to i. Several heads of `q` may share one of `k` and `v`.
+ * `causal`, query i sees the keys up to `offset` + i. Several heads of `q` may share one of `k` and `v`.
  */
 export function attention<Q extends Float, K extends Float>(
   q: GpuArray<Q>,
@@ -129,17 +129,23 @@ export function attention<Q extends Float, K extends Float>(
   v: GpuArray<K>,
   options: OutOption<NoInfer<Common<Q, K>>> & {
     readonly causal?: boolean;
+    /** Where the first query stands, in all batches or in each. Needed unless there are as many queries as keys. */
+    readonly offset?: number | GpuArray<Scalar<'i32'>>;
     readonly scale?: number;
   } = {},
 ): GpuArray<Common<Q, K>> {
-  const call = Call.on('attention', q, options, ['causal', 'scale', 'out']);
-  const { causal, scale } = options;
+  const call = Call.on('attention', q, options, ['causal', 'offset', 'scale', 'out']);
+  const { causal, offset, scale } = options;
+  const isNumber = typeof offset === 'number';
   return call.result(
     call.wasm._callAttention(
       call.array('q', q),
       call.array('k', k),
       call.array('v', v),
       call.flag('causal', causal),
+      +isNumber,
+      isNumber ? offset : 0,
+      isNumber ? 0 : call.optional('offset', offset),
       +(scale !== undefined),
       scale === undefined ? 0 : call.number('scale', scale),
     ),

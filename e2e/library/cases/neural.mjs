@@ -1,6 +1,6 @@
 // softmax, layerNorm and attention.
 import { attention, bf16, f16, f32, i32, layerNorm, softmax } from 'gridloom';
-import { randomShape, randomView, rowShapes } from './shared.mjs';
+import { randomShape, randomView, rowShapes, shadersMadeBy } from './shared.mjs';
 
 const EMPTY = [
   [0, 5],
@@ -27,6 +27,11 @@ async function checkAttention(t, sizes, options = {}, type = f32) {
     );
 }
 
+/** A matrix with a row for each function from a column to its value. */
+const rowsOf = (t, rows, n) => t.from([rows.length, n], (i) => rows[Math.floor(i / n)](i % n));
+
+const LARGEST = (2 - 2 ** -23) * 2 ** 127;
+
 export const cases = {
   async 'softmax of any length'(t) {
     for (const shape of [
@@ -48,11 +53,11 @@ export const cases = {
         (j) => (j === n >> 1 ? 3e38 : 0),
         (j) => (j === n >> 1 ? NaN : 0),
         () => -Infinity,
+        (j) => (j % 2 ? LARGEST : -LARGEST),
+        () => -LARGEST,
+        (j) => (j === n >> 1 ? Infinity : 0),
       ];
-      await t.check(
-        'softmax',
-        t.from([rows.length, n], (i) => rows[Math.floor(i / n)](i % n)),
-      );
+      await t.check('softmax', rowsOf(t, rows, n));
     }
   },
 
@@ -75,6 +80,29 @@ export const cases = {
       await t.check('layerNorm', spread(t, [3, n], 0.01), { epsilon: 1e-3 });
       for (const name of t.upTo([], ['weight', 'bias']))
         await t.check('layerNorm', t.random([3, n]), { [name]: t.random(n) });
+    }
+  },
+
+  async 'layerNorm of huge, tiny and equal values'(t) {
+    for (const n of t.upTo([2, 768, 8193], [257, 4100, 40_000])) {
+      const varied = [
+        (j) => (j % 2 ? 1e20 : -1e20),
+        (j) => (j % 2 ? LARGEST : -LARGEST),
+        (j) => (j < n / 2 ? LARGEST : -LARGEST),
+        (j) => (j === 0 ? -3e38 : 3e38),
+        () => 3e38 * t.next(),
+        () => 1e-30 * t.next(),
+        (j) => (j === 0 ? 1e6 : t.next()),
+        (j) => -1e9 - 64 * (j % 3),
+        (j) => (j === n - 1 ? 1e30 : 1e-30),
+      ];
+      const equal = [1000.1, -1e20, LARGEST, 1e-30, 0].map((value) => () => value);
+      const spoilt = [NaN, Infinity].flatMap((value) =>
+        [0, n - 1].map((place) => (j) => (j === place ? value : j)),
+      );
+      await t.check('layerNorm', rowsOf(t, [...varied, ...equal, ...spoilt], n));
+      for (const epsilon of [0, 1e-60, 1e40])
+        await t.check('layerNorm', rowsOf(t, varied, n), { epsilon });
     }
   },
 
@@ -109,7 +137,73 @@ export const cases = {
     );
     for (const sizes of tries)
       for (const causal of t.level || sizes.queries > 1 ? [false, true] : [false])
-        await checkAttention(t, sizes, { causal });
+        await checkAttention(t, sizes, { causal, offset: causal && sizes.keys ? 0 : undefined });
+  },
+
+  async 'attention with an offset'(t) {
+    const tries = t.upTo(
+      [
+        { queries: 37, keys: 131 },
+        { queries: 1, keys: 300 },
+      ],
+      [
+        { queries: 130, keys: 70 },
+        { queries: 70, keys: 1000 },
+      ],
+      [{ heads: 16, queries: 1000, keys: 1100, depth: 64 }],
+    );
+    for (const own of tries) {
+      const sizes = { batch: 3, keyHeads: 1, depth: 4, ...own };
+      const last = sizes.keys - sizes.queries;
+      const lists = [[last, -5, 63], [2 ** 31 - 1, 62, -(2 ** 31)], [64]];
+      for (const offset of [last, -5, 1e12, -1e12, ...lists.map((list) => t.list(list, i32))])
+        await checkAttention(t, sizes, { causal: true, offset });
+      await checkAttention(t.as({ view: 'gapped' }), sizes, {
+        causal: true,
+        offset: t.list(lists[0], i32),
+      });
+    }
+  },
+
+  async 'a new offset compiles nothing'(t) {
+    const { device } = t.gpu;
+    if (!device) return t.skip('the interpreter has no shaders');
+    const [q, k] = [1, 300].map((n) => t.upload(t.random([1, 1, n, 4])));
+    const run = (offset) => t.keep(() => attention(q, k, k, { causal: true, offset })).read();
+    await run(7);
+    const shaders = await shadersMadeBy(device, async () => {
+      for (const offset of [0, 1, 64, 299, -1, 2 ** 40]) await run(offset);
+    });
+    t.equal('the number of shaders', shaders, 0);
+  },
+
+  async 'attention is blind to what is masked'(t) {
+    for (const [heads, queries, keys, depth] of t.upTo(
+      [
+        [1, 2, 2, 1],
+        [1, 70, 150, 8],
+      ],
+      [[2, 200, 200, 80]],
+      [[64, 500, 500, 64]],
+    ))
+      for (const spoilt of [1, 2]) {
+        const arrays = [queries, keys, keys].map((n) => t.random([1, heads, n, depth]));
+        // The last third of the queries see the first of these, and none sees those far after it.
+        const offset = (keys - queries) >> 1;
+        const first = offset + Math.floor((2 * queries) / 3);
+        for (let key = first; key < keys; key++)
+          arrays[spoilt].data[key * depth + (key % depth)] =
+            spoilt === 1 ? NaN : [Infinity, NaN, -Infinity][key % 3];
+        await t.check('attention', ...arrays, { causal: true, offset });
+      }
+  },
+
+  async 'attention keeps an infinite last value'(t) {
+    for (const depth of [3, 8]) {
+      const [q, k, v] = [0, 1, 2].map(() => t.random([1, 1, 67, depth]));
+      v.data[v.data.length - 1] = Infinity;
+      for (const causal of [false, true]) await t.check('attention', q, k, v, { causal });
+    }
   },
 
   async 'attention of empty shapes'(t) {
@@ -117,6 +211,7 @@ export const cases = {
       { queries: 0, keys: 3 },
       { queries: 3, batch: 0 },
       { queries: 3, width: 0 },
+      { queries: 3, keys: 0 },
     ])
       await checkAttention(t.as({ out: 'plain' }), { depth: 4, ...sizes });
   },
@@ -147,13 +242,7 @@ export const cases = {
       );
     await t.refuses(() => layerNorm(array(2, 3), { epsilon: '1' }), ['layerNorm', 'epsilon']);
     const q = array(1, 4, 5, 8);
-    for (const k of [
-      array(1, 4, 5, 7),
-      array(1, 3, 5, 8),
-      array(2, 4, 5, 8),
-      array(4, 5, 8),
-      array(1, 4, 0, 8),
-    ])
+    for (const k of [array(1, 4, 5, 7), array(1, 3, 5, 8), array(2, 4, 5, 8), array(4, 5, 8)])
       await t.refuses(
         () => attention(q, k, k),
         ['attention', '[1, 4, 5, 8]', `[${k.shape.join(', ')}]`],
@@ -162,6 +251,16 @@ export const cases = {
       () => attention(q, q, array(1, 4, 6, 8)),
       ['attention', '[1, 4, 5, 8]', '[1, 4, 6, 8]'],
     );
+    for (const keys of [7, 2]) {
+      const k = array(1, 4, keys, 8);
+      await t.refuses(
+        () => attention(q, k, k, { causal: true }),
+        ['attention', `offset: ${keys - 5} `, 'offset: 0 '],
+      );
+    }
+    await t.refuses(() => attention(q, q, q, { offset: 0 }), ['attention', 'offset', 'causal']);
+    for (const offset of [0.5, NaN, Infinity, '1', array(1), t.upload(t.random(2, i32))])
+      await t.refuses(() => attention(q, q, q, { causal: true, offset }), ['attention', 'offset']);
   },
 };
 
@@ -176,7 +275,8 @@ export const thorough = {
     for (const keyHeads of t.draws(2, () => t.between(1, 3))) {
       const [queries, keys, depth] = [300, 300, 140].map((most) => t.between(1, most));
       const sizes = { keyHeads, heads: keyHeads * t.between(1, 3), queries, keys, depth };
-      await checkAttention(t.as({ view: randomView(t) }), sizes, { causal: t.next() < 0.5 });
+      const options = t.oneOf([{}, { causal: true, offset: keys - t.between(1, 300) }]);
+      await checkAttention(t.as({ view: randomView(t) }), sizes, options);
     }
   },
 };

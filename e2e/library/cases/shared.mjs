@@ -26,6 +26,20 @@ export function randomShape(t, rank = t.between(1, 4), most = [2e4, 1e5, 2e6][t.
 
 export const randomView = (t) => t.oneOf([undefined, undefined, ...Object.keys(VIEWS)]);
 
+export async function shadersMadeBy(device, action) {
+  let shaders = 0;
+  device.createShaderModule = (descriptor) => {
+    shaders++;
+    return Object.getPrototypeOf(device).createShaderModule.call(device, descriptor);
+  };
+  try {
+    await action();
+  } finally {
+    delete device.createShaderModule;
+  }
+  return shaders;
+}
+
 export const SPECIALS = [NaN, Infinity, -Infinity, 0, -0, 3e38, -3e38, 1, -1];
 
 export const Record = struct({ id: u32, weight: f32, tag: u8 });

@@ -126,14 +126,13 @@ export const softmax = (x) =>
 
 export const layerNorm = (x, { weight, bias, epsilon = 1e-5 } = {}) =>
   byRow(x, (row) => {
-    const centre = row.reduce((a, b) => a + b, 0) / row.length;
+    const centre = row[0] + row.reduce((a, b) => a + (b - row[0]), 0) / row.length;
     const variance = row.reduce((a, b) => a + (b - centre) ** 2, 0) / row.length;
     const spread = Math.sqrt(variance + epsilon);
     return (j) => {
       const [scale, shift] = [weight?.data[j] ?? 1, bias?.data[j] ?? 0];
       const value = ((row[j] - centre) / spread) * scale + shift;
-      // The mean itself is rounded, to 2⁻²⁴ of its size.
-      return [value, Math.abs(value) + 1 + Math.abs(centre) / spread / 64];
+      return [value, Math.abs(value) + 1];
     };
   });
 
@@ -174,19 +173,23 @@ export function conv2d(x, w, { stride = 1, padding = 0, dilation = 1, groups = 1
       const channel = firstChannel + Math.floor(j / (taps[0] * taps[1]));
       const row = top + (Math.floor(j / taps[1]) % taps[0]) * gap[0];
       const column = left + (j % taps[1]) * gap[1];
-      if (row < 0 || row >= height || column < 0 || column >= width) return 0;
-      return x.data[(channel * height + row) * width + column] * w.data[filter * terms + j];
+      const isPadding = row < 0 || row >= height || column < 0 || column >= width;
+      const pixel = isPadding ? 0 : x.data[(channel * height + row) * width + column];
+      return pixel * w.data[filter * terms + j];
     });
   };
   return { shape: [images, filters, rows, columns], cost: terms, at };
 }
 
-export function attention(q, k, v, { causal, scale = q.shape[3] ** -0.5 } = {}) {
+export function attention(q, k, v, { causal, offset = 0, scale = q.shape[3] ** -0.5 } = {}) {
   const [batches, heads, queries, depth] = q.shape;
   const [, keyHeads, keys, width] = v.shape;
   const firstKey = (query) => Math.floor(query / (queries * (heads / keyHeads))) * keys;
   const sharesOf = keepingLast((query) => {
-    const scores = new Float64Array(causal ? Math.min((query % queries) + 1, keys) : keys);
+    const first =
+      offset.data?.[Math.floor(query / (queries * heads)) % offset.data.length] ?? offset;
+    const reach = causal ? Math.max(first + (query % queries) + 1, 0) : keys;
+    const scores = new Float64Array(Math.min(reach, keys));
     for (let j = 0, key = firstKey(query); j < scores.length; j++, key++)
       for (let d = 0; d < depth; d++)
         scores[j] += q.data[query * depth + d] * k.data[key * depth + d] * scale;

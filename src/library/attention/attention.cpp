@@ -34,6 +34,8 @@ struct Attention {
   double scale;
   bool isCausal;
   Array y;
+  double offset = 0;
+  Array offsets = {};
 
   void run(Job& job, uint32_t queries) const {
     const Tile tile = tileOf(queries, quads);
@@ -48,11 +50,14 @@ struct Attention {
     factors[2].pass(call, "v", isWide ? 4 : 1);
     tile.pass(call);
     if (splits > 1) call.out("totals", totals);
+    if (offsets.buffer) call.in("offsets", offsets);
+    else if (isCausal) call.value("offset", kI32, offset);
     call.out("y", parts.packed(isWide ? 4 : 1))
         .values("batchSizes", heads)
         .values("sizes", {size.batches, size.m, keys, size.k, size.n, span})
         .value("scale", kF32, scale)
         .flag("isCausal", isCausal)
+        .flag("isPadded", !isCausal && keys % kKeys != 0)
         .flag("isShallow", size.k < kDepth)
         .fastMath()
         .launchGroups(tile.countFor(size) * splits);
@@ -66,9 +71,26 @@ struct Attention {
   }
 };
 
+void checkOffset(Job& job, const Shape& q, const Shape& k, const AttentionOptions& options) {
+  const auto& [isCausal, offset, offsets, scale] = options;
+  const bool isGiven = offset || offsets != nullptr;
+  job.require(isCausal || !isGiven, "offset does nothing without causal. Pass both, or neither.");
+  if (isCausal && !isGiven && q[2] != k[2])
+    job.require(false, concat({"causal needs an offset where queries and keys differ in number. "
+                               "Pass offset: ",
+                               (1. * k[2]) - q[2],
+                               " to line up the last of each, or offset: 0 to line up the first."})
+                           .c_str());
+  job.require(offsets != nullptr ? offsets->type == kI32 && offsets->shape.rank() <= 1 &&
+                                       (offsets->length == q[0] || offsets->length == 1)
+                                 : std::fmod(offset.value_or(0), 1) == 0,
+              "offset must be a whole number, or an i32 array with one for each batch.");
+}
+
 } // namespace
 
-Array attention(Job& job, Array q, Array k, Array v, bool isCausal, std::optional<double> scale) {
+Array attention(Job& job, Array q, Array k, Array v, const AttentionOptions& options) {
+  const auto& [isCausal, offset, offsets, scale] = options;
   for (const Array* x : {&q, &k, &v}) {
     job.requireFloats(*x);
     job.require(x->shape.rank() == 4,
@@ -81,12 +103,15 @@ Array attention(Job& job, Array q, Array k, Array v, bool isCausal, std::optiona
   if (!job.require(!job.hasFailed() && v.shape.endingIn(0) == k.shape.endingIn(0),
                    "k and v differ before their last axis. Give each key a value."))
     return {};
+  checkOffset(job, q.shape, k.shape, options);
   Array y = job.result(q.type == k.type && k.type == v.type ? q.type : kF32,
                        q.shape.endingIn(v.shape[3]));
-  if (y.length == 0 ||
-      !job.require(k.length != 0,
-                   "there are no keys, or they have no depth. Check the length first."))
+  if (y.length == 0 || !job.require(k.shape[3] != 0, "the keys have no depth. Give them some."))
     return y;
+  if (k.length == 0) {
+    job.library.runtime.clear(y);
+    return y;
+  }
 
   Attention plan{{Factor::of(job, q, false), Factor::of(job, k, false), Factor::of(job, v, true)},
                  {q.shape[0], k.shape[1], shared},
@@ -97,6 +122,8 @@ Array attention(Job& job, Array q, Array k, Array v, bool isCausal, std::optiona
                  scale.value_or(1 / std::sqrt(q.shape[3])),
                  isCausal,
                  y};
+  plan.offset = std::clamp<double>(offset.value_or(0), -1. * plan.size.m, plan.keys);
+  if (offsets != nullptr) plan.offsets = offsets->broadcast({q.shape[0]});
   plan.factors[0].batchStrides = {q.strides[0], shared * q.strides[1], q.strides[1]};
   plan.factors[1].batchStrides = {k.strides[0], k.strides[1], 0};
   plan.factors[2].batchStrides = {v.strides[0], v.strides[1], 0};
@@ -107,20 +134,20 @@ Array attention(Job& job, Array q, Array k, Array v, bool isCausal, std::optiona
   plan.span = static_cast<uint32_t>(std::max<uint64_t>(
       roundUp(ceilDivide(plan.keys, std::max<uint64_t>(kEnoughTiles / least, 1)), kKeys),
       uint64_t{2} * kKeys));
-  std::vector<uint32_t> options{32};
+  std::vector<uint32_t> heights{32};
   for (const uint32_t queries : {64, 128}) {
     const Tile tile = tileOf(queries, plan.quads);
     if (!holdsTiles(tile, job.device()) || plan.size.m <= queries / 2 || least < kEnoughTiles)
       continue;
-    options.insert(queries == 64 && tile.countFor(plan.size) >= kEnoughTiles ? options.begin()
-                                                                             : options.end(),
+    heights.insert(queries == 64 && tile.countFor(plan.size) >= kEnoughTiles ? heights.begin()
+                                                                             : heights.end(),
                    queries);
   }
   std::string key = concat({"attention ", nameOf(k.type), isCausal ? " causal" : ""});
   for (const uint32_t extent :
        {plan.size.batches, plan.size.m, plan.keys, plan.size.k, plan.size.n})
     Tuner::addToKey(key, extent, 4);
-  job.tuned(std::move(key), options,
+  job.tuned(std::move(key), heights,
             [plan](Job& own, uint32_t queries) { plan.run(own, queries); });
   return y;
 }

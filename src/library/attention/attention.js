@@ -2,9 +2,19 @@ import { layouts, loaderOf, multiplyTiles, shareOf, stagingFor } from '../blocks
 import { sourceOf } from '../matmul/matmul.js';
 import { higher, lowestPeak } from '../rows/rows.js';
 
+// Where the first query of a head stands among the keys. Past these bounds nothing changes.
+function offsetFor({ offset = 0, offsets = null, batchSizes, sizes }, head, g) {
+  if (offsets === null) return offset;
+  const [, queries, keys] = sizes;
+  return g.clamp(offsets[(head / (batchSizes[1] * batchSizes[2])) | 0], -queries, keys);
+}
+
 // A workgroup takes a tile of queries through a `span` of the keys. For each tile of those it finds the
 // scores, turns them into weights against the highest score so far, and adds the weighted values. So
 // only one tile of scores ever exists. With `totals`, other workgroups take the other spans.
+//
+// A weight of 0 does not hide a value that is NaN or infinite. So a tile on the causal diagonal skips
+// those products, and if the last tile `isPadded`, it is with zeros.
 export function attention(args, g) {
   const { y, batchSizes, scale, isCausal, down, across, rows, quads, depth, totals = null } = args;
   const [batches, queries, keys, keyDepth, valueDepth, span] = args.sizes;
@@ -15,14 +25,22 @@ export function attention(args, g) {
   // Later queries see more keys, so they start first.
   const top = (tilesDown - 1 - (((g.group / tilesAcross) | 0) % tilesDown)) * height;
   const begin = ((slice / batches) | 0) * span;
-  const end = Math.min(begin + span, isCausal ? Math.min(keys, top + height) : keys);
+  const offset = isCausal ? offsetFor(args, slice % batches, g) : 0;
+  // How many keys the query in a row sees.
+  const reachOf = (row) => (isCausal ? Math.min(keys, offset + row + 1) : keys);
+  const end = Math.min(begin + span, reachOf(Math.min(top + height, queries) - 1));
 
   const [leftStaging, rightStaging] = [stagingFor(height, depth, g), stagingFor(width, depth, g)];
   const source = (operand, count) => sourceOf(operand, count, batchSizes, slice % batches, g);
   const q = loaderOf(source(args.q, queries), top, height, depth, leftStaging, g);
   const keySource = source(args.k, keys);
   const values = source(args.v, valueDepth);
-  const read = (cursor, j) => values.read(cursor, Math.min(j, keys - 1));
+  const lanes = args.v.layout === layouts().wide ? 4 : 1;
+  const zero = lanes === 4 ? g.vec(g.f32, 4)(0) : 0;
+  const read = (cursor, j) => {
+    if (args.isPadded) return j < keys ? values.read(cursor, j) : zero;
+    return values.read(cursor, Math.min(j, keys - 1));
+  };
   const v = loaderOf(
     { ...values, read },
     (g.group % tilesAcross) * width,
@@ -64,8 +82,8 @@ export function attention(args, g) {
     const products = shareOf(args, 1, g);
     multiplyTiles(products, q, k, 0, keyDepth, depth, args.isShallow, g);
 
-    const seen = (row, lane) =>
-      k.lineOf(result.x, lane) < (isCausal ? Math.min(end, result.rowOf(q.lineOf, row) + 1) : end);
+    const endOf = (row) => (isCausal ? Math.min(end, reachOf(result.rowOf(q.lineOf, row))) : end);
+    const seen = (row, lane) => k.lineOf(result.x, lane) < endOf(row);
     const scores = g.unroll(rows, (row) =>
       g.unroll(4, (lane) =>
         seen(row, lane) ? products.sumAt(row, 0)[lane] * scale : lowestPeak(),
@@ -93,13 +111,18 @@ export function attention(args, g) {
         );
       }),
     );
-    multiplyTiles(result, weighing, v, from, from + tileKeys, depth, false, g);
+    const addValues = (left) =>
+      multiplyTiles(result, left, v, from, from + tileKeys, depth, false, g);
+    const skips = (row, step, done) => step >= endOf(row) - from - done * depth;
+    if (isCausal && reachOf(top) < from + tileKeys) addValues({ ...weighing, skips });
+    else addValues(weighing);
   }
 
-  const lanes = args.v.layout === layouts().wide ? 4 : 1;
-  acrossRow(sums, (a, b) => a + b).forEach((sum, r) => {
+  acrossRow(sums, (a, b) => a + b).forEach((total, r) => {
     const row = result.rowOf(q.lineOf, r);
     if (row >= queries) return;
+    // A query that sees no keys gives zeros.
+    const sum = isCausal && reachOf(row) <= 0 ? 1 : total;
     const line = slice * queries + row;
     if (totals !== null && v.lineOf(result.x, 0) === 0) totals[line] = g.vec(peaks[r], sum);
     g.unroll(quads, (i) => {

@@ -85,7 +85,9 @@ export function shareOf({ down, across, rows }, quads, g) {
       sums.forEach((column) => {
         column[row] *= factor;
       }),
+    // The left operand may say which products a row `skips`.
     add(a, b, step, done) {
+      const { skips = () => false } = a;
       const left = g.unroll(rows / 4, (i) => a.quadAt(step, y, i * down, done));
       const right = g.unroll(quads, (i) => b.quadAt(step, x, i * across));
       const factors = g.unroll(rows, (row) => g.vec(g.f32, 4)(left[row >> 2][row & 3]));
@@ -94,7 +96,9 @@ export function shareOf({ down, across, rows }, quads, g) {
         const sides = [right[i], mirrored(right[i])];
         g.unroll(rows, (turn) => {
           const row = order[turn];
-          column[row] = g.fma(factors[row], sides[turn & 1], column[row]);
+          const before = column[row];
+          column[row] = g.fma(factors[row], sides[turn & 1], before);
+          if (skips(row, step, done)) column[row] = before;
         });
       });
     },
