@@ -157,6 +157,30 @@ export const cases = {
     await t.check('histogram', t.list([-3e38, 1e38, 3e38]), { bins: 2 });
   },
 
+  async 'histograms of integers between any ends'(t) {
+    for (const [type, first] of [
+      [i32, -50],
+      [i32, 1e9],
+      [i32, -(2 ** 31)],
+      [u32, 2 ** 32 - 100],
+    ]) {
+      const x = t.from(100, (i) => first + i, type);
+      for (const [bins, low, high] of [
+        [100, -0.5, 99.5],
+        [12, 10.5, 40.5],
+        [7, 3.1, 77.77],
+        [5, 6.9, 7.2],
+        [5, 7.1, 7.2],
+        [3, 200.5, 1e12],
+        [2, 50 - 2 ** 40, 50 + 2 ** 40],
+      ])
+        await t.check('histogram', x, { bins, range: [first + low, first + high] });
+    }
+    // Both sides of every edge, in bins that are wider than an f32 counts.
+    const edges = t.from(200, (i) => (i >> 1) * 40_000_001 - (i & 1), u32);
+    await t.check('histogram', edges, { bins: 100, range: [-0.5, 4_000_000_099.5] });
+  },
+
   async 'histograms of integers are exact'(t) {
     await t.check('histogram', t.random(20_011, u8), { bins: 256, range: [0, 256] });
     await t.check(
@@ -185,7 +209,7 @@ export const cases = {
     await t.refuses(() => filter(x, isPositive, { count: x }), ['filter', 'count']);
     for (const bins of [0, -1, 2.5, NaN])
       await t.refuses(() => histogram(x, { bins }), ['histogram', 'bins']);
-    for (const range of [[1, 0], [0, Infinity], [NaN, 1], [0], 5])
+    for (const range of [[1, 0], [1e9, 1e9 + 3], [0, Infinity], [NaN, 1], [0], 5])
       await t.refuses(() => histogram(x, { range }), ['histogram', 'range']);
   },
 };

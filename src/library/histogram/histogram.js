@@ -1,6 +1,6 @@
 // A reducer for the least and the greatest of the finite values.
 export function bounding({ state }, g) {
-  const isFloat = state === g.vec(g.f32, 2);
+  const isFloat = state === g.vec(g.f32, 2) || state === g.vec(g.f64, 2);
   return {
     lift: (value) =>
       isFloat && (g.isNaN(value) || g.isInf(value)) ? state(Infinity, -Infinity) : state(value),
@@ -10,7 +10,9 @@ export function bounding({ state }, g) {
 
 // These give a function from a value to its bin, or to -1. Equal ends stand for the middle bin.
 
-function exactBins(low, high, bins, g) {
+// For integers, between whole ends.
+export function exactBins(ends, bins, g) {
+  const [low, high] = [BigInt(ends.low), BigInt(ends.high)];
   const width = high - low;
   // A division of 64 bits takes ten times as long.
   const isNarrow = width * BigInt(bins) < 0x80000000n;
@@ -25,10 +27,23 @@ function exactBins(low, high, bins, g) {
   };
 }
 
-function floatBins(low, high, bins, g) {
+// For the integers from `low` to `high`, where the ends are any others. In bins with 32 + `shift`
+// bits of fraction, `low` lies at `start`, and each next a `step` further. `fineStep` has 32 more.
+export function steppedBins({ low, high, start, step, fineStep, shift }, bins, g) {
+  return (value) => {
+    if (value < low || value > high) return -1;
+    const offset = (value - low) >>> 0;
+    const place = start + BigInt(offset) * step + BigInt(g.mulHi(offset, fineStep));
+    return Math.min(g.i32(place >> 32n) >> shift, bins - 1);
+  };
+}
+
+export function floatBins({ low, high }, bins, g) {
   // Nothing below may overflow or vanish.
+  const type = g.typeOf(low);
+  const huge = type === g.f64 ? 2 ** 512 : 2 ** 64;
   const largest = Math.max(-low, high);
-  const scale = largest > 2 ** 64 ? 2 ** -64 : largest < 2 ** -32 ? 2 ** 64 : 1;
+  const scale = largest > huge ? type(1 / huge) : largest < huge ** -0.5 ? type(huge) : 1;
   const width = high * scale - low * scale;
   const density = bins / width;
   return (value) => {
@@ -44,18 +59,15 @@ function floatBins(low, high, bins, g) {
 
 // If there is `room`, a workgroup counts in its own memory first.
 export function histogram(args, g) {
-  const { x, counts, room, loads, isExact, found = null } = args;
-  const [low, high] = found === null ? [args.low, args.high] : [found[0].x, found[0].y];
+  const { x, counts, room, loads, binner, found = null } = args;
   const bins = counts.length;
-  const binOf = isExact
-    ? exactBins(BigInt(low), BigInt(high), bins, g)
-    : floatBins(low, high, bins, g);
+  const binOf = binner(found === null ? args : { low: found[0].x, high: found[0].y }, bins, g);
   const tally = room > 0 ? g.shared(g.u32, room) : counts;
 
   const threads = g.groups * g.groupSize;
   for (let first = g.id; first < x.length; first += loads * threads) {
     g.unroll(loads, (i) => x[Math.min(first + i * threads, x.length - 1)]).forEach((value, i) => {
-      const bin = binOf(isExact ? value : g.f32(value));
+      const bin = binOf(value);
       if (bin >= 0 && first + i * threads < x.length) g.atomicAdd(tally, bin, 1);
     });
   }
