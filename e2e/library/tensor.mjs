@@ -4,6 +4,7 @@ import { isSame } from './reference/compare.mjs';
 import { inverse, lengthOf, pick, stridesOf, walker } from './reference/shapes.mjs';
 
 const DATA = {
+  ...{ f64: Float64Array },
   ...{ f32: Float32Array, f16: Float32Array, bf16: Float32Array, bool: Uint8Array },
   ...{ i8: Int8Array, u8: Uint8Array, i16: Int16Array, u16: Uint16Array, struct: Array },
   ...{ i32: Int32Array, u32: Uint32Array, i64: BigInt64Array, u64: BigUint64Array },
@@ -20,7 +21,7 @@ export class Tensor {
   /** `valueAt(i)` gives each entry of `data`. */
   static from(type, shape, valueAt) {
     const data = new DATA[type.scalar](lengthOf(shape) * type.lanes);
-    const isHalf = isFloat(type) && type.scalar !== 'f32';
+    const isHalf = isFloat(type) && bitsIn(type) === 16;
     for (let i = 0; i < data.length; i++) data[i] = isHalf ? wrap(type, valueAt(i)) : valueAt(i);
     return new Tensor(type, shape, data);
   }

@@ -59,9 +59,9 @@ Array Job::result(Type type, const Shape& shape) {
     require(false, concat({"the result is ", describe({nullptr, type, shape}), ", but out is ",
                            describe(*out), ". Pass a matching array, or none."})
                        .c_str());
+  require(results.empty() || out == nullptr || outs[0] == nullptr || !out->overlaps(*outs[0]),
+          "both results would go to the same elements of one array. Pass two that do not overlap.");
   const bool isFree = out != nullptr && !out->isView && !hasFailed();
-  require(!isFree || results.empty() || results[0].buffer != out->buffer,
-          "both results would go to one array. Pass two.");
   return results.emplace_back(isFree ? *out : allocate(type, shape));
 }
 

@@ -18,6 +18,24 @@ Shape rowMajorStrides(const Shape& shape) {
   return strides;
 }
 
+// Up to `count` strides of so many bytes.
+struct Steps {
+  uint64_t stride;
+  uint64_t count;
+};
+
+// Whether some of the steps, whose strides descend, add up to `distance`.
+bool canCover(std::span<const Steps> steps, uint64_t distance) {
+  if (steps.empty()) return distance == 0;
+  const auto [stride, count] = steps[0];
+  uint64_t rest = 0;
+  for (const Steps& later : steps.subspan(1)) rest += later.stride * later.count;
+  for (uint64_t taken = ceilDivide(distance - std::min(rest, distance), stride);
+       taken <= std::min(count, distance / stride); ++taken)
+    if (canCover(steps.subspan(1), distance - (taken * stride))) return true;
+  return false;
+}
+
 } // namespace
 
 Result<Shape> Shape::from(std::span<const double> sizes) {
@@ -133,6 +151,31 @@ uint64_t Array::bytes() const {
   for (uint32_t axis = 0; isView && length != 0 && axis < shape.rank(); ++axis)
     end += uint64_t{shape[axis] - 1} * strides[axis];
   return roundUp(end * type.bytes(), 4);
+}
+
+// They meet if steps up from the first byte of one and down from the last of the other cover the
+// distance between those.
+bool Array::overlaps(const Array& other) const {
+  if (!buffer || buffer != other.buffer || length == 0 || other.length == 0) return false;
+  std::vector<Steps> steps;
+  const auto addSteps = [&](uint64_t stride, uint64_t count) {
+    const auto at = std::ranges::lower_bound(steps, stride, std::greater{}, &Steps::stride);
+    if (at != steps.end() && at->stride == stride) at->count += count;
+    else if (stride != 0) steps.insert(at, {stride, count});
+    return stride * count;
+  };
+  // Gives the place of its last byte.
+  const auto addAxes = [&](const Array& view) {
+    const uint64_t size = view.type.bytes();
+    uint64_t last = (view.offset * size) + addSteps(1, size - 1);
+    for (uint32_t axis = 0; axis < view.shape.rank(); ++axis)
+      last += addSteps(view.strides[axis] * size, view.shape[axis] - 1);
+    return last;
+  };
+  addAxes(asView());
+  const uint64_t first = uint64_t{offset} * type.bytes();
+  const uint64_t last = addAxes(other.asView());
+  return first <= last && canCover(steps, last - first);
 }
 
 Walk Array::walk() const {

@@ -59,6 +59,8 @@ struct Array {
   // From the start of the buffer to the end of the word with its last element.
   uint64_t bytes() const;
   Walk walk() const;
+  // Whether they share a byte. Views that interleave do not.
+  bool overlaps(const Array& other) const;
   Array asView() const;
   // The same scalars in vectors of `lanes`, without those left over at the end.
   Array packed(uint32_t lanes) const;

@@ -1,9 +1,10 @@
 // What holds for every function: views, out, repeatable bits, memory, recording and few variants.
-import { f32, u32 } from 'gridloom';
+import { f32, f64, i32, u32 } from 'gridloom';
 import { EXPECTED } from '../expected.mjs';
 import { isSame } from '../reference/compare.mjs';
 import { VIEWS } from '../tensor.mjs';
 import { FUNCTIONS, partsOf, replaceTensors, withOption } from '../trial.mjs';
+import { shadersMadeBy } from './shared.mjs';
 
 const larger = (a, b) => Math.max(a, b);
 const lessHalf = (a, b) => a - b / 2;
@@ -149,21 +150,13 @@ async function checkVariants(t, name) {
   const gpu = await t.open();
   const { device } = gpu;
   if (!device) return t.skip('the interpreter has no shaders');
-  let shaders = 0;
-  device.createShaderModule = (descriptor) => {
-    shaders++;
-    return Object.getPrototypeOf(device).createShaderModule.call(device, descriptor);
-  };
-  try {
+  const shaders = await shadersMadeBy(device, async () => {
     for (let i = 0; i < 40; i++) {
       const size = [t.between(100, 400), t.between(100, 400)];
       const args = zerosFor(gpu, name, size);
       await gpu.prepare(() => FUNCTIONS[name](...args));
     }
-  } finally {
-    delete device.createShaderModule;
-    gpu.destroy();
-  }
+  }).finally(() => gpu.destroy());
   t.assert(shaders >= 1 && shaders <= HANDFUL, `forty sizes made ${shaders} shaders`);
 }
 
@@ -186,6 +179,69 @@ export const cases = {
   ...forEach('repeats its bits, and returns its memory', checkRepeats),
   ...forEach('can be recorded', checkRecording, (name) => name !== 'filter'),
   ...forEach('names mistakes', checkMistakes, (name) => name !== 'contiguous'),
+
+  async 'two results may share an array, but no element'(t) {
+    const { fft, filter, sortPairs, topk } = FUNCTIONS;
+    const x = t.random([2, 3], i32);
+    const [keys, floats] = [x, t.random([2, 3])].map((tensor) => t.upload(tensor));
+    const columns = (array, begin, end) => array.transpose().slice(begin, end).transpose();
+    // Each cuts two arrays of [2, 3] from one of 24.
+    const apart = [
+      (z) => [z.slice(0, 6), z.slice(6, 12)].map((part) => part.reshape([2, 3])),
+      (z) => [0, 3].map((i) => columns(z.reshape([2, 12]), i, i + 3)),
+      (z) => [columns(z.reshape([2, 12]), 0, 3), z.slice(3, 9).reshape([2, 3])],
+      (z) => [columns(z.slice(0, 12).reshape([2, 6]), 0, 3), columns(z.reshape([2, 12]), 3, 6)],
+    ];
+    const overlapping = [
+      (z) => [z.slice(0, 6), z.slice(0, 6)].map((part) => part.reshape([2, 3])),
+      (z) => [z.slice(5, 11), z.slice(0, 6)].map((part) => part.reshape([2, 3])),
+      (z) => [0, 2].map((i) => columns(z.reshape([2, 12]), i, i + 3)),
+      (z) => [columns(z.reshape([2, 12]), 0, 3), z.slice(7, 13).reshape([3, 2]).transpose()],
+    ];
+    const cutFrom = (type, cut) => t.keep(() => cut(t.gpu.zeros(type, 24)));
+    for (const cut of apart) {
+      const [values, indices] = cutFrom(i32, cut);
+      await t.compare(`${cut}`, topk(keys, 3, { out: { values, indices } }), EXPECTED.topk(x, 3));
+    }
+    for (const cut of overlapping) {
+      const [[a, b], [re, im]] = [i32, f32].map((type) => cutFrom(type, cut));
+      await t.refuses(() => topk(keys, 3, { out: { values: a, indices: b } }), ['overlap']);
+      await t.refuses(() => sortPairs(keys, keys, { out: { keys: a, values: b } }), ['overlap']);
+      await t.refuses(() => fft(floats, floats, { out: { re, im } }), ['overlap']);
+    }
+    const out = t.upload(t.random(6, i32));
+    await t.refuses(() => filter(keys, isPositive, { out, count: out.slice(5) }), ['overlap']);
+    if (!t.gpu.device) return;
+    const { buffer } = t.upload(t.random([2, 3]));
+    const [re, im] = t.keep(() => [0, 1].map(() => t.gpu.wrap(buffer, f32, [2, 3])));
+    await t.refuses(() => fft(floats, floats, { out: { re, im } }), ['overlap']);
+  },
+
+  async 'doubles keep their precision, or are refused'(t) {
+    if (t.gpu.device) return t.skip('WebGPU has no f64');
+    const doubles = (...shape) => t.from(shape, () => 1e9 + t.next(), f64);
+    const refusing = 'sort argsort sortPairs topk matmul softmax layerNorm attention conv2d fft';
+    for (const name of refusing.split(' ')) {
+      const args = arraysFor(t, CALLS[name](doubles, 5, 8));
+      await t.refuses(() => FUNCTIONS[name](...args), [name, 'f64', 'f32', 'map()']);
+    }
+    await t.refuses(() => FUNCTIONS.quantize(t.upload(doubles(8, 8))), ['quantize', 'f64']);
+    for (const name of ['uniform', 'normal'])
+      await t.refuses(() => FUNCTIONS[name](t.gpu, 4, { type: f64 }), [name, 'f32']);
+
+    const exact = t.as({ tolerance: 1e-14 });
+    for (const name of ['sum', 'mean', 'min', 'max', 'cumsum', 'contiguous'])
+      await exact.as({ view: 'swapped' }).check(name, doubles(129, 130));
+    await t.check('sortPairs', t.random(9), doubles(9));
+    await t.check('filter', doubles(99), (v) => v > 1e9 + 0.5);
+    await t.check('histogram', t.list([1e9, 1e9 + 1, 1e9 + 2, 1e9 + 3, NaN], f64), { bins: 4 });
+    await t.check('histogram', doubles(5003), { range: [1e9 + 0.1, 1e9 + 0.7] });
+    for (const size of [1e300, 1e-300])
+      await t.check(
+        'histogram',
+        t.from(99, () => size * t.next(), f64),
+      );
+  },
 
   async "a mistake in the user's function is shown there"(t) {
     const { map, reduce, scan, filter, matmul } = FUNCTIONS;
