@@ -45,6 +45,15 @@ export const cases = {
       await t.check('fft', ...pair(t, shape));
   },
 
+  async 'the inverse of huge values'(t) {
+    for (const n of t.upTo([256, 100, 1050, 4099], [8192]))
+      await t.check(
+        'ifft',
+        t.from(n, () => 3e38 * t.next()),
+        undefined,
+      );
+  },
+
   async 'the inverse gives the input back'(t) {
     for (const shape of t.upTo([[2, 4099]], [[70_001, 4]], [[256, 4096], [2 ** 23], [1_000_003]])) {
       const [re, im] = pair(t, shape);

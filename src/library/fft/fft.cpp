@@ -28,6 +28,7 @@ Signal allocateSignal(Job& job, const Shape& shape) {
   return {job.allocate(kF32, shape), job.allocate(kF32, shape)};
 }
 
+// The first launch scales what it reads, so that no sum overflows on the way to a result that fits.
 Call& pass(Call& call, const Signal& x, const Signal& y, double scale) {
   return call.in("re", x.re)
       .in("im", x.im)
@@ -52,7 +53,7 @@ void transform(Job& job, const Signal& source, const Signal& y, Lines lines, dou
                 false);
     Call call(job, "fft");
     teams.launch(
-        pass(call, x, next, passes == 1 ? scale : 1)
+        pass(call, x, next, doneBits == 0 ? scale : 1)
             .value("done", 1U << doneBits)
             .constant("points", points)
             .constant("firstRadix", radixBits == 0 ? 1 : 2U << (radixBits - 1) % kPointBits));
@@ -82,7 +83,7 @@ void transformByFactors(Job& job, const Signal& source, const Signal& y, Lines l
     const uint32_t transforms = y.re.length / radix;
     Signal next = isLast ? y : allocateSignal(job, y.re.shape);
     Call call(job, "mixedFft");
-    pass(call, x, next, isLast ? scale : 1)
+    pass(call, x, next, done == 1 ? scale : 1)
         .value("length", lines.length)
         .value("done", done)
         .constant("radix", radix)
@@ -107,17 +108,17 @@ void transformByChirp(Job& job, const Signal& x, const Signal& y, Lines lines, d
     return;
   const uint32_t padded = std::bit_ceil((2 * lines.length) - 1);
   const auto step = [&](const char* kernel, const Signal& from, const Signal& to, uint32_t rows,
-                        uint32_t length) {
+                        uint32_t length, double factor = 1) {
     Call call(job, kernel);
-    pass(call, from, to, scale / padded)
+    pass(call, from, to, factor)
         .values("sizes", {lines.outer, lines.length, padded})
         .launch(LaunchSize::threads(1. * rows * length));
   };
   const Signal a = allocateSignal(job, {lines.outer + 1, padded});
   const Signal b = allocateSignal(job, a.re.shape);
-  step("chirpIn", x, a, lines.outer + 1, padded);
+  step("chirpIn", x, a, lines.outer + 1, padded, scale);
   transform(job, a, b, {lines.outer + 1, padded}, 1);
-  step("chirpProduct", b, a, lines.outer, padded);
+  step("chirpProduct", b, a, lines.outer, padded, 1. / padded);
   transform(job, a.swapped(), b.swapped(), {lines.outer, padded}, 1);
   step("chirpOut", b, y, lines.outer, lines.length);
 }

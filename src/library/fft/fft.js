@@ -60,8 +60,9 @@ export function fft(args, g) {
   const { re, im, outRe, outIm, done, scale, points, firstRadix } = args;
   const [, radix, lines] = args.teams;
   const { along, across, rank, row, column, isLive, indexOf } = seatOf(args, g);
-  let held = g.unroll(points, (i) =>
-    g.vec(re[indexOf(rank + i * along)], im[indexOf(rank + i * along)]),
+  let held = g.unroll(
+    points,
+    (i) => g.vec(re[indexOf(rank + i * along)], im[indexOf(rank + i * along)]) * scale,
   );
   const phase = column & (done - 1);
   if (done > 1) {
@@ -115,8 +116,8 @@ export function fft(args, g) {
   if (!isLive) return;
   const first = (row * lines + column - phase) * radix + phase;
   held.forEach((point, i) => {
-    outRe[first + (rank + i * along) * done] = point.x * scale;
-    outIm[first + (rank + i * along) * done] = point.y * scale;
+    outRe[first + (rank + i * along) * done] = point.x;
+    outIm[first + (rank + i * along) * done] = point.y;
   });
 }
 
@@ -125,13 +126,14 @@ export function mixedFft({ re, im, outRe, outIm, length, done, scale, radix }, g
   const stride = (length / radix) | 0;
   const column = g.id % stride;
   const [start, phase] = [(g.id - column) * radix, column % done];
-  const points = g.unroll(radix, (i) =>
-    g.vec(re[start + column + i * stride], im[start + column + i * stride]),
+  const points = g.unroll(
+    radix,
+    (i) => g.vec(re[start + column + i * stride], im[start + column + i * stride]) * scale,
   );
   const first = start + (column - phase) * radix + phase;
   transformed(twiddled(points, g.f32(phase) / (done * radix), g), g).forEach((point, i) => {
-    outRe[first + i * done] = point.x * scale;
-    outIm[first + i * done] = point.y * scale;
+    outRe[first + i * done] = point.x;
+    outIm[first + i * done] = point.y;
   });
 }
 
@@ -153,7 +155,7 @@ function put({ outRe, outIm }, point, g) {
 export function plainFft(args, g) {
   const { re, im, outRe, length, scale } = args;
   const turns = g.shared(g.vec(g.f32, 2), g.groupSize);
-  turns[g.local] = turn(g.local / length, g);
+  turns[g.local] = turn(g.local / length, g) * scale;
   g.barrier();
   if (g.id >= outRe.length) return;
   const frequency = g.id % length;
@@ -162,11 +164,11 @@ export function plainFft(args, g) {
     sum += times(g.vec(re[at], im[at]), turns[phase], g);
     phase += phase + frequency < length ? frequency : frequency - length;
   }
-  put(args, sum * scale, g);
+  put(args, sum, g);
 }
 
 export function chirpIn(args, g) {
-  const { re, im } = args;
+  const { re, im, scale } = args;
   const [rows, length, padded] = args.sizes;
   const [row, place] = [(g.id / padded) | 0, g.id & (padded - 1)];
   const index = row < rows ? place : Math.min(place, padded - place);
@@ -174,7 +176,8 @@ export function chirpIn(args, g) {
   if (index < length) {
     const factor = chirp(index, length, g);
     const at = row * length + index;
-    point = row < rows ? times(g.vec(re[at], im[at]), factor, g) : g.vec(factor.x, -factor.y);
+    point =
+      row < rows ? times(g.vec(re[at], im[at]), factor * scale, g) : g.vec(factor.x, -factor.y);
   }
   put(args, point, g);
 }
