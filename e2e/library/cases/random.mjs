@@ -176,6 +176,10 @@ export const cases = {
     for (const seed of [0.5, NaN, '1'])
       await t.refuses(() => uniform(gpu, 4, { seed }), ['uniform', 'seed']);
     await t.refuses(() => uniform(gpu, 4, { low: -3e38, high: 3e38 }), ['uniform', 'fit f32']);
+    for (const range of [{ high: 1e5 }, { low: -1e5 }])
+      await t.refuses(() => uniform(gpu, 4, { ...range, type: f16 }), ['uniform', 'fit the type']);
+    for (const options of [{ std: 1e38 }, { mean: NaN }, { std: 3e4, type: f16 }])
+      await t.refuses(() => normal(gpu, 4, options), ['normal', 'fit the type']);
     await t.refuses(() => uniform(4), ['uniform']);
     await t.refuses(() => uniform(gpu, -1), []);
     await t.refuses(() => uniform(gpu, 4, { low: 1, high: 0 }), ['uniform']);

@@ -1,30 +1,45 @@
 #include "library/random/random.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "library/call.h"
 #include "support/integers.h"
 
 namespace gridloom {
+namespace {
+
+// No normal value lies further from the mean than so many standard deviations.
+constexpr double kMostDeviations = 6.8;
+
+double largestOf(Type type) {
+  if (type == kF16) return 0x1.ffcp15;
+  return type.scalar == Scalar::BF16 ? 0x1.fep127 : 0x1.fffffep127;
+}
+
+} // namespace
 
 Array random(Job& job, Distribution distribution, Type type, const Shape& shape, Seed seed,
              double a, double b) {
   const bool isFraction = contains(kFractions, type) && !type.isVector();
-  const bool areFinite = std::abs(a) + std::abs(b) <= 0x1.fffffep127;
   const char* draw = "drawBernoulli";
   if (distribution == Distribution::Uniform) {
     job.require(
         isFraction || (type == kU32 && a == 0 && b == 1),
         "it gives f32, f16 or bf16, or with no range all the bits of u32. Scale those with map().");
-    job.require(areFinite && a <= b, "low must not pass high, and |low| + |high| must fit f32.");
+    job.require(a <= b && b - a <= largestOf(kF32),
+                "low must not pass high, and high - low must fit f32.");
+    job.require(std::max(-a, b) <= largestOf(type),
+                "low and high must fit the type. Narrow the range, or use a wider type.");
     draw = isFraction ? "drawUniform" : "drawWords";
   } else if (distribution == Distribution::Normal) {
     job.require(isFraction, "it gives f32, f16 or bf16. Convert those with map().");
-    job.require(areFinite && b >= 0, "mean and std must be finite, and std 0 or more.");
+    job.require(b >= 0 && std::abs(a) + (kMostDeviations * b) <= largestOf(type),
+                "std must be 0 or more, and mean ± 6.8 std must fit the type.");
     draw = "drawNormal";
   } else {
     job.require(contains(kAny & ~kLongs, type) && !type.isVector(),
-                "it gives booleans, or numbers of up to 32 bits.");
+                "it gives booleans, floats, or integers of up to 32 bits.");
     job.require(a >= 0 && a <= 1, "p must be from 0 to 1.");
   }
   Array y = job.result(type, shape);
