@@ -94,6 +94,18 @@ export const cases = {
     await t.check('conv2d', x, t.random([32, 16, 3, 3]), { padding: 1, bias: t.random(32) });
   },
 
+  async 'an infinity meets no zeros but those of the padding'(t) {
+    for (const [channels, filters, padding] of [
+      [3, 33, 0],
+      [3, 33, 1],
+      [1, 2, 1],
+    ]) {
+      const [x, w] = [t.random([2, channels, 11, 13]), t.random([filters, channels, 3, 3])];
+      for (const { data } of [x, w]) data[0] = data[data.length - 1] = Infinity;
+      await t.check('conv2d', x, w, { padding });
+    }
+  },
+
   async mistakes(t) {
     const array = (...shape) => t.upload(t.random(shape));
     const [x, w] = [array(1, 4, 5, 5), array(6, 4, 3, 3)];

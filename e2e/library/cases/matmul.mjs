@@ -257,6 +257,21 @@ export const cases = {
     }
   },
 
+  async 'an infinity at either end of k meets no padding'(t) {
+    for (const [size, type] of [
+      [[67, 35, 69], f32],
+      [[67, 5, 68], f32],
+      [[2, 259, 9], f32],
+      [[9, 260, 2], f32],
+      [[5, 2051, 7], f32],
+      [[72, 40, 72], f16],
+    ]) {
+      const [a, b] = operands(t, size, type);
+      for (const { data } of [a, b]) data[0] = data[data.length - 1] = Infinity;
+      await t.check('matmul', a, b);
+    }
+  },
+
   async epilogues(t) {
     const layer = (value, bias, scale) => Math.max(value + bias, 0) * scale;
     for (const size of t.upTo(
@@ -320,6 +335,25 @@ export const cases = {
       const product = t.keep(() => matmul(t.upload(a), quantized));
       await t.compare(`${size} by ${quantized.bits} bits`, product, EXPECTED.matmul(a, weights));
     }
+  },
+
+  async 'quantised weights of any size, and infinite inputs'(t) {
+    for (const m of [3, 67]) {
+      const [a, w] = operands(t, [m, 35, 12]);
+      for (const [i, weight] of w.data.entries()) w.data[i] = weight * [1, 1e36, 1e-30][i % 3];
+      a.data[35] = a.data[a.data.length - 1] = Infinity;
+      const quantized = t.keep(() => quantize(t.upload(w)));
+      const weights = new Tensor(f32, w.shape, await checkQuantized(t, w, quantized, {}));
+      const product = t.keep(() => matmul(t.upload(a), quantized));
+      await t.compare(`${m} rows`, product, EXPECTED.matmul(a, weights));
+    }
+    const w = t.upload(t.from([8, 3], (i) => [NaN, Infinity][i] ?? 127));
+    const sums = t.keep(() => matmul(t.upload(t.from(8, () => 1)), quantize(w)));
+    t.equal('weights that no level stands for', [...(await sums.read())].map(Math.round), [
+      NaN,
+      NaN,
+      1016,
+    ]);
   },
 
   async mistakes(t) {
