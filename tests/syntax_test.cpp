@@ -113,7 +113,7 @@ TEST(Syntax, Trees) {
   for (const auto& [code, tree] : std::initializer_list<std::pair<const char*, const char*>>{
            {"0n, 1_2n, 0xffn, 0b11n, 0o17n", ",<0 12 255 3 15>"},
            {"0xffffffffffffffffn", "18446744073709551615"},
-           {R"(`a\n\${b}\`{`)", R"('a\n\${b}\`{')"},
+           {R"(`a\n\${b}\`{`)", "'a\n${b}`{'"},
            {"`${a}`", "+<''; a>"},
            {"`a${b}${{ c }}$d`", "+<+<+<'a'; b>; {<c<c>>>; '$d'>"},
            {"`a${`b${c}`}}`", "+<+<'a'; +<'b'; c>>; '}'>"},
@@ -125,6 +125,74 @@ TEST(Syntax, Trees) {
     ASSERT_TRUE(succeeds(ast)) << code;
     EXPECT_EQ(outline(ast->root->b), tree);
   }
+}
+
+TEST(Syntax, StringsAreTheirValues) {
+  for (const auto& [a, b, same] : std::initializer_list<std::tuple<const char*, const char*, int>>{
+           {R"('\x41\u0041\u{0000041}\A')", "'AAAA'", 1},
+           {R"('\'"')", R"("'\"")", 1},
+           {R"('\0\b\f\n\r\t\v')", R"('\x00\x08\x0c\x0a\x0d\x09\x0b')", 1},
+           {R"('\xe9\u00e9\é')", "'ééé'", 1},
+           {R"('\\u00e9')", R"('\x5cu00e9')", 1},
+           {R"('\\u00e9')", "'é'", 0},
+           {R"('\ud835\udc58\u{d835}\u{dc58}')", "'𝑘𝑘'", 1},
+           {R"('\ud835\u0041')", R"('\ud835\u0441')", 0},
+           {"'a\\\nb\\\r\nc'", "'abc'", 1},
+           {"`a\r\nb\rc`", R"('a\nb\nc')", 1}})
+    expectRows({{concat({a, " === ", b, " ? 1 : 0"}), {}, same}});
+  expectRows({
+      {"'\\\n' ? 1 : 2", {}, 2},
+      {R"(const o = { '\x70': 5, p: a }; return o['\u0070'])", {1}, 1},
+      {R"(const { '\x70': v } = { p: a }; return v)", {1}, 1},
+      {R"(switch ('\x70') { case 'p': return a } return 0)", {1}, 1},
+  });
+  expectRefusals({
+      {R"(console.log('@\101');)", "not an escape"},
+      {R"(console.log('a@\01');)", "not an escape"},
+      {R"(console.log('@\x4');)", "not an escape"},
+      {R"(console.log(`@\u{110000}`);)", "not an escape"},
+      {R"(const o = { '@\x5f_proto__': { p: 1 } };)", "A prototype is not"},
+  });
+}
+
+TEST(Syntax, ParametersDoNotSeeTheBody) {
+  expectRows({
+      {"function f(get = () => a) { var a = 100; return get() + a } return f()", {3}, 103},
+      {"function f(p = a) { { var a = 100 } return p + a } return f()", {3}, 103},
+      {"function f(p, q = p) { var p; return p + q } return f(a)", {3}, 6},
+      {"function f(p, get = () => p) { p = 100; return get() } return f(a)", {3}, 100},
+  });
+  expectRefusals({
+      {"function f(p, get = () => @p) { var p = 2; }", "Rename that variable"},
+      {"(function f(p = @f) { var f; })();", "Rename that variable"},
+      {"((p = @q, q = 2) => p ?? 7)();", "before its declaration"},
+      {"(({ p = @p }) => p ?? 7)({});", "before its declaration"},
+  });
+}
+
+TEST(Syntax, ScopesThatOnlyAClosureTellsApartAreRefused) {
+  expectRefusals({
+      {"for (let i = 0, f = () => @i; i < k; i++) y[i] = f();", "before the loop"},
+      {"(function f() { @f = 1; })();", "is a constant"},
+      {"if (k) @function f() {}", "in braces"},
+      {"while (k) @const v = 1;", "in braces"},
+  });
+  expectRows({
+      {"let s = 0; for (var i = 0, f = () => i; i < a; i++) s += f(); return s", {3}, 3},
+      {"let s = 0; for (let i = 0; i < a; i++) s += (() => i)(); return s", {3}, 3},
+      {"let s = 0; for (let n = 0, i = [1]?.[n]; i < a; i++) s += i; return s", {3}, 3},
+  });
+}
+
+TEST(Syntax, OnlyPatternsHaveHoles) {
+  expectRows({
+      {"let p; [, [, p]] = [0, [0, a]]; return p", {3}, 3},
+      {"let p; for ([, p] of [[0, a]]); return p", {3}, 3},
+  });
+  expectRefusals({
+      {"[1, @, 3].forEach((v, i) => (y[i] = 1));", "A hole in a list is not"},
+      {"let p; [, p] = [@, 1];", "Write undefined"},
+  });
 }
 
 TEST(Syntax, OptionalChains) {
@@ -153,6 +221,7 @@ TEST(Syntax, MistakesAreLocated) {
       {"const [...p@, q] = [];", "Move it last"},
       {"y[0] = @017;", "Write it like"},
       {"y[0] = @0x;", "Write it like"},
+      {"y[0] = -a @** 2;", "(-a) ** b or -(a ** b)"},
       {"y[0] = 1 @2;", "Write ';'"},
       {"y[0] = @;", "Write a value"},
       {"let v; let @v;", "Rename one"},

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -27,20 +28,20 @@ enum class Operator : uint8_t {
 enum class Syntax : uint8_t {
   // Expressions. Array, Object and Assign are patterns too.
   Number,
-  BigInt,   // `number` holds its 64 bits.
-  String,   // The text is as written between the quotes. A template is a sum that starts with one.
-  Name,     // Without a declaration, it is free.
-  Array,    // list of elements
-  Hole,     // An element left out.
-  Spread,   // operand; among elements, properties or arguments. In a pattern it takes the rest.
-  Object,   // list of Property
-  Property, // value; the key is the text
-  Function, // list of parameters, body (a Block or an expression)
-  Member,   // object; the key is the text
-  Index,    // object, index
-  Call,     // callee, list of arguments
-  Unary,    // operand
-  Binary,   // left, right
+  BigInt,      // `number` holds its 64 bits.
+  String,      // The text is its value. A template is a sum that starts with one.
+  Name,        // Without a declaration, it is free.
+  Array,       // list of elements
+  Hole,        // An element left out.
+  Spread,      // operand; among elements, properties or arguments. In a pattern it takes the rest.
+  Object,      // list of Property
+  Property,    // value; the key is the text
+  Function,    // list of parameters, body (a Block or an expression)
+  Member,      // object; the key is the text
+  Index,       // object, index
+  Call,        // callee, list of arguments
+  Unary,       // operand
+  Binary,      // left, right
   Conditional, // condition, if true, if false
   Assign,      // target, value
   Postfix,     // target, amount
@@ -61,11 +62,12 @@ enum class Syntax : uint8_t {
 };
 
 struct Declaration {
-  enum class Kind : uint8_t { Var, Let, Const, Function };
+  enum class Kind : uint8_t { Var, Let, Const, Function, Parameter };
 
   std::string_view name;
   Kind kind = Kind::Var;
   bool mayBeAbsent = false;    // It is tested for undefined.
+  bool wasParameter = false;   // Until a `var` declared it again.
   uint32_t uses = 0;           // How many Names mean it, its own included.
   uint32_t writes = 0;         // How many Binds and Assigns set it.
   uint32_t index = 0;          // Among the declarations of its scope.
@@ -79,8 +81,10 @@ struct Declaration {
 struct Node {
   Syntax kind = Syntax::Block;
   Operator op = Operator::None;
-  bool hasReturn = false; // Of a Function.
-  std::string_view text;  // The token that errors point at.
+  bool hasReturn = false;        // Of a Function.
+  bool isInLoopStart = false;    // Of a scope in the first part of `for (...; ...; ...)`.
+  std::string_view text;         // The token that errors point at.
+  const char* written = nullptr; // Where that is, if `text` is the value of a string with escapes.
   double number = 0;
   Node* a = nullptr;
   Node* b = nullptr;
@@ -96,6 +100,8 @@ struct Node {
   // Assigned Names form a chain, newest first. A loop holds the part of it that lies inside.
   const Node* assigned = nullptr;
   const Node* assignedEnd = nullptr;
+
+  const char* place() const { return written != nullptr ? written : text.data(); }
 };
 
 // Owns a tree. The tree points into the text that it was parsed from.
@@ -105,6 +111,7 @@ public:
 
   Node& newNode() { return nodes_.add(); }
   Declaration& newDeclaration() { return declarations_.add(); }
+  std::string_view keep(std::string text) { return strings_.add() = std::move(text); }
 
   // Every node, oldest first.
   size_t size() const { return nodes_.size(); }
@@ -136,6 +143,7 @@ private:
 
   Arena<Node> nodes_;
   Arena<Declaration> declarations_;
+  Arena<std::string> strings_;
 };
 
 inline bool isFreeName(const Node& node) {

@@ -1,7 +1,6 @@
 // console.log. What is known at compile time becomes a message, with a gap for each run-time
 // number.
 #include <algorithm>
-#include <cstdlib>
 
 #include "lang/elaborator.h"
 
@@ -12,25 +11,6 @@ using Kind = Value::Kind;
 
 constexpr size_t kMaxLoggedWords = 256;
 constexpr int kMaxLoggedDepth = 200;
-
-void appendUnescaped(std::string& out, std::string_view text) {
-  for (size_t i = 0; i < text.size(); ++i) {
-    char c = text[i];
-    const bool isEscape = c == '\\' && i + 1 < text.size();
-    if (isEscape) c = text[++i];
-    if (isEscape && (c == 'x' || c == 'u')) {
-      const std::string digits(text.substr(i + 1, c == 'x' ? 2 : 4));
-      const auto code = static_cast<char32_t>(std::strtoull(digits.c_str(), nullptr, 16));
-      if (code < 0x80) out += static_cast<char>(code);
-      else appendCharacter(out, code);
-      i += digits.size();
-    } else if (const size_t named = std::string_view("nrtbfv").find(c); isEscape && named < 6) {
-      out += "\n\r\t\b\f\v"[named];
-    } else if (c != kLogGap && c != '\r' && (!isEscape || c != '\n')) {
-      out += c;
-    }
-  }
-}
 
 } // namespace
 
@@ -43,7 +23,8 @@ void Elaborator::describeInLog(const Value& value, std::string& message, std::ve
              code::kLimit);
   if (out.mistake) return;
   if (value.is(Kind::String)) {
-    appendUnescaped(message, value.node->text);
+    for (const char c : value.node->text)
+      if (c != kLogGap) message += c;
   } else if (value.is(Kind::Text)) {
     for (const Value& item : itemsOf(value)) describeInLog(item, message, words, depth + 1);
   } else if (value.hasLanes() || value.is(Kind::List) || value.is(Kind::Object)) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cerrno>
 #include <cstdlib>
+#include <optional>
 #include <string>
 
 #include "lang/unsupported.h"
@@ -63,6 +64,25 @@ size_t symbolLength(std::string_view text) {
   }
   default: return std::string_view("()[]{};,:~").contains(first) ? 1 : 0;
   }
+}
+
+// Removes an escape such as \x41, \u0041 or \u{41} from the front of `text`, if one is there.
+std::optional<char32_t> takeHexEscape(std::string_view& text) {
+  const bool isBraced = text.starts_with("\\u{");
+  if (!text.starts_with("\\x") && !text.starts_with("\\u")) return std::nullopt;
+  const size_t first = isBraced ? 3 : 2;
+  size_t end = first;
+  char32_t code = 0;
+  for (const size_t most = text[1] == 'x' ? 4 : 6; isBraced || end < most; ++end) {
+    if (end == text.size()) return std::nullopt;
+    const char c = text[end];
+    if (isBraced && c == '}' && end > first) break;
+    if (!isDigit(c) && ((c | 32) < 'a' || (c | 32) > 'f')) return std::nullopt;
+    code = (16 * code) + (isDigit(c) ? c - '0' : (c | 32) - 'a' + 10);
+    if (code > 0x10ffff) return std::nullopt;
+  }
+  text.remove_prefix(isBraced ? end + 1 : end);
+  return code;
 }
 
 class Lexer {
@@ -224,25 +244,48 @@ private:
 
 std::string withoutEscapes(std::string_view source) {
   std::string text;
-  for (size_t at = 0; (at = source.find("\\u")) != std::string_view::npos;) {
-    const bool isBraced = source.substr(at).starts_with("\\u{");
-    const std::string digits(source.substr(at + (isBraced ? 3 : 2), isBraced ? 6 : 4));
-    char* end = nullptr;
-    uint64_t code = std::strtoull(digits.c_str(), &end, 16);
-    size_t length = (end - digits.c_str()) + (isBraced ? 4 : 2);
-    if (code >> 10 == 0x36 && !isBraced &&
-        source.substr(at + length).starts_with("\\u")) { // A surrogate pair.
-      const uint64_t low =
-          std::strtoull(std::string(source.substr(at + length + 2, 4)).c_str(), nullptr, 16);
-      code = 0x10000 + (code % 1024 * 1024) + (low % 1024);
-      length += 6;
-    }
-    const bool isLetter = code >= 0x80 && code <= 0x10ffff && !isSpace(static_cast<char32_t>(code));
+  for (size_t at = 0; (at = source.find('\\')) != std::string_view::npos;) {
+    std::string_view rest = source.substr(at);
+    const char32_t code = rest.starts_with("\\u") ? takeHexEscape(rest).value_or(0) : 0;
+    const bool isLetter = code >= 0x80 && !isSpace(code) && (code < 0xd800 || code > 0xdfff);
     text += source.substr(0, isLetter ? at : at + 2);
-    if (isLetter) appendCharacter(text, static_cast<char32_t>(code));
-    source.remove_prefix(std::min(at + (isLetter ? length : 2), source.size()));
+    if (isLetter) appendCharacter(text, code);
+    source = isLetter ? rest : source.substr(std::min(at + 2, source.size()));
   }
   return text += source;
+}
+
+Result<std::string> stringValue(std::string_view written) {
+  static constexpr std::string_view kNamed{"\0\b\f\n\r\t\v", 7};
+  std::string value;
+  char32_t last = 0;
+  while (!written.empty()) {
+    const Span at = written.data();
+    const std::optional<char32_t> escaped = takeHexEscape(written);
+    const bool isEscape = !escaped && written.size() > 1 && written[0] == '\\';
+    if (isEscape) written.remove_prefix(1);
+    char32_t code = escaped ? *escaped : takeCharacter(written);
+    if (!escaped && code == '\r') { // A line ends in \n, however the file ends it.
+      code = '\n';
+      if (written.starts_with('\n')) written.remove_prefix(1);
+    }
+    if (isEscape && isNewline(code)) continue;
+    if (isEscape && code < 0x80) {
+      const bool isOctal =
+          isDigit(code) && (code != '0' || (!written.empty() && isDigit(written[0])));
+      if (isOctal || code == 'x' || code == 'u')
+        return failure(code::kCompile,
+                       {R"(This is not an escape. Write it like \n, \x41 or \u{41}.)"}, at);
+      const size_t named = std::string_view("0bfnrtv").find(static_cast<char>(code));
+      if (named < kNamed.size()) code = static_cast<unsigned char>(kNamed[named]);
+    }
+    if (last >> 10 == 0x36 && code >> 10 == 0x37) { // The halves of a surrogate pair.
+      value.resize(value.size() - 3);
+      code = 0x10000 + (last % 1024 * 1024) + (code % 1024);
+    }
+    appendCharacter(value, last = code);
+  }
+  return value;
 }
 
 Result<std::vector<Token>> tokenize(std::string_view source) { return Lexer(source).run(); }

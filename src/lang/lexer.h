@@ -24,6 +24,10 @@ struct Token {
 // text matches the same name in the signature.
 std::string withoutEscapes(std::string_view source);
 
+// The value of what stands between the quotes of a string or a template. A surrogate that has no
+// partner is encoded like any other character.
+Result<std::string> stringValue(std::string_view written);
+
 // Splits JavaScript into tokens, the last of which is End. Brackets are checked to pair up.
 Result<std::vector<Token>> tokenize(std::string_view source);
 

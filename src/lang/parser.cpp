@@ -96,11 +96,29 @@ public:
 private:
   Result<Ast> finish() {
     if (!atEnd()) unexpected("the end of the function");
+    if (hole_ != nullptr) refuse(" ,", *hole_);
     if (error()) return *error();
-    scopes_.resolve();
+    Result<void> done = scopes_.resolve();
     anchor();
-    if (Result<void> done = normalise(ast_); !done) return Failure(std::move(done.error()));
+    if (done) done = decodeStrings();
+    if (done) done = normalise(ast_);
+    if (!done) return Failure(std::move(done.error()));
     return std::move(ast_);
+  }
+
+  Result<void> decodeStrings() {
+    for (size_t i = 0; i < ast_.size(); ++i) {
+      Node& it = ast_[i];
+      if (it.kind != Syntax::String && it.kind != Syntax::Property) continue;
+      if (it.text.contains('\\') || it.text.contains('\r')) {
+        Result<std::string> value = stringValue(it.text);
+        if (!value) return Failure(std::move(value.error()));
+        it.written = std::exchange(it.text, ast_.keep(*std::move(value))).data();
+      }
+      if (it.kind == Syntax::Property && it.text == "__proto__")
+        return unsupported(" __proto__", it.place());
+    }
+    return {};
   }
 
   // Gives the nodes of rewritten text a place in the source, for errors. Keys need their text.
@@ -144,7 +162,9 @@ private:
     const size_t afterParameters = is("(") ? pastPartner() : 1;
     if (peek(afterParameters).text == "=>") return functionRest(peek());
 
+    const Token* hole = hole_;
     Node* left = binary(0);
+    if (is("=") || is("of")) hole_ = hole; // It was a pattern, which may have holes.
     if (is("?")) {
       Node* choice = node(Syntax::Conditional, take(), left);
       choice->b = assignment();
@@ -192,6 +212,8 @@ private:
       Node* prefix = node(Syntax::Unary, take());
       prefix->op = op;
       prefix->a = nested(&Parser::unary);
+      if (is("**"))
+        fail(peek(), {"It is not clear what is raised here. Write (-a) ** b or -(a ** b)."});
       return prefix;
     }
     Node* operand = postfix(primary());
@@ -241,7 +263,7 @@ private:
     const Token& token = peek();
     Node* function = node(Syntax::Function, token);
     scopes_.enter(function);
-    declare(token, Declaration::Kind::Var);
+    declare(token, Declaration::Kind::Parameter);
     function->a = name(token);
     Node* nothing = node(Syntax::Unary, token, node(Syntax::Number, token));
     nothing->op = Operator::Void;
@@ -344,8 +366,10 @@ private:
 
   Node* array(Node* (Parser::*element)()) {
     Node* literal = node(Syntax::Array, take());
-    for (List elements(literal->a); more("]"); separator("]"))
+    for (List elements(literal->a); more("]"); separator("]")) {
+      if (is(",") && element == &Parser::assignment && hole_ == nullptr) hole_ = &peek();
       elements.add(is(",") ? node(Syntax::Hole, peek()) : spreadOr(element));
+    }
     return literal;
   }
 
@@ -390,7 +414,7 @@ private:
     const Token* arguments = nullptr;
     const Token** outerUse = isArrow ? argumentsUse_ : std::exchange(argumentsUse_, &arguments);
     List parameters(function->a);
-    const Declaration::Kind outer = std::exchange(declaring_, Declaration::Kind::Var);
+    const Declaration::Kind outer = std::exchange(declaring_, Declaration::Kind::Parameter);
     if (accept("("))
       for (; more(")"); separator(")")) parameters.add(spreadOr(&Parser::innerPattern));
     else parameters.add(barePattern());
@@ -405,7 +429,7 @@ private:
 
   // Turns `function (a, b) { ... }` into `function (...arguments) { var [a, b] = arguments; ... }`.
   void gatherArguments(Node& function, const Token& token) {
-    declare(token, Declaration::Kind::Var);
+    declare(token, Declaration::Kind::Parameter);
     Node* unpack = node(Syntax::Bind, token, node(Syntax::Array, token, function.a), name(token));
     function.a = node(Syntax::Spread, token, name(token));
     unpack->next = function.b;
@@ -416,7 +440,7 @@ private:
   Node* namedFunction() {
     Node* function = functionRest(word());
     scopes_.enter(function);
-    if (Declaration* self = scopes_.declare(function->text, Declaration::Kind::Function))
+    if (Declaration* self = scopes_.declare(function->text, Declaration::Kind::Const))
       self->function = function;
     scopes_.leave();
     return function;
@@ -467,6 +491,13 @@ private:
   // Statements
 
   Node* statement() { return nested(&Parser::anyStatement); }
+
+  // That of an `if` or a loop.
+  Node* body() {
+    if (is("function") || is("let") || is("const"))
+      fail(peek(), {"A declaration cannot be a whole branch or loop. Put it in braces."});
+    return statement();
+  }
 
   Node* anyStatement() {
     if (is("{")) return block();
@@ -538,8 +569,8 @@ private:
   Node* ifStatement() {
     Node* choice = node(Syntax::If, take());
     choice->a = parenthesised();
-    choice->b = statement();
-    if (accept("else")) choice->c = statement();
+    choice->b = body();
+    if (accept("else")) choice->c = body();
     return choice;
   }
 
@@ -550,7 +581,7 @@ private:
     loop->assignedEnd = lastAssigned_;
     if (keyword.text == "while") loop->b = parenthesised();
     if (keyword.text == "for") forHead(*loop);
-    loop->d = statement();
+    loop->d = body();
     if (keyword.text == "do") {
       expect("while");
       loop->b = parenthesised();
@@ -590,8 +621,8 @@ private:
         clause->a = expression();
       }
       expect(":");
-      for (List body(clause->b); !is("case") && !is("default") && !is("}") && !atEnd();)
-        body.add(statement());
+      for (List statements(clause->b); !is("case") && !is("default") && !is("}") && !atEnd();)
+        statements.add(statement());
       cases.add(clause);
     }
     scopes_.leave();
@@ -604,6 +635,7 @@ private:
   const Node* lastAssigned_ = nullptr;
   // Where the innermost function that is no arrow notes a use of `arguments`.
   const Token** argumentsUse_ = nullptr;
+  const Token* hole_ = nullptr; // The first in a list that has not proved to be a pattern.
   int depth_ = 0;
 };
 

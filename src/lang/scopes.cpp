@@ -11,7 +11,11 @@ Scopes::Scopes(Ast& ast, size_t tokens) : ast_(ast), buckets_(std::bit_ceil((tok
   uses_.reserve(tokens / 2);
 }
 
-void Scopes::enter(Node* scope) { scope->parentScope = std::exchange(current_, scope); }
+void Scopes::enter(Node* scope) {
+  scope->isInLoopStart =
+      current_ != nullptr && current_->kind == Syntax::For && current_->a == nullptr;
+  scope->parentScope = std::exchange(current_, scope);
+}
 
 Node* Scopes::function() const {
   Node* scope = current_;
@@ -20,9 +24,15 @@ Node* Scopes::function() const {
 }
 
 Declaration* Scopes::declare(std::string_view name, Declaration::Kind kind) {
-  Node* scope = kind == Declaration::Kind::Var ? function() : current_;
-  if (Declaration* earlier = find(scope, name))
-    return kind == Declaration::Kind::Var && earlier->kind == kind ? earlier : nullptr;
+  using enum Declaration::Kind;
+  Node* scope = kind == Var ? function() : current_;
+  if (Declaration* earlier = find(scope, name)) {
+    if (kind == Var && earlier->kind == Parameter) {
+      earlier->kind = Var;
+      earlier->wasParameter = true;
+    }
+    return (kind == Var || kind == Parameter) && earlier->kind == kind ? earlier : nullptr;
+  }
 
   Declaration& declaration = ast_.newDeclaration();
   declaration = {.name = name, .kind = kind, .scope = scope};
@@ -40,15 +50,47 @@ void Scopes::use(Node* name) {
   uses_.push_back(name);
 }
 
-void Scopes::resolve() {
-  for (Node* name : uses_) {
-    for (const Node* scope = name->parentScope;; scope = scope->parentScope) {
-      if (scope == nullptr || scope->declarations != nullptr)
-        name->declaration = find(scope, name->text);
-      if (name->declaration != nullptr || scope == nullptr) break;
+Result<void> Scopes::resolve() {
+  for (Node* name : uses_)
+    if (Result<void> done = resolve(*name); !done) return done;
+  return {};
+}
+
+// In two places JavaScript has a second variable where the tree has one: a parameter beside a `var`
+// of its name, and a loop's `let` before the first round. Only a closure can tell, so that is
+// refused.
+Result<void> Scopes::resolve(Node& name) {
+  const Node* inner = nullptr;
+  bool isInClosure = false;
+  for (const Node* scope = name.parentScope; scope != nullptr;
+       inner = std::exchange(scope, scope->parentScope)) {
+    Declaration* found = scope->declarations != nullptr ? find(scope, name.text) : nullptr;
+    // Parameters do not see the variables of the body.
+    if (found != nullptr && found->kind == Declaration::Kind::Var &&
+        (inner == nullptr || inner->kind != Syntax::Block)) {
+      if (found->wasParameter ? isInClosure : scope->text == name.text)
+        return failure(code::kCompile,
+                       {"A default uses '", name.text,
+                        "', which the body declares again with var. Rename that variable."},
+                       name.text.data());
+      if (!found->wasParameter) found = nullptr;
     }
-    if (name->declaration != nullptr) ++name->declaration->uses;
+    if (found == nullptr) {
+      isInClosure |= scope->kind == Syntax::Function && scope->text != "?.";
+      continue;
+    }
+    if (isInClosure && inner->isInLoopStart && scope->kind == Syntax::For &&
+        found->kind == Declaration::Kind::Let)
+      return failure(code::kCompile,
+                     {"A function at the start of a loop sees only the first '", name.text,
+                      "'. Declare the variable before the loop, or the function inside it."},
+                     name.text.data());
+    name.declaration = found;
+    break;
   }
+  if (name.declaration == nullptr) name.declaration = find(nullptr, name.text);
+  if (name.declaration != nullptr) ++name.declaration->uses;
+  return {};
 }
 
 Declaration*& Scopes::bucketOf(const Node* scope, std::string_view name) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lang/ast.h"
+#include "support/error.h"
 
 namespace gridloom {
 
@@ -22,9 +23,10 @@ public:
   Declaration* declare(std::string_view name, Declaration::Kind kind);
   void use(Node* name);
   // Links each use to its declaration, which hoisting allows to come later.
-  void resolve();
+  Result<void> resolve();
 
 private:
+  Result<void> resolve(Node& name);
   Declaration*& bucketOf(const Node* scope, std::string_view name);
   Declaration* find(const Node* scope, std::string_view name);
 

@@ -34,8 +34,8 @@ void TokenCursor::fail(const Token& token, std::initializer_list<Piece> message)
   stop(failure(code::kCompile, message, placeOf(token)));
 }
 
-void TokenCursor::refuse(std::string_view construct) {
-  stop(unsupported(construct, placeOf(peek())));
+void TokenCursor::refuse(std::string_view construct, const Token& token) {
+  stop(unsupported(construct, placeOf(token)));
 }
 
 void TokenCursor::unexpected(std::string_view wanted) {

@@ -41,7 +41,8 @@ public:
 
   void fail(const Token& token, std::initializer_list<Piece> message);
   // See lang/unsupported.h.
-  void refuse(std::string_view construct);
+  void refuse(std::string_view construct) { refuse(construct, peek()); }
+  void refuse(std::string_view construct, const Token& token);
   void unexpected(std::string_view wanted);
   const std::optional<Failure>& error() const { return error_; }
 

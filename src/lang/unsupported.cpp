@@ -37,6 +37,8 @@ constexpr auto kConstructs = std::to_array<Construct>({
     {" get", "A getter or setter", "Write a method, and call it."},
     {" *", "A generator", "Return a list, or take a function to call."},
     {" [", "A computed or numeric key", "Name the property, or use a list."},
+    {" ,", "A hole in a list", "Write undefined, or remove the comma."},
+    {" __proto__", "A prototype", "Spread the other object, as in { ...base }."},
     {" `", "A tagged template", "Call the function with its values."},
     {" /", "A regular expression", "Turn text into numbers before the launch."},
     {" #", "A private name", "Use a plain property."},

@@ -63,6 +63,10 @@ char32_t takeCharacter(std::string_view& text) {
 }
 
 void appendCharacter(std::string& out, char32_t code) {
+  if (code < 0x80) {
+    out += static_cast<char>(code);
+    return;
+  }
   const int trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
   out += static_cast<char>((0xff80 >> trailing) | (code >> (6 * trailing)));
   for (int i = trailing; i-- > 0;) out += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3f));

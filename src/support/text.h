@@ -40,7 +40,7 @@ std::string shortestDecimal(float value);
 // Removes one UTF-8 character from the front of `text`, which must not be empty.
 char32_t takeCharacter(std::string_view& text);
 
-// Appends a character beyond ASCII, in UTF-8.
+// Appends a character in UTF-8.
 void appendCharacter(std::string& out, char32_t code);
 
 } // namespace gridloom
