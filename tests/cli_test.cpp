@@ -127,6 +127,9 @@ TEST(KernelFile, RefusesWhatItWouldHaveToRun) {
            {"let n = 1; kernel({ n }, () => {})", "'n' is not known"},
            {"const n = 1 ? 2 : 3; kernel({ n }, () => {})", "Expected ';'"},
            {"const n = [1].length; kernel({ n }, () => {})", "Expected ';'"},
+           {"const n = [1]\n  .map((v) => 2 * v); kernel({ n }, () => {})", "Expected ';'"},
+           {"let m = 1, n = 2; n++; kernel({ n }, () => {})", "'n' is not known"},
+           {R"(kernel({}, "() => '\\x41' === 'A'"))", "Write it as a function"},
            {"kernel({ x: input(3) }, () => {})", "A type such as f32"},
            {"kernel({}, () => {}, { threads: 1 })", "no such option 'threads'"},
            {"kernel(() => {})", "takes a signature"},
@@ -137,6 +140,88 @@ TEST(KernelFile, RefusesWhatItWouldHaveToRun) {
                         "contains itself", code::kLimit));
   EXPECT_TRUE(failsWith(readKernelFile("const a = kernel(), b = kernel();", ""),
                         "Choose one of a, b", code::kArgument));
+}
+
+// The statements stand on line 5.
+Result<Kernel> readAround(std::string_view statements) {
+  return readKernelFile(concat({R"(const w = [1, 2], rows = [[1], [2]], o = { size: 2, taps: [1] };
+    function twice(v) { return 2 * v; }
+    const hidden = [3], inner = () => hidden.length + twice(hidden);
+    const signature = { w, rows, o, twice, f: fn(inner, () => [hidden, twice]) };
+    )",
+                                statements, "\nconst k = kernel(signature, ({ w }) => use(w));"}),
+                        "k");
+}
+
+TEST(KernelFile, RefusesWhatMayChangeItsConstants) {
+  for (const std::string_view statements : {"for (let i = 0; i < 3; i++) w.push(i);",
+                                            "w[0] = 5;",
+                                            "w[0] **= 2;",
+                                            "w[0]++;",
+                                            "--w[0];",
+                                            "w.length = 0;",
+                                            "w['sort']();",
+                                            "w?.reverse();",
+                                            "o.size = 3;",
+                                            "delete o.size;",
+                                            "o.taps[0] = 2;",
+                                            "[w[0], w[1]] = [2, 1];",
+                                            "({ p: o.size } = other);",
+                                            "(o.size) = 1;",
+                                            "for (w[0] of [5]);",
+                                            "fill(w);",
+                                            "fill(1, { w });",
+                                            "make()(w);",
+                                            "fill(o.taps);",
+                                            "fill(rows[0]);",
+                                            "fill(...rows);",
+                                            "Object.assign(o, other);",
+                                            "const alias = w; alias[0] = 2;",
+                                            "const all = { w }; all.w.pop();",
+                                            "let alias = w;",
+                                            "const row = rows[0]; row.pop();",
+                                            "const [row] = rows; row.pop();",
+                                            "const copy = [...rows]; copy[0].pop();",
+                                            "for (const row of rows) row.pop();",
+                                            "rows.forEach((row) => row.pop());",
+                                            "w.forEach((v, i, all) => all.pop());",
+                                            "w.map((...all) => all[2].pop());",
+                                            "function get() { return w; }",
+                                            "function f(w) {} w.pop();",
+                                            "{ const w = []; } w.pop();",
+                                            "if (w) { w.pop(); }",
+                                            "const other = kernel({ n: fill(w) }, () => {});",
+                                            "signature.w = [];",
+                                            "hidden.pop();",
+                                            "twice = (v) => v;",
+                                            "[twice] = others;"}) {
+    const Result<Kernel> kernel = readAround(statements);
+    EXPECT_TRUE(failsWith(kernel, "This may change '", code::kCompile)) << statements;
+    EXPECT_TRUE(kernel || kernel.error().line == 5) << statements;
+  }
+}
+
+TEST(KernelFile, PassesOverWhatOnlyReadsItsConstants) {
+  for (const std::string_view statements :
+       {"use(w[0], w.length, o.size, o.taps[0], rows[1][0], twice(1), twice);",
+        "out[w[0]] = w[1] >= o.size;", "use(structuredClone(rows), [...w], ...o.taps);",
+        "for (const v of w) use(v);", "const [first, second] = w;",
+        "use(w.map((v, i) => v * i), w.reduce((s, v) => s + v, 0), w.join());",
+        "console.log(w, { rows }, JSON.stringify(o));", "other.w.push({ w: 1 });",
+        "function f(v, { w }) { w.pop(); }", "use((w) => w.pop(), w => w.pop());",
+        "function f() { const w = []; w.pop(); }", "for (const w of others) { w.pop(); }",
+        "const other = kernel({ w, rows }, (args) => use(args.w, w));",
+        "const more = { ...signature, w }; const other = kernel(more, () => {});",
+        "export { w, o };"})
+    EXPECT_TRUE(succeeds(readAround(statements))) << statements;
+  EXPECT_TRUE(succeeds(readKernelFile("function f() {}\n[1].map(f); kernel({ f }, f)", "")));
+}
+
+TEST(KernelFile, DecodesKeysAndNames) {
+  const Kernel kernel =
+      readKernelFile(R"(kernel({ '\x6e': i32 }, () => {}, { name: '\x6b' }))", "").value();
+  EXPECT_EQ(kernel.parameters[0].name, "n");
+  EXPECT_EQ(kernel.name, "k");
 }
 
 TEST(Targets, OnlySomeHaveDoubles) {

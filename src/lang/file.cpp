@@ -66,6 +66,23 @@ double calculate(Op op, double a, double b) {
                                       {{{encode(Scalar::I32, a)}, {encode(Scalar::I32, b)}}})[0]);
 }
 
+using Parts = std::vector<const Item*>;
+
+bool canChange(const Item& item) {
+  return item.kind == ItemKind::List || item.kind == ItemKind::Object;
+}
+
+// The lists and objects in these, under the key if there is one.
+Parts partsOf(const Parts& wholes, std::string_view key = {}) {
+  Parts parts;
+  for (const Item* whole : wholes)
+    for (size_t i = 0; i < whole->items.size(); ++i)
+      if (canChange(whole->items[i]) &&
+          (key.empty() || (whole->kind == ItemKind::Object && whole->names[i] == key)))
+        parts.push_back(&whole->items[i]);
+  return parts;
+}
+
 class Reader {
 public:
   Reader(std::string_view file, std::vector<Token> tokens)
@@ -89,6 +106,7 @@ public:
     kernel_.name = found->first;
     next_ = found->second;
     define();
+    refuseChanges();
     if (error_) return Failure(*std::move(error_));
     return std::move(kernel_);
   }
@@ -101,6 +119,11 @@ private:
   const Token& at(size_t i) const { return tokens_[std::min(i, tokens_.size() - 1)]; }
   const Token& peek() const { return error_ ? tokens_.back() : at(next_); }
   size_t past(size_t i) const { return std::max<size_t>(at(i).partner, i) + 1; }
+
+  // The words have a space before and after each.
+  bool isAny(size_t i, std::string_view words) const {
+    return words.contains(concat({" ", at(i).text, " "}));
+  }
 
   bool accept(std::string_view text) {
     const bool isThere = peek().text == text;
@@ -130,12 +153,15 @@ private:
 
   // Finds the declarations and the kernels.
   void survey() {
+    bool isConst = false;
     for (size_t i = 0; i + 1 < tokens_.size(); i = past(i)) {
       const std::string_view text = tokens_[i].text;
       const bool isNamed = at(i + 1).kind == Token::Kind::Word;
-      if (text == "function" && isNamed) declarations_[at(i + 1).text] = i;
-      if ((text == "const" || text == ",") && isNamed && at(i + 2).text == "=")
-        declarations_[at(i + 1).text] = i + 3;
+      if (isAny(i, " const let var ; ")) isConst = text == "const";
+      if (text == "function" && isNamed && !isAny(i - 1, " = async "))
+        declarations_[at(i + 1).text] = i;
+      if (isConst && (text == "const" || text == ",") && isNamed && at(i + 2).text == "=")
+        declarations_.emplace(at(i + 1).text, i + 3);
       if (text == "kernel" && at(i + 1).text == "(")
         kernels_.emplace_back(i >= 2 && at(i - 1).text == "=" ? at(i - 2).text : text, i + 1);
     }
@@ -144,9 +170,8 @@ private:
   // Values
 
   // The end of a function that begins here, if one does.
-  std::optional<size_t> endOfFunction() const {
-    size_t i = next_;
-    if (peek().text == "function") return past(past(at(i + 1).text == "(" ? i + 1 : i + 2));
+  std::optional<size_t> endOfFunction(size_t i) const {
+    if (at(i).text == "function") return past(past(at(i + 1).text == "(" ? i + 1 : i + 2));
     if (at(past(i)).text != "=>") return std::nullopt;
     for (i = past(past(i) + 1); at(i).kind != Token::Kind::End; i = past(i)) {
       const bool mayEnd =
@@ -181,8 +206,10 @@ private:
         add(all, name, expression());
       } else {
         const Token& key = peek();
-        const std::string name(
-            key.kind == Token::Kind::String ? key.text.substr(1, key.text.size() - 2) : key.text);
+        const std::string name =
+            key.kind == Token::Kind::String
+                ? take(stringValue(key.text.substr(1, key.text.size() - 2)), key.text)
+                : std::string(key.text);
         const bool isMethod = at(next_ + 1).text == "(";
         if (at(next_ + 1).text == ":") next_ += 2;
         add(all, name, isMethod ? functionUpTo(past(past(next_ + 1))) : expression());
@@ -252,9 +279,11 @@ private:
     if (const auto found = declarations_.find(name); found != declarations_.end()) {
       const size_t back = std::exchange(next_, found->second);
       Item item = expression();
-      if (const Token& after = peek(); after.kind == Token::Kind::Symbol && after.text != ";" &&
-                                       after.text != "," && !after.startsLine)
+      // Even on a new line, most signs go on with the expression.
+      if (peek().kind == Token::Kind::Symbol && !isAny(next_, " ; , { ++ -- ! ~ ") &&
+          at(found->second - 1).text == "=")
         expect(";");
+      if (!std::ranges::contains(read_, name)) read_.push_back(name);
       next_ = back;
       return item;
     }
@@ -281,7 +310,8 @@ private:
   }
 
   Item primary() {
-    if (const std::optional<size_t> end = endOfFunction()) return functionUpTo(*end);
+    if (const std::optional<size_t> end = endOfFunction(next_); end && !error_)
+      return functionUpTo(*end);
     const Token& token = peek();
     ++next_;
     const std::string_view text = token.text;
@@ -356,6 +386,7 @@ private:
         fail(item.text, {"A kernel in a file uses at most ", kMaxFunctions, " functions."},
              code::kLimit);
       if (error_) return 0;
+      compiled_[item.text.data()] = item.text.data() + item.text.size();
       const uint32_t function =
           take(kernel_.addFunction(label, file_, item.text.data() - file_.data(), item.text.size()),
                item.text);
@@ -380,7 +411,7 @@ private:
         sizes[axis] = numberOf(value.items[axis]);
       take(kernel_.setWorkgroup(sizes), value.text);
     } else if (name == "name" && value.kind == ItemKind::Text) {
-      kernel_.name = value.text;
+      kernel_.name = take(stringValue(value.text), value.text);
     } else if ((name == "fastMath" || name == "unchecked") && value.kind == ItemKind::Boolean) {
       (name == "fastMath" ? kernel_.fastMath : kernel_.unchecked) = value.number != 0;
     } else {
@@ -420,8 +451,148 @@ private:
       }
     }
     Item body = arguments[1];
+    if (body.kind == ItemKind::Text && body.text.contains('\\'))
+      fail(body.text, {"A body in quotes cannot have escapes here. Write it as a function."});
     body.kind = ItemKind::Function;
     kernel_.body = constantOf(body, "");
+  }
+
+  // Changes
+  //
+  // What is passed over must not change what was read. With only tokens to go by, each mention of a
+  // name counts as a change unless it has one of a few harmless forms.
+
+  // Also fills `outer_`. Kernel code is left out, since it can change no constant.
+  std::map<std::string_view, std::vector<size_t>> findMentions() {
+    std::map<std::string_view, std::vector<size_t>> mentions;
+    outer_.resize(tokens_.size());
+    std::vector<bool> isInKernel(tokens_.size());
+    for (size_t i = 0, open = tokens_.size() - 1; i + 1 < tokens_.size(); ++i) {
+      outer_[i] = open;
+      if (i != 0 && i == at(open).partner) {
+        open = outer_[open];
+      } else if (const auto code = compiled_.find(at(i).text.data()); code != compiled_.end()) {
+        while (at(i + 1).text.data() < code->second) ++i;
+      } else if (const auto end = isInKernel[open] ? endOfFunction(i) : std::nullopt) {
+        i = std::min<size_t>(*end, at(open).partner) - 1;
+      } else if (at(i).partner != 0) {
+        isInKernel[i] = at(i).text == "(" ? isAny(i - 1, " kernel fn ") : isInKernel[open];
+        open = i;
+      } else if (at(i).kind == Token::Kind::Word && !isAny(i - 1, " . ?. ") &&
+                 (at(i + 1).text != ":" || !isAny(i - 1, " { , "))) {
+        mentions[at(i).text].push_back(i);
+      }
+    }
+    return mentions;
+  }
+
+  // The tokens from `first` to before `end`.
+  struct Stretch {
+    size_t first;
+    size_t end;
+  };
+
+  bool isListed(Stretch it) const {
+    return isAny(it.first - 1, " ( [ { , : ... ") && isAny(it.end, " , ) ] } ") &&
+           at(outer_[it.first]).partner != 0;
+  }
+
+  // The outermost literal or pattern that has this as an item.
+  Stretch widen(Stretch it) const {
+    for (int depth = 0; depth < kMaxItemDepth && isListed(it); ++depth) {
+      const size_t open = outer_[it.first];
+      const bool isCallOrIndex =
+          at(open - 1).kind == Token::Kind::Word
+              ? !isAny(open - 1, " const let var async do else return delete ")
+              : isAny(open - 1, at(open).text == "(" ? " ) ] ?. " : " ] ");
+      if (isCallOrIndex && at(open).text != "{") break;
+      it = {open, past(open)};
+    }
+    return it;
+  }
+
+  // If this mention declares a name, the end of what it hides.
+  std::optional<size_t> endOfShadow(size_t mention) const {
+    const Stretch it = widen({mention, mention + 1});
+    const size_t open = outer_[it.first];
+    const bool hasBlock = at(open).text == "(" && at(past(open)).text == "{";
+    if (at(it.end).text == "=>") return endOfFunction(it.first);
+    if (isAny(it.first - 1, " const let var function ") ||
+        (hasBlock && isListed(it) && !isAny(open - 1, " if while switch for ")))
+      return at(open).partner == 0 || at(it.first - 1).text == "function" ? mention
+             : hasBlock                                                   ? past(past(open))
+                                                                          : past(open);
+    return std::nullopt;
+  }
+
+  // Whether this calls a method that keeps a list as it is, and shows it to no callback.
+  bool onlyReads(size_t method) const {
+    const size_t callback = method + 2;
+    const size_t most = at(method).text == "reduce" ? 3 : 2;
+    return isAny(method, " at concat includes indexOf join slice ") ||
+           (isAny(method, " every filter forEach map reduce some ") &&
+            at(past(callback)).text == "=>" && past(callback) - callback <= (2 * most) + 1 &&
+            !isAny(past(callback) - 3, " ... "));
+  }
+
+  bool isHarmless(size_t mention, const Item& value) {
+    Parts parts = canChange(value) ? Parts{&value} : Parts{};
+    size_t end = mention + 1;
+    while (isAny(end, " [ . ")) {
+      const bool isIndex = at(end).text == "[";
+      const size_t next = isIndex ? past(end) : end + 2;
+      if (!parts.empty() && isAny(next, " ( ?. "))
+        return !isIndex && onlyReads(end + 1) && parts[0]->kind == ItemKind::List &&
+               partsOf(parts).empty();
+      parts = partsOf(parts, isIndex ? "" : at(end + 1).text);
+      end = next;
+    }
+    const bool isTakenApart = isAny(mention - 1, " ... of ") ||
+                              (at(mention - 1).text == "=" && isAny(mention - 2, " ] } ") &&
+                               isAny(outer_[mention - 2] - 1, " const let var "));
+    if (isTakenApart) parts = partsOf(parts);
+
+    const Stretch it = widen({mention, end});
+    const bool isAssigned = at(it.end).kind == Token::Kind::Symbol &&
+                            at(it.end).text.ends_with('=') &&
+                            !isAny(it.end, " == != === !== <= >= ");
+    if (isAssigned || isAny(it.end, " ++ -- of in ") || isAny(it.first - 1, " ++ -- delete "))
+      return false;
+    if (parts.empty() || at(it.first - 1).text == "export") return true;
+    if (const size_t callee = outer_[it.first] - 1; isListed(it))
+      return isAny(callee, " kernel struct structuredClone ") ||
+             (at(callee - 1).text == "." && isAny(callee - 2, " console JSON "));
+    // It is in another constant, which then must not change either.
+    const auto holder = declarations_.find(at(it.first - 2).text);
+    if (holder == declarations_.end() || holder->second != it.first) return false;
+    if (!std::ranges::contains(read_, holder->first)) named(holder->first);
+    return !std::exchange(error_, std::nullopt);
+  }
+
+  void refuseChanges() {
+    if (error_) return;
+    items_ = 0;
+    auto mentions = findMentions();
+    for (size_t i = 0; i < read_.size() && !error_; ++i) { // The list grows meanwhile.
+      const std::string_view name = read_[i];
+      const Item value = named(name);
+      const size_t start = declarations_[name];
+      if (!canChange(value) && at(start + 1).text != name) continue;
+      size_t hiddenUntil = 0;
+      for (const size_t mention : mentions[name]) {
+        if (error_ || mention < hiddenUntil || mention + 2 == start) continue;
+        if (const std::optional<size_t> end = endOfShadow(mention)) hiddenUntil = *end;
+        else if (!isHarmless(mention, value))
+          fail(
+              at(mention).text,
+              {"This may change '", name,
+               "', on which the kernel depends, but a kernel file is read, not run. Declare it "
+               "with "
+               "its final value",
+               canChange(value) ? concat({" and give other code structuredClone(", name, ")"}) : "",
+               ", or pass the kernel itself to compile()."});
+      }
+    }
   }
 
   std::string_view file_;
@@ -429,6 +600,9 @@ private:
   size_t next_ = 0;
   std::map<std::string_view, size_t> declarations_; // Where each value begins.
   std::vector<Call> kernels_;
+  std::vector<std::string_view> read_; // The declarations that the kernel rests on.
+  std::map<Span, Span> compiled_;      // Where each of its functions begins and ends.
+  std::vector<size_t> outer_; // For each token the bracket that it is in or closes, or else End.
   Kernel kernel_;
   size_t items_ = 0;
   size_t functions_ = 0;

@@ -1,7 +1,8 @@
 // Kernels in the text of a JavaScript module, which is read and never run.
 //
 // A kernel is a call of `kernel` at the top of the file. Its arguments may use the file's `const`s
-// and functions, and Gridloom's types. All else in the file is passed over.
+// and functions, and Gridloom's types. All else in the file is passed over, and so must not be able
+// to change those.
 #pragma once
 
 #include "lang/kernel.h"
