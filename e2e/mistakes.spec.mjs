@@ -147,6 +147,32 @@ test('wrong data and shapes throw, and leak nothing', async ({ inPage }) => {
   expect(leaked).toBe(0);
 });
 
+test('16-bit integers are not taken for halves, and both cures work', async ({ inPage }) => {
+  const [failures, cured] = await inPage(
+    async ({ gpu, f16, bf16, vec, map, f32, failuresOf, list }) => {
+      const bits = Uint16Array.of(0x3c00, 0x4000);
+      const failures = await failuresOf(
+        () => gpu.array(bits, { type: f16 }),
+        () => gpu.array(new Int16Array(2), { type: vec(f16, 2) }),
+        () => gpu.zeros(bf16, 2).write(bits),
+      );
+      const cured = [
+        gpu.array(Float32Array.from(bits), { type: f16 }),
+        map((bits, g) => g.unpackF16(bits), gpu.array(bits), { type: f32 }),
+        map((bits, g) => g.bitcast(g.f32, bits << 16), gpu.array(bits), { type: f32 }),
+      ];
+      return [failures, await Promise.all(cured.map(list))];
+    },
+  );
+  const messages = [/values or bits.*Float32Array\.from.*unpackF16/, /unpackF16/, /bits << 16/];
+  expect(failures).toEqual(messages.map((message) => failure('argument', message)));
+  expect(cured).toEqual([
+    [0x3c00, 0x4000],
+    [1, 2],
+    [2 ** -7, 2],
+  ]);
+});
+
 test('an array cannot be used after dispose, even once it is recycled', async ({ inPage }) => {
   const failures = await inPage(({ gpu, double, sum, failureOf }) => {
     const x = gpu.array([1]);

@@ -146,6 +146,11 @@ export function toBytes(
     // WebGPU takes no buffer whose length can change.
     return same.buffer.resizable || same.buffer.growable ? same.slice() : same;
   }
+  if (/^[iu]16$/.test(storageOf(data) ?? '') && /^b?f16$/.test(type.scalar))
+    throw new GridloomError(
+      'argument',
+      `16-bit integers for an array of ${type} could be values or bits. Pass values as Float32Array.from(data). Upload bits as u16, and read them in a kernel with ${type.scalar === 'f16' ? 'g.unpackF16(bits)' : 'g.bitcast(g.f32, bits << 16)'}.`,
+    );
   const item = itemOf(type);
   const isTyped = ArrayBuffer.isView(data) && typeof data[0] === 'number';
   if (isTyped && type.scalar === 'f32') return new Float32Array(data as ArrayLike<number>);
