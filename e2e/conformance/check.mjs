@@ -57,11 +57,18 @@ export async function check({ interpreter, gpus }, name) {
       continue;
     }
     const judge = async (where, gpu, expected) => {
-      const actual = await runOn(gpu, testCase).catch((error) => {
-        if (!testCase.mayBeRefused || !['compile', 'limit'].includes(error.code))
-          problems.push(`On ${where}: ${error.message}`);
-      });
-      if (!actual) return;
+      const words = testCase.refused ?? (gpu === interpreter ? undefined : testCase.overLimit);
+      const [actual, error] = await runOn(gpu, testCase).then(
+        (it) => [it],
+        (it) => [undefined, it],
+      );
+      const code = testCase.refused ? 'compile' : 'limit';
+      if (words && error?.code === code && error.message.split('\n')[0].includes(words)) return;
+      if (words || error) {
+        const wanted = words ? `It should be refused with '${words}'. ` : '';
+        problems.push(`On ${where}: ${wanted}${error?.message ?? 'It ran.'}`);
+        return;
+      }
       const found = compare(actual, expected, testCase);
       problems.push(...found.wrong.map((text) => `On ${where}: ${text}`));
       worst = Math.max(worst, found.worst);

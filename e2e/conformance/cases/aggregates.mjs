@@ -4,7 +4,9 @@ import { f32 } from 'gridloom';
 import { overSmallInts, pairs, pointwise } from '../pointwise.mjs';
 
 const over = (f) => overSmallInts(f)[0];
-const aliased = (f) => ({ ...over(f), mayBeRefused: true });
+const refused = (words, f) => ({ ...over(f), refused: words });
+const ALIASED = 'changed through another name';
+const IN_A_LOOP = 'This loop changes an object in place';
 
 export default {
   'objects merge after a branch': over((a, b) => {
@@ -121,24 +123,24 @@ export default {
     { ulps: 8 },
   ),
 
-  'one of two objects is changed': aliased((a, b) => {
+  'one of two objects is changed': refused(ALIASED, (a, b) => {
     const [p, q] = [{ n: a }, { n: b }];
     (a > b ? p : q).n += 10;
     return 100 * p.n + q.n;
   }),
-  'an object is changed after it was chosen': aliased((a, b) => {
+  'an object is changed after it was chosen': refused(ALIASED, (a, b) => {
     const [p, q] = [{ n: a }, { n: b }];
     const chosen = a > b ? p : q;
     p.n = 7;
     return chosen.n;
   }),
-  'an inner object of a chosen one is changed': aliased((a, b) => {
+  'an inner object of a chosen one is changed': refused(ALIASED, (a, b) => {
     const inner = { n: a };
     const chosen = a > b ? { inner } : { inner: { n: b } };
     chosen.inner.n = 7;
     return inner.n;
   }),
-  'two lists swap in a loop and are changed': aliased((a, b) => {
+  'two lists swap in a loop and are changed': refused(IN_A_LOOP, (a, b) => {
     const first = [1];
     let [p, q] = [first, [b]];
     for (let i = 0; i < a; i++) {
@@ -147,7 +149,7 @@ export default {
     }
     return first[0] + 1000 * q[0];
   }),
-  'two names become one in a loop': aliased((a, b) => {
+  'two names become one in a loop': refused(IN_A_LOOP, (a, b) => {
     let [p, q] = [{ n: 1 }, { n: b }];
     for (let i = 0; i < a; i++) {
       p.n += 1;
@@ -156,7 +158,7 @@ export default {
     }
     return q.n;
   }),
-  'one object under two names enters a loop': aliased((a) => {
+  'one object under two names enters a loop': refused(ALIASED, (a) => {
     let p = { n: 1 };
     const q = p;
     for (let i = 0; i < a; i++) {
@@ -165,12 +167,12 @@ export default {
     }
     return q.n;
   }),
-  'an object in a list is changed at a run-time index': aliased((a, b) => {
+  'an object in a list is changed at a run-time index': refused('is read-only', (a, b) => {
     const list = [{ n: 1 }, { n: 2 }];
     list[a & 1].n = b;
     return list[0].n + 10 * list[1].n;
   }),
-  'merged objects are compared': aliased((a, b) => {
+  'merged objects are compared': refused('are one object', (a, b) => {
     const [p, q] = [{ n: a }, { n: b }];
     return (a > b ? p : q) === p ? 1 : 0;
   }),

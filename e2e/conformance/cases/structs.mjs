@@ -152,7 +152,8 @@ const onParticles = (f, rest) =>
     describe: (name, k) => `with ${i} and ${j}, ${name}[${k}]`,
     ...rest,
   }));
-const aliased = (f) => onParticles(f, { mayBeRefused: true });
+const refused = (words, f) => onParticles(f, { refused: words });
+const REPLACED = 'may have been replaced';
 
 export default {
   ...Object.fromEntries(range(8, (seed) => [`layout ${seed}`, randomLayout(seed)])),
@@ -269,19 +270,19 @@ export default {
     return p[i + 3].at.y;
   }),
 
-  'references are compared': aliased(({ p, i, j }) => (p[i] === p[j] ? 1 : 2)),
-  'two references, one changed': aliased(({ p, i, j }) => {
+  'references are compared': refused('are one object', ({ p, i, j }) => (p[i] === p[j] ? 1 : 2)),
+  'two references, one changed': onParticles(({ p, i, j }) => {
     const [a, b] = [p[i], p[j]];
     a.mass += 10;
     b.mass += 100;
     return a.mass;
   }),
-  'a reference, and a store by index': aliased(({ p, i, j }) => {
+  'a reference, and a store by index': onParticles(({ p, i, j }) => {
     const a = p[i];
     p[j].at.x = 9;
     return a.at.x;
   }),
-  'a reference, and stores in a loop': aliased(({ p, i }) => {
+  'a reference, and stores in a loop': onParticles(({ p, i }) => {
     const a = p[i];
     let sum = 0;
     for (let k = 0; k < p.length; k++) {
@@ -290,37 +291,37 @@ export default {
     }
     return sum;
   }),
-  'a reference to an element that is replaced': aliased(({ p, q, i, j }) => {
+  'a reference to an element that is replaced': refused(REPLACED, ({ p, q, i, j }) => {
     const a = p[i];
     p[j] = q[0];
     a.mass = 99;
     return a.tag;
   }),
-  'a reference chosen by a branch': aliased(({ p, i, j }) => {
+  'a reference chosen by a branch': refused('is read-only', ({ p, i, j }) => {
     const a = i < j ? p[i] : p[j];
     a.mass = 99;
   }),
-  'a reference chosen by a loop': aliased(({ p, j }) => {
+  'a reference chosen by a loop': refused('is read-only', ({ p, j }) => {
     let best = p[0];
     for (const one of p) if (one.mass === j + 1) best = one;
     best.mass = 99;
   }),
-  'a reference in a list at a run-time index': aliased(({ p, j }) => {
+  'a reference in a list at a run-time index': refused('is read-only', ({ p, j }) => {
     [p[2], p[1]][j].mass = 99;
   }),
-  'a copy shares its inner objects': aliased(({ p, i }) => {
+  'a copy shares its inner objects': onParticles(({ p, i }) => {
     const copy = { ...p[i] };
     copy.at.x = 9;
     return p[i].at.x;
   }),
-  'an inner object that is replaced': aliased(({ p, i }) => {
+  'an inner object that is replaced': refused(REPLACED, ({ p, i }) => {
     const one = p[i];
     const { at } = one;
     one.at = { x: 7, y: 8 };
     at.y = 5;
     return at.x;
   }),
-  'a swap of inner objects': aliased(({ p, i, j }) => {
+  'a swap of inner objects': refused('through another name', ({ p, i, j }) => {
     [p[i].at, p[j].at] = [p[j].at, p[i].at];
   }),
 };

@@ -5,7 +5,7 @@ import { INTS, overSmallInts as over, pairs, pointwise, range, UINTS } from '../
 
 const ints = (f) => pointwise(i32, i32, INTS, f);
 const floats = (f, options) => pointwise(f32, f32, [1, -2.5, 8], f, options);
-const orRefused = (f) => ({ ...over(f)[0], mayBeRefused: true });
+const failing = (how, f) => ({ ...over(f)[0], ...how });
 const fromText = (source) => new Function(`return ${source}`)();
 
 export default {
@@ -116,7 +116,7 @@ export default {
     }
     return a;
   }),
-  'a loop with no way out that is never entered': orRefused((a) => {
+  'a loop with no way out that is never entered': failing({ refused: 'never ends' }, (a) => {
     if (a > 100) for (;;) a++;
     return a;
   }),
@@ -138,7 +138,8 @@ export default {
       `(a, b) => { ${range(55, (i) => `if (a * 8 > ${i}) { b = (b * 3 + 1) & 255;`).join(' ')} ${'}'.repeat(55)} return b; }`,
     ),
   ),
-  '130 times else if': orRefused(
+  '130 times else if': failing(
+    { overLimit: 'nests deeper here than browsers accept' },
     fromText(`(a, b) => {
     ${range(130, (i) => `if (a * 14 + b === ${i}) a = (a / (b + ${i})) | 0;`).join(' else ')}
     return a;

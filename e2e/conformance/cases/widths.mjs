@@ -166,7 +166,7 @@ export default {
     [(a, b, g) => g.addSat(a, b), (a, b) => Math.min(a + b, 2 ** 32 - 1)],
     [(a, b, g) => g.mulHi(a, b), (a, b) => (BigInt(a) * BigInt(b)) >> 32n],
   ].map(([f, formula]) =>
-    typed([i32, u32], u32, pairs([1, MAX], UINTS), f, { formula, mayBeRefused: true }),
+    typed([i32, u32], u32, pairs([1, MAX], UINTS), f, { formula, refused: 'Make both i32' }),
   ),
   'an i32 and a u32 mix by value': [
     (a, b) => a + b,
