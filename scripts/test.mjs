@@ -1,10 +1,14 @@
 // Builds, then runs every check, or only those named: `npm test -- e2e types`.
-import { rmSync } from 'node:fs';
+// `npm test -- quick` is the subset for daily work.
+import { readFileSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { findProgram, inIdleTime, root, run, runAll } from './process.mjs';
 import { sources } from './sources.mjs';
-import { cmake, useClangTools, useHip, useNativeTools } from './toolchain.mjs';
+import { cmake, useClangTools, useCuda, useHip, useNativeTools } from './toolchain.mjs';
+
+/** @type {string[]} What the steps left out, for the last line. */
+const skipped = [];
 
 function buildNative() {
   useNativeTools();
@@ -45,6 +49,7 @@ function cmakePackage() {
 /** The conformance table and the library, through each target that is a dialect of C++. */
 function targets() {
   useNativeTools();
+  useCuda();
   useHip();
   /** @type {[compiler: string, ...args: string[]][]} */
   const jobs = [
@@ -60,10 +65,27 @@ function targets() {
       const name = args.slice(0, 2).join(' ');
       if (findProgram(compiler))
         return { name, command: process.execPath, args: ['e2e/targets/run.mjs', ...args] };
-      console.error(`Skipped ${name}: ${compiler} is not on PATH.`);
+      skipped.push(`${name} (${compiler} is not on PATH)`);
       return [];
     }),
   );
+}
+
+function e2e() {
+  const report = path.join(root, 'build', 'e2e.json');
+  process.env.PLAYWRIGHT_JSON_OUTPUT_FILE = report;
+  run('npx', ['playwright', 'test', '--config', 'e2e', '--reporter=dot,json']);
+  const count = JSON.parse(readFileSync(report, 'utf8')).stats.skipped;
+  if (count > 0) skipped.push(`${count} of the e2e tests (see ${path.relative(root, report)})`);
+}
+
+/** The conformance table without its slow groups on one device, and the library on the checker. */
+function sample() {
+  const jobs = [
+    ['e2e/conform.mjs', 'dawn-8', '^(?!(random|math|walk|widths|storage):)'],
+    ['e2e/library/node.mjs', '--cpu', '--quiet'],
+  ];
+  return runAll(jobs.map((args) => ({ name: args.join(' '), command: process.execPath, args })));
 }
 
 /** @type {(() => Promise<void>) | undefined} */
@@ -81,7 +103,8 @@ const STEPS = {
   unit,
   package: cmakePackage,
   targets,
-  e2e: () => run('npx', ['playwright', 'test', '--config', 'e2e']),
+  e2e,
+  sample,
   format() {
     useClangTools();
     run('clang-format', ['--dry-run', '-Werror', ...sources('*.cpp', '*.h')]);
@@ -95,10 +118,18 @@ const STEPS = {
   tidy: () => awaitTidy?.(),
 };
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(STEPS);
+// `e2e` covers `sample`.
+const ALL = Object.keys(STEPS).filter((name) => name !== 'sample');
+const QUICK = ['layers', 'format', 'biome', 'types', 'sample'];
+
+const given = process.argv.slice(2);
+if (given.includes('quick')) process.env.GRIDLOOM_QUICK = '1';
+const names = given.length > 0 ? given.flatMap((name) => (name === 'quick' ? QUICK : name)) : ALL;
 const unknown = names.find((name) => !Object.hasOwn(STEPS, name));
 if (unknown !== undefined) {
-  console.error(`There is no step '${unknown}'. The steps are ${Object.keys(STEPS).join(', ')}.`);
+  console.error(
+    `There is no step '${unknown}'. Name quick, or any of ${Object.keys(STEPS).join(', ')}.`,
+  );
   process.exit(1);
 }
 
@@ -116,4 +147,7 @@ async function timed(name, step) {
 await timed('build', () => run(process.execPath, ['scripts/build.mjs']));
 if (names.includes('tidy')) await timed('native build', startTidy);
 for (const name of names) await timed(name, STEPS[name]);
-console.error(`\nPassed: ${names.join(', ')}`);
+const but = skipped.length > 0 ? `, but skipped: ${skipped.join(', ')}` : '';
+console.error(`\nPassed: ${names.join(', ')}${but}`);
+const others = ALL.filter((name) => !names.includes(name));
+if (others.length > 0) console.error(`Not run: ${others.join(', ')}`);

@@ -10,6 +10,8 @@ const BUILD_TOOLS = ['cmake=4.4', 'ninja=1.13'];
 const TEST_TOOLS = ['gxx=14', 'gtest=1.18', 'benchmark=1.9'];
 // Before 22, clang-tidy matches every check against the standard headers of every file.
 const CLANG_TOOLS = ['clang-tools=22', 'clang-22'];
+// nvcc refuses a host compiler that is newer than it knows.
+const CUDA_TOOLS = ['cuda-nvcc=13.0', 'cuda-cudart-dev=13.0', 'cuda-cccl=13.0', 'gxx=14'];
 
 const cache =
   process.env.GRIDLOOM_CACHE ??
@@ -157,6 +159,12 @@ export function useChromium() {
     process.env.CHROMIUM ?? findOrInstall('chromium', 'chromium-browser', 'google-chrome');
   if (found) process.env.CHROMIUM = found;
   else run('npx', ['playwright', 'install', 'chromium']);
+}
+
+/** nvcc, which needs no GPU to compile. Without conda, it is the system's. */
+export function useCuda() {
+  if (process.platform === 'linux')
+    prependToPath(path.join(environment('cuda', CUDA_TOOLS), 'bin'));
 }
 
 /** Debian's hipcc, if it can be had. It needs no GPU. */

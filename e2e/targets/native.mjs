@@ -85,6 +85,8 @@ function build(target, step, launches) {
   // A failure keeps the folder, which its message names.
   execFileSync(command, [...way.flags, `-I${HERE}`, path.join(folder, file), '-o', 'out'], {
     cwd: folder,
+    // Otherwise hipcc hands the work to an nvcc that is on PATH.
+    env: { ...process.env, HIP_PLATFORM: 'amd' },
     stdio: 'pipe',
     maxBuffer: Infinity,
   });
