@@ -18,7 +18,7 @@ Checker::Checker(const Program& program)
 Checker::Track* Checker::track(uint32_t memory, uint32_t length) {
   const Memory& own = main_.memories[memory];
   const bool isShared = own.space == Space::Shared;
-  if (!isShared && (own.space != Space::Output || own.parameter == kLogParameter)) return nullptr;
+  if (!isShared && (own.space != Space::Output || isSupplied(own.parameter))) return nullptr;
   if (!isShared && !own.isView && program_.usage[own.parameter].isOnlyAtId) return nullptr;
 
   uint32_t first = memory;
@@ -90,17 +90,10 @@ void Checker::miss(Id instr, uint32_t local, uint32_t index, uint32_t length) {
                           static_cast<double>(length)});
 }
 
-// A twin is near the true value, which the bits miss by a multiple of 2³² if they have wrapped.
-void Checker::watch(Id instr, uint32_t local, uint32_t bits, float twin) {
-  const Instr& watch = main_[instr];
-  const double held = decode(main_[watch.args[0]].type.scalar, bits);
-  // The twin of `a % 0` is NaN.
-  const bool isWrong = watch.imm == std::to_underlying(Watched::Fits)
-                           ? std::abs(twin - held) >= 0x1p31
-                           : std::abs(twin) > 0x1p53;
-  if (isWrong && isFirst(Incident::Kind::Overflow, instr))
-    incidents_.push_back(
-        {Incident::Kind::Overflow, actorOf({phase_, local, instr}), {}, held, twin});
+void Checker::watch(Id instr, uint32_t local, float number) {
+  if (std::isfinite(number) && std::abs(number) > 0x1p53 &&
+      isFirst(Incident::Kind::Overflow, instr))
+    incidents_.push_back({Incident::Kind::Overflow, actorOf({phase_, local, instr}), {}, number});
 }
 
 Incident::Actor Checker::actorOf(Mark mark) const {

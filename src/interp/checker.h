@@ -31,8 +31,8 @@ struct Incident {
   Kind kind;
   Actor actor;
   Actor earlier = {}; // In a race.
-  double value = 0;   // An index, or what an integer was.
-  double limit = 0;   // A length, or what the integer should be.
+  double value = 0;   // An index, or a number that overflowed.
+  double limit = 0;   // A length.
   uint64_t count = 1;
 };
 
@@ -69,7 +69,8 @@ public:
   // `isIdle` says that it is a store which changes nothing.
   void touch(const Track& track, Id instr, uint32_t local, uint32_t index, bool isIdle);
   void miss(Id instr, uint32_t local, uint32_t index, uint32_t length);
-  void watch(Id instr, uint32_t local, uint32_t bits, float twin);
+  // Hears of a number whose low bits are taken.
+  void watch(Id instr, uint32_t local, float number);
 
   std::span<const Incident> incidents() const { return incidents_; }
 

@@ -116,15 +116,10 @@ private:
                                   : "That gives 0."});
     }
     case Kind::Overflow:
-      if (instr.imm == std::to_underlying(Watched::Fits))
-        return concat({"In thread ", idOf(incident.actor), " an integer of about ", incident.limit,
-                       " has wrapped to ", incident.value,
-                       ", which it would not in JavaScript. Write | 0 if that is meant, or use "
-                       "g.i64 or a float."});
-      return concat({"In thread ", idOf(incident.actor),
-                     " an integer is beyond 2 ** 53, where JavaScript would lose the low bits that "
-                     "are kept here. "
-                     "Multiply with Math.imul."});
+      return concat({"Thread ", idOf(incident.actor), " takes the low bits of about ",
+                     incident.value,
+                     ". That is beyond 2 ** 53, so as in JavaScript they have been rounded away. "
+                     "To keep them, multiply with Math.imul."});
     default:
       return concat({"Races were looked for in only the first ", incident.limit,
                      " numbers that this launch touched. Test it on smaller arrays."});

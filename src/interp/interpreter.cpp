@@ -207,9 +207,8 @@ private:
         thread.give(code_.details[step.c], access(thread, code_.details[step.c]));
         break;
       case Code::Watch:
-        if (!(std::abs(floatOf(r[step.b])) < 0x1p30F) || static_cast<int32_t>(r[step.a]) < 0)
-          if (checker_ != nullptr)
-            checker_->watch(code_.details[step.c].id, thread.local, r[step.a], floatOf(r[step.b]));
+        if (checker_ != nullptr)
+          checker_->watch(code_.details[step.c].id, thread.local, floatOf(r[step.a]));
       }
     }
   }

@@ -36,4 +36,13 @@ Id toBits(Builder& out, Id value, Scalar scalar) {
   return lowBitsOf(out, bits, Type{scalar}.bytes() == 1 ? Scalar::U8 : Scalar::U16);
 }
 
+Id lowWordOf(Builder& out, Id wide) { return out.extract(out.bitcast(kWordPair, wide), 0); }
+
+Id extended(Builder& out, Id word, Type to) {
+  const Id sign = out.typeOf(word) == kI32 ? out.op(Op::Shr, word, out.constant(kU32, 31))
+                                           : out.constant(kU32, 0);
+  const Id low = out.bitcast(kU32, word);
+  return out.bitcast(to, out.construct(kWordPair, {low, out.bitcast(kU32, sign)}));
+}
+
 } // namespace gridloom

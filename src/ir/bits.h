@@ -12,4 +12,8 @@ Id fromBits(Builder& out, Id word, Scalar scalar);
 // What a store writes, as a u32 whose other bits are 0.
 Id toBits(Builder& out, Id value, Scalar scalar);
 
+// Between a word and a 64-bit integer.
+Id lowWordOf(Builder& out, Id wide);
+Id extended(Builder& out, Id word, Type to);
+
 } // namespace gridloom

@@ -7,7 +7,7 @@
 namespace gridloom {
 
 Builder::Builder(const Function& header)
-    : function{{}, header.memories, header.workgroup, header.promoted},
+    : function{{}, header.memories, header.workgroup},
       buckets_(std::bit_ceil(header.size() + 32), kNoId) {
   function.code.reserve(header.size() + 32);
   visible_.reserve(header.size() + 32);
@@ -70,7 +70,7 @@ Id Builder::leaf(Op op, Type type, uint32_t imm) {
 }
 
 Id Builder::constant(Type type, double value) {
-  if (type.isWide()) return constant(type, lanesOf(type, value));
+  if (type.isWide()) return splat(constant(type.lane(), lanesOf(type, value)), type.lanes);
   if (type.isMatrix()) return leaf(Op::Const, type, 0);
   return splat(leaf(Op::Const, type.lane(), encode(type.scalar, value)), type.lanes);
 }
@@ -111,6 +111,13 @@ Id Builder::splat(Id scalar, uint8_t lanes) {
 Id Builder::extract(Id vector, uint32_t lane) {
   if (!typeOf(vector).isVector()) return vector;
   return emit({Op::Extract, typeOf(vector).lane(), {vector, kNoId, kNoId, kNoId}, lane});
+}
+
+Instr Builder::laneOf(Instr instr, uint32_t lane) {
+  instr.type = instr.type.lane();
+  for (Id& operand : instr.args)
+    if (operand != kNoId) operand = extract(operand, lane);
+  return instr;
 }
 
 Id Builder::variable(Id first, std::string_view name) {

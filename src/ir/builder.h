@@ -41,6 +41,8 @@ public:
   Id construct(Type type, const std::array<Id, kMaxLanes>& lanes);
   Id splat(Id scalar, uint8_t lanes);
   Id extract(Id vector, uint32_t lane);
+  // The same op on one lane of its operands, not yet emitted.
+  Instr laneOf(Instr instr, uint32_t lane);
 
   Id variable(Id first, std::string_view name);
   Id get(Id variable);

@@ -28,25 +28,42 @@ uint64_t saturated(Scalar scalar, double value) {
   return saturated(scalar, value < 0 ? -size : size);
 }
 
+// A Number is the bits of a double, except that a small whole one is this plus its value. Those bits
+// are NaNs, so they are free, and lower/prelude/doubles.js can add them as integers.
+constexpr uint64_t kBoxedZero = uint64_t{0xfffc} << 48;
+constexpr int64_t kMaxBoxed = int64_t{1} << 50;
+
 double realOf(Scalar scalar, uint64_t bits) {
+  if (scalar == Scalar::Number)
+    return bits >= kBoxedZero - kMaxBoxed
+               ? static_cast<double>(static_cast<int64_t>(bits - kBoxedZero))
+               : std::bit_cast<double>(bits);
   return scalar == Scalar::F64 ? std::bit_cast<double>(bits)
                                : decode(scalar, static_cast<uint32_t>(bits));
 }
 
 uint64_t bitsOf(Scalar scalar, double value) {
-  if (scalar != Scalar::F64) return encode(scalar, value);
+  if (!Type{scalar}.isWide()) return encode(scalar, value);
+  if (scalar == Scalar::Number && value >= -0x1p50 && value < 0x1p50 &&
+      value == std::trunc(value) && (value != 0 || !std::signbit(value)))
+    return kBoxedZero + static_cast<uint64_t>(static_cast<int64_t>(value));
   return std::isnan(value) ? uint64_t{0x7ff8} << 48 : std::bit_cast<uint64_t>(value);
 }
 
 uint64_t cast(Op op, Scalar from, Scalar to, uint64_t bits) {
-  if (Type{from}.isLong() && to == Scalar::F64)
+  if (Type{from}.isLong() && Type{to}.isWide())
     return bitsOf(to, from == Scalar::I64 ? static_cast<double>(static_cast<int64_t>(bits))
                                           : static_cast<double>(bits));
   // Straight to a float: through a double would round twice.
   if (from == Scalar::I64) return encode(to, static_cast<float>(static_cast<int64_t>(bits)));
   if (from == Scalar::U64) return encode(to, static_cast<float>(bits));
   const double value = realOf(from, bits);
-  const bool saturates = op == Op::Convert && holdsFractions(from) && !holdsFractions(to);
+  if (op == Op::Wrap && Type{to}.isLong()) {
+    const uint64_t size = saturated(Scalar::U64, std::fmod(std::abs(value), 0x1p64));
+    return value < 0 ? 0 - size : size;
+  }
+  if (op == Op::Index) return std::abs(value) < 0x1p31 ? encode(to, value) : UINT32_MAX;
+  const bool saturates = op == Op::Convert && holdsFractions(from) && contains(kIntegers, {to});
   return saturates ? saturated(to, value) : bitsOf(to, value);
 }
 
@@ -65,6 +82,8 @@ Lanes split(uint64_t bits) {
   return {static_cast<uint32_t>(bits), static_cast<uint32_t>(bits >> 32)};
 }
 
+uint64_t joined(const Lanes& lanes) { return lanes[0] | uint64_t{lanes[1]} << 32; }
+
 } // namespace
 
 Lanes evaluate(const Instr& instr, Type from, const Operands& operands) {
@@ -74,7 +93,6 @@ Lanes evaluate(const Instr& instr, Type from, const Operands& operands) {
   if (instr.op == Op::Extract) return {a[instr.imm]};
   if (instr.op == Op::Bitcast) return a;
   if (from.isWide() || instr.type.isWide()) {
-    const auto joined = [](const Lanes& lanes) { return lanes[0] | uint64_t{lanes[1]} << 32; };
     const uint64_t result = compute(instr, from.scalar, joined(a), joined(b), joined(c));
     return split(instr.type.isWide() ? result : result & UINT32_MAX);
   }
@@ -86,15 +104,17 @@ Lanes evaluate(const Instr& instr, Type from, const Operands& operands) {
 
 Lanes lanesOf(Type type, double value) {
   if (type.isLong()) return split(saturated(type.scalar, value));
-  if (type == kF64) return split(bitsOf(type.scalar, value));
+  if (type.isWide()) return split(bitsOf(type.scalar, value));
   const uint32_t bits = encode(type.scalar, value);
   return {bits, bits, bits, bits};
 }
 
+double valueOfNumber(const Lanes& bits) { return realOf(Scalar::Number, joined(bits)); }
+
 double identityOf(Op combiner, Type type) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  if (combiner == Op::Min) return type.isFloat() ? kInfinity : highest(type.scalar);
-  if (combiner == Op::Max) return type.isFloat() ? -kInfinity : lowest(type.scalar);
+  if (combiner == Op::Min) return holdsFractions(type.scalar) ? kInfinity : highest(type.scalar);
+  if (combiner == Op::Max) return holdsFractions(type.scalar) ? -kInfinity : lowest(type.scalar);
   return combiner == Op::Mul || combiner == Op::And ? 1 : 0;
 }
 

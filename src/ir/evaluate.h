@@ -17,6 +17,7 @@ Lanes evaluate(const Instr& instr, Type from, const Operands& operands);
 
 // The number in every lane. A 64-bit integer takes the nearest.
 Lanes lanesOf(Type type, double value);
+double valueOfNumber(const Lanes& bits);
 // The value that `combiner` leaves others unchanged by.
 double identityOf(Op combiner, Type type);
 

@@ -10,18 +10,6 @@ bool commutes(Op op) {
          op == Op::Eq;
 }
 
-// Folding an op that wraps would lose the true value, which promotion may still need.
-bool losesTrueValue(const Builder& builder, const Instr& instr, const Operands& in, uint32_t out) {
-  if (builder.function.promoted || !keepsTrueValue(builder.function, instr)) return false;
-  if (instr.op == Op::Select) return false;
-  const Scalar from = builder.typeOf(instr.args[0]).scalar;
-  const double a = decode(from, in[0][0]);
-  if (instr.op == Op::Whole && a == 0) return std::signbit(a);
-  const auto exact = instr.info().onFloats;
-  return (exact != nullptr ? exact(a, decode(from, in[1][0]), 0) : a) !=
-         decode(instr.type.scalar, out);
-}
-
 Id foldConstants(Builder& builder, const Instr& instr) {
   Operands operands{};
   for (size_t i = 0; i < instr.operandCount(); ++i) {
@@ -29,9 +17,7 @@ Id foldConstants(Builder& builder, const Instr& instr) {
     if (!bits) return kNoId;
     operands[i] = *bits;
   }
-  const Lanes result = evaluate(instr, builder.typeOf(instr.args[0]), operands);
-  if (losesTrueValue(builder, instr, operands, result[0])) return kNoId;
-  return builder.constant(instr.type, result);
+  return builder.constant(instr.type, evaluate(instr, builder.typeOf(instr.args[0]), operands));
 }
 
 // `a op k`, for a constant k.
@@ -46,7 +32,7 @@ Id foldRight(Builder& builder, Instr& instr, double k) {
   case Op::Sub:
   case Op::Xor: return isZero ? a : kNoId;
   case Op::Mul:
-    if (isZero && builder.function.promoted) return b;
+    if (isZero) return b;
     return k == 1 ? a : kNoId;
   case Op::Div:
     if (isZero) return b;
@@ -55,7 +41,7 @@ Id foldRight(Builder& builder, Instr& instr, double k) {
                           (k == 0 || std::frexp(k, &exponent) == 0.5) && std::abs(exponent) < 100)
       return builder.op(Op::Mul, a, builder.constant(type, 1 / k));
     return k == 1 ? a : kNoId;
-  case Op::Rem: return isZero && builder.function.promoted ? b : kNoId; // As a float it is NaN.
+  case Op::Rem: return isZero ? b : kNoId;
   case Op::And:
     if (isZero) return b;
     return allOnes ? a : kNoId;
@@ -82,14 +68,17 @@ Id foldSelect(Builder& builder, const Instr& instr) {
 
 Id foldCast(Builder& builder, Instr& instr) {
   const Instr from = builder[instr.args[0]];
-  const bool promoted = builder.function.promoted;
-  if (instr.op == Op::Wrap && !promoted && keepsTrueValue(builder.function, from)) return kNoId;
-  if (instr.op == Op::Index && !promoted) return kNoId;
   if (from.type == instr.type) return instr.args[0];
-  const bool keepsBits = from.type.isInteger() && instr.type.isInteger();
-  if (keepsBits && (promoted || instr.op == Op::Wrap)) {
-    instr.op = Op::Bitcast;
-    instr.imm = 0;
+  if (from.type.isInteger() && instr.type.isInteger()) instr.op = Op::Bitcast;
+  // A Number holds every word and f32, so what converts it can start from that.
+  if (from.op == Op::Convert && from.type.isNumber() && instr.op != Op::Bitcast && instr.type != kBool) {
+    const Type source = builder.typeOf(from.args[0]);
+    const bool keepsBits = instr.op != Op::Convert && instr.type.isInteger();
+    if (source.isInteger() ? keepsBits || instr.type == source || instr.type.isFloat()
+                           : source.isFloat() && (instr.op == Op::Convert ||
+                                                  (keepsBits && instr.op == Op::Wrap)))
+      return builder.cast(source.isInteger() ? Op::Convert : instr.op, instr.type.scalar,
+                          from.args[0]);
   }
   if (instr.op == Op::Bitcast && from.op == Op::Bitcast)
     return builder.bitcast(instr.type, from.args[0]);
@@ -113,29 +102,11 @@ Id foldConstruct(const Builder& builder, const Instr& instr) {
 
 } // namespace
 
-bool keepsTrueValue(const Function& function, const Instr& instr) {
-  if (!instr.type.isInteger() || instr.type.isVector()) return false;
-  switch (instr.op) {
-  case Op::Convert: return function[instr.args[0]].type.isInteger();
-  case Op::Add:
-  case Op::Sub:
-  case Op::Mul:
-  case Op::Rem:
-  case Op::Neg:
-  case Op::Abs:
-  case Op::Min:
-  case Op::Max:
-  case Op::Select:
-  case Op::Whole:
-  case Op::Get: return true;
-  default: return false;
-  }
-}
-
 Id fold(Builder& builder, Instr& instr) {
   if (instr.args[0] == kNoId || instr.op == Op::Load || instr.op == Op::Call) return kNoId;
   if (instr.op == Op::Construct) return foldConstruct(builder, instr);
-  if (builder.isConstant(instr.args[0]))
+  // A vector of Numbers is too wide for one constant.
+  if (builder.isConstant(instr.args[0]) && !(instr.type.isNumber() && instr.type.isVector()))
     if (const Id constant = foldConstants(builder, instr); constant != kNoId) return constant;
   if (instr.op == Op::Select) return foldSelect(builder, instr);
   if (instr.info().typing == Typing::Cast) return foldCast(builder, instr);

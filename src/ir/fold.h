@@ -9,7 +9,4 @@ namespace gridloom {
 // WGSL would evaluate those by its own rules, and reject overflow.
 Id fold(Builder& builder, Instr& instr);
 
-// Whether, before promotion, the op passes on its operands' true values. See passes/promote.h.
-bool keepsTrueValue(const Function& function, const Instr& instr);
-
 } // namespace gridloom

@@ -14,12 +14,12 @@ std::string_view nameOf(Position position) {
 
 std::string_view nameOf(LaunchWord::Kind kind) {
   static constexpr std::array kNames{"scalar", "length", "rank",    "shape",  "offset",
-                                     "size",   "stride", "threads", "groups", "elements"};
+                                     "size",   "stride", "threads", "groups", "elements", "alarm"};
   return kNames[std::to_underlying(kind)];
 }
 
 std::string_view suffixOf(LaunchWord::Derived derived) {
-  static constexpr std::array kSuffixes{"", "_multiplier", "_shift"};
+  static constexpr std::array kSuffixes{"", "_multiplier", "_shift", "_single", "_low", "_high"};
   return kSuffixes[std::to_underlying(derived)];
 }
 

@@ -65,8 +65,16 @@ struct LaunchWord {
     Threads,
     Groups,
     Elements, // The threads that were asked for, if each real one does the work of several.
+    Alarm,    // Which word of the alarm is this launch's.
   };
-  enum class Derived : uint8_t { No, Multiplier, Shift }; // See passes/divide.h.
+  enum class Derived : uint8_t {
+    No,
+    Multiplier, // These two are of a divisor. See passes/divide.h.
+    Shift,
+    Single, // These three are of a Number: the nearest f32, and its own words.
+    Low,
+    High,
+  };
 
   Kind kind;
   uint8_t index = 0; // An axis, or which number of a value.
@@ -91,8 +99,12 @@ enum class Space : uint8_t {
   Table,   // Constants.
 };
 
-// The parameter that console.log writes to.
+// The arrays that the runtime supplies: where a launch says that it has no right answer, and what
+// console.log writes to.
+constexpr uint16_t kAlarmParameter = UINT16_MAX - 1;
 constexpr uint16_t kLogParameter = UINT16_MAX;
+constexpr bool isSupplied(uint16_t parameter) { return parameter >= kAlarmParameter; }
+constexpr uint32_t kAlarmWords = 256;
 constexpr uint32_t kLogWords = 8192;
 constexpr uint32_t kMaxLogLines = 256;
 // In a message, this and a Scalar stand for a number. UTF-8 has no such byte.
@@ -116,16 +128,6 @@ struct Memory {
 
   bool isParameter() const { return space == Space::Input || space == Space::Output; }
   bool isReadOnly() const { return space == Space::Input || space == Space::Table; }
-};
-
-// `imm` of an integer comparison, Min, Max, Abs or Wrap that looks at true values, not at wrapped
-// ones. See passes/promote.h.
-constexpr uint32_t kByValue = 1;
-
-// `imm` of a Watch, by which the checker finds an answer that is not JavaScript's.
-enum class Watched : uint8_t {
-  Fits,    // JavaScript does not wrap the integer here.
-  IsExact, // It does, but will have rounded one beyond 2⁵³.
 };
 
 // In wasm this is 32 bytes. Any more, and copying one becomes a call out of the module.
@@ -157,6 +159,7 @@ struct Instr {
     return count;
   }
   std::span<const Id> operands() const { return {args.data(), operandCount()}; }
+  bool rounds() const { return op >= Op::Floor && op <= Op::Round; }
   bool isJump() const { return op == Op::Break || op == Op::Return; }
   bool opensRegion() const { return op == Op::If || op == Op::Loop || op == Op::Block; }
   bool accessesElement() const { return op >= Op::Load && op <= Op::AtomicXor; }
@@ -174,7 +177,6 @@ struct Function {
   std::vector<Instr> code;
   std::vector<Memory> memories;
   Extent workgroup = {1, 1, 1};
-  bool promoted = false; // See passes/promote.h.
 
   const Instr& operator[](Id id) const { return code[id]; }
   Id size() const { return static_cast<Id>(code.size()); }

@@ -30,7 +30,7 @@ void addParts(std::vector<Part>& parts, Type type, uint32_t offset, bool asNumbe
     return;
   }
   Type part{type.scalar, partLanes(type)};
-  if (asNumbers) part = type.isWide() ? kU32 : type.lane();
+  if (asNumbers) part = type.isWide() && !type.isNumber() ? kU32 : type.lane();
   for (uint32_t at = 0; at < type.bytes(); at += part.bytes()) parts.push_back({part, offset + at});
 }
 

@@ -16,8 +16,6 @@ void printDetail(std::string& out, const Instr& instr) {
     append(out, {" @", instr.imm});
   } else if (instr.op == Op::Extract || instr.op == Op::Argument || instr.op == Op::Call) {
     append(out, {" #", instr.imm});
-  } else if (instr.info().effect == Effect::Pure && instr.imm == kByValue) {
-    out += " by-value";
   }
 }
 

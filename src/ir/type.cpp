@@ -36,6 +36,7 @@ const ScalarInfo& infoOf(Scalar scalar) {
       {"i16", 2, I32, -32768, 32767},
       {"u16", 2, I32, 0, 65535},
       {"bf16", 2, F32},
+      {"number", 8, Number},
   });
   return kScalars[std::to_underlying(scalar)];
 }

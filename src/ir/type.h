@@ -12,6 +12,7 @@ enum class Scalar : uint8_t {
   // clang-format off
   Void, Bool, I32, U32, F32, F16, I64, U64, F64,
   I8, U8, I16, U16, BF16, // Only in arrays. Loads widen them.
+  Number,                 // JavaScript's, in two words. See passes/narrow.h.
   Matrix,                 // See MatrixType.
   Struct,                 // This and all above it number the structs of ir/layout.h.
   // clang-format on
@@ -31,11 +32,12 @@ constexpr TypeSet kHalves = setOf(Scalar::F16);
 constexpr TypeSet kSingles = setOf(Scalar::F32);
 constexpr TypeSet kFloats = kSingles | kHalves;
 constexpr TypeSet kDoubles = setOf(Scalar::F64);
-constexpr TypeSet kReals = kSingles | kDoubles; // What Math takes.
+constexpr TypeSet kJsNumbers = setOf(Scalar::Number);
+constexpr TypeSet kReals = kSingles | kDoubles | kJsNumbers; // What Math takes.
 constexpr TypeSet kWords = setOf(Scalar::I32) | setOf(Scalar::U32);
 constexpr TypeSet kLongs = setOf(Scalar::I64) | setOf(Scalar::U64);
 constexpr TypeSet kIntegers = kWords | kLongs;
-constexpr TypeSet kNumbers = kIntegers | kFloats | kDoubles;
+constexpr TypeSet kNumbers = kIntegers | kFloats | kReals;
 constexpr TypeSet kBits = kIntegers | kBools;
 constexpr TypeSet kAny = 0xffff;
 
@@ -52,7 +54,8 @@ struct Type {
   bool isInteger() const { return scalar == Scalar::I32 || scalar == Scalar::U32; }
   bool isLong() const { return scalar == Scalar::I64 || scalar == Scalar::U64; }
   // Of 64 bits.
-  bool isWide() const { return isLong() || scalar == Scalar::F64; }
+  bool isWide() const { return isLong() || scalar == Scalar::F64 || isNumber(); }
+  bool isNumber() const { return scalar == Scalar::Number; }
   bool isMatrix() const { return scalar == Scalar::Matrix; }
   bool isStruct() const { return scalar >= Scalar::Struct; }
   Type lane() const { return {scalar}; }
@@ -72,6 +75,8 @@ constexpr Type kU32{Scalar::U32};
 constexpr Type kF32{Scalar::F32};
 constexpr Type kF16{Scalar::F16};
 constexpr Type kF64{Scalar::F64};
+constexpr Type kI64{Scalar::I64};
+constexpr Type kNumber{Scalar::Number};
 // The bits of a 64-bit number, low word first.
 constexpr Type kWordPair{Scalar::U32, 2};
 

@@ -56,6 +56,38 @@ Value Elaborator::declareArray(Memory memory) {
   return array;
 }
 
+Value Elaborator::declareShared(Type element, uint32_t length) {
+  const Value array = declareArray({.space = Space::Shared, .element = element, .length = length});
+  // The device zeroes it only once.
+  if (loops_ != 0 && !out.isTrusted)
+    rule("clearShared", std::array{array, assemble(element, [&](Type part) {
+                                     return out.constant(part.widened(), 0);
+                                   })});
+  return array;
+}
+
+Value Elaborator::isUndefined(const Value& value) {
+  if ((value.doubts & kMayBeUndefined) == 0) return Value::boolean(value.is(Kind::Undefined));
+  if (value.read == kNoId)
+    return out.fail({"This is undefined in JavaScript if an index was out of range, and 0 here. A "
+                     "branch or a loop has since hidden which. Test it where it is read, as in "
+                     "x[i] ?? 0."});
+  const Instr read = out[value.read];
+  if (read.op != Op::Load) return numbers.runtime(value.read);
+  const Id length = out.bitcast(kU32, out.lengthOf(read.imm));
+  return numbers.runtime(out.op(Op::Le, length, out.bitcast(kU32, read.args[0])));
+}
+
+Value Elaborator::raiseAlarm() {
+  const std::vector<Memory>& memories = out.function.memories;
+  const auto memory = static_cast<uint32_t>(
+      std::ranges::find(memories, kAlarmParameter, &Memory::parameter) - memories.begin());
+  if (memory == memories.size()) out.add({Space::Output, kU32, "alarm", kAlarmWords, kAlarmParameter});
+  const Id own = out.launch(LaunchWord{LaunchWord::Kind::Alarm});
+  out.store(memory, own, out.constant(kU32, 1));
+  return {};
+}
+
 // An element from its parts, in order. Halves widen.
 Value Elaborator::assemble(Type type, FunctionRef<Id(Type)> nextPart) {
   if (type.isStruct()) {
@@ -78,8 +110,11 @@ Value Elaborator::assemble(Type type, FunctionRef<Id(Type)> nextPart) {
 }
 
 Value Elaborator::launchValue(const Parameter& parameter, uint16_t index) {
+  if (parameter.type.isNumber())
+    return numbers.runtime(out.launch(LaunchWord{LaunchWord::Kind::Scalar, 0, index}, kNumber),
+                           Numeric::Ratio);
   uint8_t next = 0;
-  return assemble(parameter.type, [&](Type part) {
+  Value value = assemble(parameter.type, [&](Type part) {
     const Type words = part.isWide() ? kWordPair : part.with(launchedAs(part.scalar));
     std::array<Id, kMaxLanes> lanes{};
     for (uint8_t i = 0; i < words.lanes; ++i) {
@@ -90,11 +125,19 @@ Value Elaborator::launchValue(const Parameter& parameter, uint16_t index) {
     if (part == kBool) return numbers.truth(numbers.runtime(id)).id;
     return part.isWide() ? out.bitcast(part, id) : id;
   });
+  // It stands for a literal.
+  if (parameter.isCaptured && parameter.type == kI32) value.numeric = Numeric::Counter;
+  return value;
 }
 
 Value Elaborator::loadElement(const Value& array, Id index) {
   uint32_t memory = array.id;
-  const Value element = assemble(array.type, [&](Type) { return out.load(memory++, index); });
+  Id load = kNoId;
+  Value element = assemble(array.type, [&](Type) { return load = out.load(memory++, index); });
+  if (!out.isTrusted) {
+    element.doubts = kMayBeUndefined;
+    element.read = load;
+  }
   if (array.type.isStruct() && !out.function.memories[array.id].isReadOnly())
     tie(element, array, index);
   return element;

@@ -46,6 +46,56 @@ export function subgroupShuffleDown(value, delta, g) {
   return g.subgroupShuffle(value, g.lane + Math.min(delta, 128));
 }
 
+// Rules that numbers.cpp calls
+
+export function longPower(a, b, g) {
+  let result = g.typeOf(a)(1);
+  let square = a;
+  for (let bits = b; bits > 0; bits >>= 1) {
+    if (bits & 1) result *= square;
+    square *= square;
+  }
+  return b >= 0 ? result : Math.abs(g.f32(a)) !== 1 ? 0 : b & 1 ? a : 1;
+}
+
+// From 2²⁴ up an exponent is even as a float, which loses the sign of an odd power.
+export function powerOfInteger(a, b, g) {
+  const power = a ** g.f32(b);
+  const isLost = (b > 2 ** 24 || b < -(2 ** 24)) && b & 1 && g.bitcast(g.i32, g.f32(a)) < 0;
+  return isLost ? -power : power;
+}
+
+export function rootAsPower(a) {
+  return Math.sqrt(a === -Infinity ? Infinity : a + 0);
+}
+
+// Of a BigInt and a number, in either order.
+export function isBelowByValue(a, b, isFirstLong, orEqual, g) {
+  const [long, number] = isFirstLong ? [a, b] : [b, a];
+  const end = g.typeOf(long) === g.i64 ? 2 ** 63 : 2 ** 64;
+  const whole = Math.floor(number);
+  const bound = g.typeOf(long)(whole);
+  const isLess = whole >= end || (whole >= end - 2 ** 64 && (long < bound || (long === bound && whole < number)));
+  const isMore = whole < end - 2 ** 64 || (whole < end && long > bound);
+  if (orEqual) return !(isFirstLong ? isMore : isLess) && !Number.isNaN(number);
+  return isFirstLong ? isLess : isMore;
+}
+
+// Rounds to the top 16 bits, ties to even. It has no branch, so it takes vectors too.
+export function toBf16(a, _, g) {
+  const bits = g.bitcast(g.i32, a);
+  const size = Math.min(bits & 0x7fffffff, 0x7fc00000);
+  const rounded = (size + 0x7fff + ((size >> 16) & 1)) | (((0x7f800000 - size) >> 31) & 0x400000);
+  return g.bitcast(g.f32, (rounded & -0x10000) | (bits & -0x80000000));
+}
+
+// Workgroup memory that a loop makes anew.
+export function clearShared(array, zero, g) {
+  g.barrier();
+  for (let i = g.local; i < array.length; i += g.groupSize) array[i] = zero;
+  g.barrier();
+}
+
 // Methods of lists and vectors
 
 export function map(items, f, g) {

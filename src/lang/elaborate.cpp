@@ -7,7 +7,6 @@
 #include "lang/elaborator.h"
 #include "lang/embedded.h"
 #include "lang/matrices.js.h"
-#include "lang/numbers.js.h"
 #include "support/integers.h"
 
 namespace gridloom {
@@ -23,7 +22,7 @@ Value closure(const Node* function, Flow::Variable frame) {
 }
 
 EmbeddedModules& ruleModules() {
-  static EmbeddedModules modules{embedded::kNumbers, embedded::kBuiltins, embedded::kMatrices};
+  static EmbeddedModules modules{embedded::kBuiltins, embedded::kMatrices};
   return modules;
 }
 
@@ -35,13 +34,12 @@ Elaborator::Elaborator(Layout layout)
 
 Value Elaborator::callBody(const Kernel& kernel, bool isKernel) {
   imports_ = kernel.imports;
-  if (layout_.watchesOverflow) out.watched = &kernel;
   std::vector<std::string_view> names;
   std::vector<Value> values;
   for (const Parameter& entry : kernel.parameters) {
     const bool isConstant = entry.role == Parameter::Role::Constant;
     values.push_back(isConstant ? Value{} : parameter(entry, static_cast<uint16_t>(names.size())));
-    names.emplace_back(entry.name);
+    names.emplace_back(entry.isCaptured ? std::string_view() : entry.name);
   }
   std::vector<Value> constants;
   constants.reserve(kernel.constants.size());
@@ -59,26 +57,29 @@ Value Elaborator::callBody(const Kernel& kernel, bool isKernel) {
   return inlineCall(constants[kernel.body], arguments, 0, isKernel);
 }
 
-Result<Type> Elaborator::resultType(const Kernel& kernel) {
+Result<Returned> Elaborator::result(const Kernel& kernel) {
   const Value value = callBody(kernel, false);
   if (!value.isNumeric() && !value.hasLanes())
     out.reject(
         value,
         "Unless { type } names a struct, the function must return a number, a boolean or a vector");
   if (out.mistake) return *std::move(out.mistake);
-  if (value.is(Kind::Boolean)) return kBool;
-  if (value.is(Kind::Number))
-    return std::abs(value.number) < 0x1p31 && value.number == std::trunc(value.number) ? kVoid
-                                                                                       : kF32;
-  const bool isUntyped = value.is(Kind::Runtime) &&
-                         (value.numeric == Numeric::Counter || value.numeric == Numeric::Whole);
-  return isUntyped ? value.type.with(Scalar::Void) : value.type;
+  std::vector<Value> lanes;
+  addLanes(lanes, value);
+  const Form form = *numbers.commonForm(lanes);
+  for (const Value& each : lanes) out.op(Op::Yield, numbers.widen(each, form));
+  Type type = form.type();
+  type.lanes = value.type.lanes;
+  if (form.numeric == Numeric::Counter || form.numeric == Numeric::Whole)
+    type.scalar = Scalar::Void;
+  if (value.is(Kind::Number) && std::abs(value.number) >= 0x1p31) type = kF32;
+  return finish().transform([&](Function&& code) { return Returned{type, std::move(code)}; });
 }
 
 Result<Elaborated> Elaborator::kernel(const Kernel& kernel) {
   callBody(kernel, true);
   return finish().transform(
-      [&](Function&& function) { return Elaborated{std::move(function), std::move(messages_)}; });
+      [&](Function&& function) { return Elaborated{std::move(function), std::move(messages_), readsAxes_}; });
 }
 
 Result<Function> Elaborator::fragment(const Node& function, const Use& use) {
@@ -90,7 +91,7 @@ Result<Function> Elaborator::fragment(const Node& function, const Use& use) {
   const Op combiner = infoOf(use.op).combiner;
   arguments.push_back(
       Value::of(Kind::Op, std::to_underlying(combiner != Op::Nop ? combiner : use.op)));
-  isPolyfill_ = true;
+  isPolyfill_ = out.isTrusted = true;
   ++rulesRunning_;
   const Value value = inlineCall(closure(&function, kNoId), arguments, 0);
   const Id last = use.result == kVoid ? out.constant(kBool, 0) : numbers.narrow(value, use.result);
@@ -129,7 +130,13 @@ Value Elaborator::constant(const Constant& constant, const std::vector<Value>& e
 Value Elaborator::parameter(const Parameter& parameter, uint16_t index) {
   if (!parameter.isArray()) return launchValue(parameter, index);
   const Space space = parameter.role == Parameter::Role::Input ? Space::Input : Space::Output;
-  return declareArray({space, parameter.type, parameter.name, 0, index});
+  Value array = declareArray({space, parameter.type, parameter.name, 0, index});
+  // A store through either name makes what was read through the other stale.
+  stampsOf_.resize(index + 1);
+  if (!layout_.aliases.empty() && array.type.isStruct() && stampsOf_[layout_.aliases[index]] != 0)
+    array.number = stampsOf_[layout_.aliases[index]];
+  stampsOf_[layout_.aliases.empty() ? index : layout_.aliases[index]] = array.number;
+  return array;
 }
 
 Value Elaborator::list(Arguments items, bool isFrozen) {
@@ -239,7 +246,11 @@ Value Elaborator::inlineCall(const Value& closure, Arguments arguments, uint64_t
   const Span caller = out.at;
   // What a rule calls back, as forEach does, is the user's code again.
   const int rules = rulesRunning_;
-  if (!isPolyfill_ && !ruleModules().holds(function.text.data())) rulesRunning_ = 0;
+  const bool wasTrusted = out.isTrusted;
+  if (!isPolyfill_ && !ruleModules().holds(function.text.data())) {
+    rulesRunning_ = 0;
+    out.isTrusted = imports_ != nullptr && imports_->holds(function.text.data());
+  }
   const Activation outer = std::exchange(
       current_,
       {.frame = closure.id, .firstExit = exits_.size(), .site = mixHash(current_.site, site)});
@@ -270,6 +281,7 @@ Value Elaborator::inlineCall(const Value& closure, Arguments arguments, uint64_t
   });
   current_ = outer;
   rulesRunning_ = rules;
+  out.isTrusted = wasTrusted;
   out.at = caller;
   return result;
 }
@@ -289,8 +301,8 @@ Result<Elaborated> elaborate(const Kernel& kernel, Layout layout) {
   return Elaborator(layout).kernel(kernel);
 }
 
-Result<Type> typeOfResult(const Kernel& kernel) {
-  return Elaborator({kernel.workgroup, true}).resultType(kernel);
+Result<Returned> elaborateResult(const Kernel& kernel) {
+  return Elaborator({kernel.workgroup, true}).result(kernel);
 }
 
 Result<Function> elaborateCall(const Node& function, const Use& use, Layout layout) {

@@ -15,18 +15,25 @@ struct Layout {
   bool isLinear; // The launch and the workgroup both have one axis.
   // The device's own matrices, if they are to be used. Then any other is a mistake.
   std::span<const MatrixShape> matrices = {};
-  bool watchesOverflow = false;
+  // By parameter, the first writable one that has the same memory. Empty if none share any.
+  std::span<const uint16_t> aliases = {};
 };
 
 struct Elaborated {
   Function function;
   std::vector<std::string> messages; // Of console.log.
+  bool readsAxes = false;            // g.x, g.y or g.z.
 };
 
 Result<Elaborated> elaborate(const Kernel& kernel, Layout layout);
 
-// What the body returns. Its scalar is Void for a whole number that has no type of its own.
-Result<Type> typeOfResult(const Kernel& kernel);
+struct Returned {
+  Type type;         // Its scalar is Void for a whole number that has no type of its own.
+  Function function; // It yields each lane.
+};
+
+// What the body returns.
+Result<Returned> elaborateResult(const Kernel& kernel);
 
 // An op as its polyfill sees it.
 struct Use {

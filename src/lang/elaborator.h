@@ -20,7 +20,7 @@ public:
   explicit Elaborator(Layout layout);
 
   Result<Elaborated> kernel(const Kernel& kernel);
-  Result<Type> resultType(const Kernel& kernel);
+  Result<Returned> result(const Kernel& kernel);
   Result<Function> fragment(const Node& function, const Use& use);
 
   // What intrinsics work with.
@@ -51,6 +51,10 @@ public:
   // `memory.element` is the whole element.
   Value asStored(Type type, const Value& value);
   Value declareArray(Memory memory);
+  Value declareShared(Type element, uint32_t length);
+  // Whether JavaScript would have `undefined` here.
+  Value isUndefined(const Value& value);
+  Value raiseAlarm();
   Value assemble(Type type, FunctionRef<Id(Type)> nextPart);
 
   // matrices.cpp
@@ -177,8 +181,9 @@ private:
                      int depth);
 
   // intrinsics.cpp
-  Value builtin(Namespace space, std::string_view key);
+  Value builtin(const Value& owner, std::string_view key);
   Value position(Position position);
+  Value placeOfElement(const Value& g, Position position);
   Value callBuiltin(const Value& callee, Arguments arguments, uint64_t site);
   Value method(std::string_view name, Arguments arguments);
 
@@ -188,7 +193,11 @@ private:
   Activation current_;
   std::vector<Exit> exits_;
   std::vector<std::string> messages_;
+  std::vector<double> stampsOf_; // By parameter, as in an array's Value.
   uint32_t stamps_ = 0;
+  int loops_ = 0; // Around the code that is being elaborated.
+  bool readsAxes_ = false;
+  const Node* unused_ = nullptr; // The last expression whose value nothing takes.
   int depth_ = 0;
   bool isPolyfill_ = false;
   int rulesRunning_ = 0; // While above 0, positions stay at the user's code.

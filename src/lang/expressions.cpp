@@ -17,7 +17,8 @@ bool isCoverageCounter(const Node* target) {
   return isFreeName(*target) && target->text.starts_with("cov_");
 }
 
-// The `keepNames` option of bundlers wraps functions in `__name(f, "f")`, under any name.
+// The `keepNames` option of bundlers wraps functions in `__name(f, "f")`, under any name, and follows
+// their declarations with it.
 bool isNameWrapper(const Node& call) {
   return isFreeName(*call.a) && call.b != nullptr && call.b->next != nullptr &&
          call.b->next->kind == Syntax::String && call.b->next->next == nullptr;
@@ -78,7 +79,11 @@ Value Elaborator::evaluate(const Node& node) {
   case Syntax::Postfix: return assignment(node);
   case Syntax::Sequence: {
     Value last;
-    for (const Node* item = node.a; item != nullptr; item = item->next) last = expression(*item);
+    const bool isUnused = &node == unused_;
+    for (const Node* item = node.a; item != nullptr; item = item->next) {
+      if (isUnused || item->next != nullptr) unused_ = item;
+      last = expression(*item);
+    }
     return last;
   }
   default: return {};
@@ -120,14 +125,21 @@ Value Elaborator::objectLiteral(const Node& node) {
 }
 
 Value Elaborator::binary(const Node& node) {
-  const Value left = expression(*node.a);
+  Value left = expression(*node.a);
   if (shortCircuits(node.op))
     return shortCircuit(node.op, left, [&] { return expression(*node.b); });
-  const Value right = expression(*node.b);
+  Value right = expression(*node.b);
   at(node);
   const bool isLoose = node.text == "==" || node.text == "!=";
-  if (isLoose && left.is(Kind::Undefined) && right.is(Kind::Undefined))
-    return Value::boolean(node.op == Operator::Eq);
+  if ((node.op == Operator::Eq || node.op == Operator::Ne) &&
+      (left.is(Kind::Undefined) || right.is(Kind::Undefined))) {
+    const auto [nothing, other] = left.is(Kind::Undefined) ? std::pair{left, right} : std::pair{right, left};
+    if (isLoose || (nothing.sameAs({}) && !other.is(Kind::Undefined))) {
+      const Value isNothing = other.is(Kind::Unusable) ? out.reject(other, {}) : isUndefined(other);
+      return node.op == Operator::Eq ? isNothing : numbers.unary(Operator::Not, isNothing);
+    }
+  }
+  if (isLoose) left.doubts = right.doubts = 0;
   if (isLoose &&
       (left.is(Kind::String) ? right.isNumeric() : right.is(Kind::String) && left.isNumeric()))
     return out.fail({"A string is compared with a number. Write the number without quotes."});
@@ -144,17 +156,23 @@ Value Elaborator::choose(const Value& condition, FunctionRef<Value()> ifTrue,
 }
 
 Value Elaborator::shortCircuit(Operator op, const Value& left, FunctionRef<Value()> right) {
-  if (op == Operator::Coalesce) return left.is(Kind::Undefined) ? right() : left;
+  if (op == Operator::Coalesce)
+    return choose(isUndefined(left), right, [&] { return left.ifDefined(); });
   const auto keepLeft = [&] {
     const bool isBool = left.is(Kind::Runtime) && left.numeric == Numeric::Bool;
-    return isBool ? Value::boolean(op == Operator::Or) : left;
+    if (isBool) return Value::boolean(op == Operator::Or);
+    return op == Operator::Or ? left.ifDefined() : left;
   };
   const Value truthy = numbers.truth(left);
   return op == Operator::And ? choose(truthy, right, keepLeft) : choose(truthy, keepLeft, right);
 }
 
 Value Elaborator::callExpression(const Node& node) {
-  if (isNameWrapper(node) && !captured(node.a->text)) return expression(*node.b);
+  if (isNameWrapper(node) && !captured(node.a->text)) {
+    if (node.b->kind == Syntax::Function) return expression(*node.b);
+    if (&node == unused_ && node.b->kind == Syntax::Name && expression(*node.b).is(Kind::Closure))
+      return {};
+  }
 
   std::vector<Value> arguments;
   arguments.reserve(4);
@@ -201,7 +219,12 @@ Value Elaborator::assignment(const Node& node) {
 void Elaborator::bind(const Node& pattern, const Value& value, Binding binding) {
   if (!descend(pattern)) return;
   if (pattern.kind == Syntax::Assign) {
-    bind(*pattern.a, value.sameAs({}) ? expression(*pattern.b) : value, binding);
+    const auto byDefault = [&] { return expression(*pattern.b); };
+    const bool isRead = value.read != kNoId && value.is(Kind::Runtime);
+    bind(*pattern.a,
+         isRead ? shortCircuit(Operator::Coalesce, value, byDefault)
+                : (value.sameAs({}) ? byDefault() : value),
+         binding);
   } else if (pattern.kind == Syntax::Object) {
     bindFields(pattern, value, binding);
   } else if (pattern.kind == Syntax::Array) {

@@ -13,14 +13,6 @@ constexpr Id kMaxInstructions = 200'000;
 constexpr Id kMaxFlattened = 16;
 constexpr int kMaxMergedDepth = 40;
 
-// A number does not turn into a vector by merging with one.
-std::optional<Form> mergedForm(std::span<const Value> values) {
-  const bool isVector = values[0].isVector();
-  if (std::ranges::any_of(values, [&](const Value& value) { return value.isVector() != isVector; }))
-    return std::nullopt;
-  return Numbers::commonForm(values);
-}
-
 Value unmergeable(std::span<const Value> values) {
   const Value maybeUndefined = Value::unusable(Value::Reason::MaybeUndefined);
   const Value aliased = Value::unusable(Value::Reason::Aliased);
@@ -31,12 +23,15 @@ Value unmergeable(std::span<const Value> values) {
   return Value::unusable(Value::Reason::DependsOnPath);
 }
 
-// Stands for any value of the form.
-Value sampleOf(Form form) {
-  return {.kind = Value::Kind::Runtime, .numeric = form.numeric, .type = form.type()};
-}
-
 } // namespace
+
+// A number does not turn into a vector by merging with one.
+std::optional<Form> Flow::mergedForm(std::span<const Value> values) const {
+  const bool isVector = values[0].isVector();
+  if (std::ranges::any_of(values, [&](const Value& value) { return value.isVector() != isVector; }))
+    return std::nullopt;
+  return numbers_.commonForm(values);
+}
 
 Flow::Variable Flow::declare(std::string_view name, const Value& value) {
   variables_.push_back({{value}, name});
@@ -97,7 +92,7 @@ std::vector<Flow::Variable> Flow::changedIn(const Merge& merge) {
 bool Flow::outlives(const Value& value, const Merge& merge) {
   using enum Value::Kind;
   switch (value.kind) {
-  case Runtime: return value.id < merge.start;
+  case Runtime: return value.id < merge.start && (value.read == kNoId || value.read < merge.start);
   case Array: return value.count <= merge.start;
   case List:
   case Object:
@@ -143,13 +138,13 @@ Flow::State Flow::mergeStates(const Merge& merge, std::span<const State> states,
   // Going on with the Var that some path already keeps it in saves a copy.
   Id home = kNoId;
   for (const State& state : states)
-    if (state.home < merge.start && out_.typeOf(state.home) == form->type()) home = state.home;
+    if (state.home < merge.start && out_.typeOf(state.home) == form->held()) home = state.home;
   const auto isUnchanged = [&](const Edge& edge) {
     return variable != nullptr && changeIn(edge, *variable) == nullptr;
   };
   const bool startsRight = home == kNoId && std::ranges::any_of(merge.edges, isUnchanged);
   if (home == kNoId) {
-    home = out_.variable(out_.constant(form->type(), 0), name);
+    home = out_.variable(out_.constant(form->held(), 0), name);
     patches_.push_back(
         {merge.start, home, *form, startsRight ? (*this)[*variable] : Value::of(0), true});
   }
@@ -161,7 +156,7 @@ Flow::State Flow::mergeStates(const Merge& merge, std::span<const State> states,
 }
 
 Flow::State Flow::reload(Id home, Form form) {
-  return {numbers_.runtime(out_.get(home), form.numeric), home};
+  return {numbers_.runtime(out_.get(home), form.numeric, form.doubts), home};
 }
 
 void Flow::branch(const Value& condition, Code ifTrue, Code ifFalse, bool mayFlatten) {
@@ -191,7 +186,10 @@ bool Flow::flatten(const Merge& merge, Id condition) {
   for (Id id = merge.start + 1; id < out_.size(); ++id) {
     const Instr& instr = out_[id];
     if (instr.op != Op::Else && instr.info().effect != Effect::Pure) return false;
-    if (instr.args[0] != kNoId && ++cost > kMaxFlattened) return false;
+    const bool isFree = instr.args[0] == kNoId || instr.op == Op::Construct ||
+                        (instr.info().typing == Typing::Cast &&
+                         (instr.type.isNumber() || out_.typeOf(instr.args[0]).isNumber()));
+    if (!isFree && ++cost > kMaxFlattened) return false;
   }
   const std::vector<Variable> changed = changedIn(merge);
   for (const Variable variable : changed)
@@ -250,7 +248,7 @@ void Flow::enterLoop(std::vector<Carried>& carried) {
   for (Carried& entry : carried) {
     if (!entry.form) continue;
     const State& state = variables_[entry.variable].state;
-    const bool isAtHome = state.home != kNoId && out_.typeOf(state.home) == entry.form->type();
+    const bool isAtHome = state.home != kNoId && out_.typeOf(state.home) == entry.form->held();
     entry.home =
         isAtHome ? state.home
                  : out_.variable(numbers_.widen(state.value, *entry.form), nameOf(entry.variable));
@@ -277,7 +275,7 @@ bool Flow::widenCarried(Loop& loop, const Merge& merge, const Edge& back,
     const State& before = variables_[variable].state;
     if (isNew && state.value.sameAs(before.value) && state.home == before.home) continue;
     const std::optional<Form> form = mergedForm(
-        std::array{isNew || !entry->form ? before.value : sampleOf(*entry->form), state.value});
+        std::array{isNew || !entry->form ? before.value : entry->form->sample(), state.value});
     if (!isNew && form == entry->form) continue;
     widened = true;
     const bool isRebound = isNew && haveOneShape(std::array{before.value, state.value});
@@ -290,7 +288,7 @@ bool Flow::widenCarried(Loop& loop, const Merge& merge, const Edge& back,
     if (isNew) entry = carried.insert(entry, {variable, std::nullopt});
     entry->form = form;
     entry->last = state.value;
-    if (form) learned_[keyOf(loop.site, variable)] = std::to_underlying(form->numeric);
+    if (form) learned_[keyOf(loop.site, variable)] = std::bit_cast<uint32_t>(*form);
   }
   return widened;
 }
@@ -303,16 +301,21 @@ uint64_t Flow::keyOf(uint64_t site, Variable variable) const {
 
 void Flow::carry(Loop& loop, Variable variable) {
   const Value value = (*this)[variable];
-  std::optional<Form> form = Numbers::commonForm({&value, 1});
+  std::optional<Form> form = numbers_.commonForm({&value, 1});
+  // Most whole numbers that a loop carries are counted or summed.
+  if (form && form->numeric != Numeric::Bool && isWhole(form->numeric) && form->lanes == 1)
+    form->isNumber |= !out_.isTrusted;
   if (value.is(Value::Kind::Parts)) carryAggregate(loop, variable);
   const auto entry = std::ranges::lower_bound(loop.carried, variable, {}, &Carried::variable);
   if ((!form && !value.is(Value::Kind::Stamp)) ||
       (entry != loop.carried.end() && entry->variable == variable))
     return;
   if (const auto earlier = learned_.find(keyOf(loop.site, variable));
-      form && earlier != learned_.end())
-    form = Numbers::commonForm(std::array{
-        sampleOf(*form), sampleOf({static_cast<Numeric>(earlier->second), form->lanes})});
+      form && earlier != learned_.end()) {
+    auto wider = std::bit_cast<Form>(earlier->second);
+    wider.lanes = form->lanes;
+    form = numbers_.commonForm(std::array{form->sample(), wider.sample()});
+  }
   loop.carried.insert(entry, {variable, form});
 }
 

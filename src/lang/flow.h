@@ -129,6 +129,7 @@ private:
     uint32_t lessons = 0;           // How many variables `learned_` has for it.
   };
 
+  std::optional<Form> mergedForm(std::span<const Value> values) const;
   void set(Variable variable, const State& state);
   void rollBack(size_t journalSize);
   Merge open() const { return {out_.size(), journal_.size(), count()}; }
@@ -168,7 +169,7 @@ private:
   std::vector<Merge> targets_;
   std::vector<Patch> patches_;
   std::vector<Link> links_;
-  // What earlier attempts at each loop found: the variables that it changes, and their Numerics.
+  // What earlier attempts at each loop found: the variables that it changes, and their Forms.
   // This keeps nested loops from multiplying their attempts.
   std::unordered_map<uint64_t, uint32_t> learned_;
   bool reachable_ = true;

@@ -48,9 +48,8 @@ struct Call {
 Value byRule(const Call& call) { return call.in.rule(call.name, call.arguments); }
 
 Value shared(const Call& call) {
-  return call.in.declareArray({.space = Space::Shared,
-                               .element = call.type(0),
-                               .length = call.count(1, 1, 1 << 20, "A length")});
+  const Type element = call.type(0);
+  return call.in.declareShared(element, call.count(1, 1, 1 << 20, "A length"));
 }
 
 Value privateArray(const Call& call) {
@@ -184,13 +183,21 @@ Value reduce(const Call& call, Op op, double ifEmpty) {
 Value imul(const Call& call) {
   Numbers& numbers = call.in.numbers;
   const Id a = numbers.bits(call[0], Scalar::I32);
-  const Value product = call.apply(
-      Op::Mul, {numbers.runtime(a), numbers.runtime(numbers.bits(call[1], Scalar::I32))});
-  if (call[0].isKnownNumber() && call[1].isKnownNumber())
-    return Value::of(decode(Scalar::I32, encode(Scalar::U32, call[0].number) *
-                                             encode(Scalar::U32, call[1].number)));
-  if (call.in.out.mistake) return product;
-  return numbers.runtime(call.in.out.cast(Op::Wrap, Scalar::I32, product.id));
+  const Id product = call.in.out.op(Op::Mul, a, numbers.bits(call[1], Scalar::I32));
+  if (!call[0].isKnownNumber() || !call[1].isKnownNumber()) return numbers.runtime(product);
+  return Value::of(call.in.out.numberOf(product).value_or(0));
+}
+
+Value fround(const Call& call) {
+  const Value single = roundTo(call, kF32);
+  return single.isKnownNumber() ? single : call.apply(Op::Fence, {single});
+}
+
+// The `g` for a user's function of the element at an index, of an array of some width and height.
+Value callbackOf(const Call& call) {
+  Value g = namespaceValue(Namespace::Callback);
+  if (!call.arguments.empty()) g.count = call.in.list(call.arguments).id;
+  return g;
 }
 
 // Number's tests do not convert their argument.
@@ -260,6 +267,8 @@ constexpr auto kIntrinsics = std::to_array<Intrinsic>({
      [](const Call& call) { return call.in.matrixAccess(call.arguments, true); }},
     {"g.matrixMultiplyAdd", 3, 3,
      [](const Call& call) { return call.in.matrixMultiplyAdd(call.arguments); }},
+    {"g._forCallback", 0, 3, callbackOf},
+    {"g._raiseAlarm", 0, 0, [](const Call& call) { return call.in.raiseAlarm(); }},
     {"console.log", 0, kMany, [](const Call& call) { return call.in.log(call.arguments); }},
     {"BigInt.asIntN", 2, 2, [](const Call& call) { return lowBits(call, Scalar::I64); }, true},
     {"BigInt.asUintN", 2, 2, [](const Call& call) { return lowBits(call, Scalar::U64); }, true},
@@ -274,7 +283,7 @@ constexpr auto kIntrinsics = std::to_array<Intrinsic>({
     {"Math.max", 0, kMany, [](const Call& call) { return reduce(call, Op::Max, -kInfinity); }},
     {"Math.hypot", 0, kMany, [](const Call& call) { return reduce(call, Op::Hypot, 0); }},
     {"Math.imul", 2, 2, imul, true},
-    {"Math.fround", 1, 1, [](const Call& call) { return roundTo(call, kF32); }},
+    {"Math.fround", 1, 1, fround},
     {"Math.random", 0, 0,
      [](const Call& call) {
        return call.in.out.fail({"Kernels have no Math.random. Hash g.id with a seed, or pass an "
@@ -309,6 +318,7 @@ constexpr auto kConstants = std::to_array<std::pair<std::string_view, double>>({
 Value Elaborator::position(Position position) {
   const uint32_t index = std::to_underlying(position);
   const auto linear = static_cast<Position>(index / 4 * 4);
+  readsAxes_ |= linear == Position::Thread && position != linear;
   if (position != linear && position < Position::Lane) {
     const uint32_t axis = (index % 4) - 1;
     const bool isLocal = linear == Position::Local;
@@ -320,20 +330,43 @@ Value Elaborator::position(Position position) {
   return numbers.runtime(out.position(position));
 }
 
-Value Elaborator::builtin(Namespace space, std::string_view key) {
-  static constexpr std::array kOwners{"g", "Math", "Number", "BigInt", "console"};
-  const std::string_view owner = kOwners[std::to_underlying(space)];
+Value Elaborator::placeOfElement(const Value& g, Position position) {
+  if (g.count == 0 || position > Position::Z)
+    return out.fail({"This function has no g.", nameOf(position), ", since the library decides ",
+                     g.count == 0 ? "what it combines. Pass the places in as values, with map."
+                                  : "which thread runs it. Use g.id, or g.x, g.y and g.z."});
+  Id place = numbers.index(flow[g.count]);
+  for (uint32_t axis = 0; position != Position::Thread && axis < 2; ++axis) {
+    const bool isLast = position == along(Position::Thread, axis);
+    place = out.op(isLast ? Op::Rem : Op::Div, place, numbers.index(flow[g.count + 1 + axis]));
+    if (isLast) break;
+  }
+  return numbers.runtime(place);
+}
+
+Value Elaborator::builtin(const Value& object, std::string_view key) {
+  static constexpr std::array kOwners{"g", "g", "Math", "Number", "BigInt", "console"};
+  const std::string_view owner = kOwners[object.id];
+  const bool isCallback = Namespace{static_cast<uint8_t>(object.id)} == Namespace::Callback;
+  const Namespace space = isCallback ? Namespace::G : static_cast<Namespace>(object.id);
+  const auto missing = [&] {
+    return out.fail({"There is no ", owner, ".", key,
+                     " in kernels. Check its spelling against the language reference."});
+  };
+  // These are for the library and the prelude.
+  if (key.starts_with('_') && !out.isTrusted) return missing();
   if (space == Namespace::G) {
     for (uint8_t i = 0; i < kPositionCount; ++i)
-      if (nameOf(Position{i}) == key) return position(Position{i});
+      if (nameOf(Position{i}) == key)
+        return isCallback ? placeOfElement(object, Position{i}) : position(Position{i});
+    if (key == "_number") return {.kind = Kind::Type, .type = kNumber};
     if (key == "groupSize") return Value::of(volumeOf(layout_.workgroup));
   }
   for (uint32_t i = 0; i < kIntrinsics.size(); ++i)
     if (isQualified(kIntrinsics[i].name, owner, key)) return Value::of(Kind::Intrinsic, i);
-  if (const std::optional<Op> op = findBuiltin(owner, key);
-      op && (key[0] != '_' || rulesRunning_ > 0))
+  if (const std::optional<Op> op = findBuiltin(owner, key))
     return Value::of(Kind::Op, std::to_underlying(*op));
-  for (uint8_t i = 1; space == Namespace::G && Scalar{i} < Scalar::Matrix; ++i)
+  for (uint8_t i = 1; space == Namespace::G && Scalar{i} < Scalar::Number; ++i)
     if (const Type type{Scalar{i}}; nameOf(type) == key) return {.kind = Kind::Type, .type = type};
   for (const auto& [name, number] : kConstants)
     if (isQualified(name, owner, key)) return Value::of(number);
@@ -341,8 +374,7 @@ Value Elaborator::builtin(Namespace space, std::string_view key) {
     return out.fail({"Kernels have no console.", key, ". Write console.log."});
   if (space == Namespace::G && findBuiltin("Math", key))
     return out.fail({"There is no g.", key, ". Write Math.", key, "."});
-  return out.fail({"There is no ", owner, ".", key,
-                   " in kernels. Check its spelling against the language reference."});
+  return missing();
 }
 
 Value Elaborator::callBuiltin(const Value& callee, Arguments arguments, uint64_t site) {
@@ -410,6 +442,7 @@ Value Elaborator::method(std::string_view name, Arguments arguments) {
       (arguments[0].hasLanes() || arguments[0].is(Kind::List))) {
     std::vector<Value> padded(arguments.begin(), arguments.end());
     padded.resize(takesTwo ? 3 : 2);
+    padded.back() = padded.back().ifDefined();
     const Value result = rule(name == "with" ? "replace" : name, padded);
     const bool makesVector = arguments[0].hasLanes() && result.is(Kind::List) && name != "reduce";
     return makesVector ? vector({*this, itemsOf(result), 0}) : result;

@@ -33,6 +33,7 @@ struct Parameter {
   Type type = kVoid;
   uint32_t constant = 0;
   std::vector<Part> numbers = {}; // Of a value. `addParameter` lists them.
+  bool isCaptured = false;        // It is in the list of an `fn`, and not in the signature.
 
   bool isArray() const { return role == Role::Input || role == Role::Output; }
 };
@@ -57,6 +58,7 @@ public:
   bool unchecked = false;
   bool isRaceFree = false; // Known of the library, whose tests run on the checker.
   std::string wgsl;        // In place of a body.
+  std::string alarm;       // What it means if a kernel of the library raises it.
   // A kernel of the library sees these functions, and its first parameter is the constant
   // `argument`.
   EmbeddedModules* imports = nullptr;

@@ -1,55 +1,27 @@
 // The part of Numbers that deals with 64-bit integers, which behave as BigInts that wrap.
 #include <algorithm>
 
+#include "ir/bits.h"
 #include "lang/numbers.h"
 
 namespace gridloom {
 
 using enum Numeric;
 
-constexpr int kMaxRedoneDepth = 6;
-
-Id Numbers::lowWordOf(Id value) { return out_.extract(out_.bitcast(kWordPair, value), 0); }
-
-// Sums and products are done anew in 64 bits, so that `BigInt(a * b)` does not wrap first.
-Id Numbers::extended(Id word, Type to, int depth) {
-  if (const Instr instr = out_[word];
-      depth < kMaxRedoneDepth &&
-      (instr.op == Op::Add || instr.op == Op::Sub || instr.op == Op::Mul)) {
-    const Id first = extended(instr.args[0], to, depth + 1);
-    return out_.op(instr.op, first, extended(instr.args[1], to, depth + 1));
-  }
-  const Id sign = out_.typeOf(word) == kI32 ? out_.op(Op::Shr, word, out_.constant(kU32, 31))
-                                            : out_.constant(kU32, 0);
-  const Id low = out_.bitcast(kU32, word);
-  return out_.bitcast(to, out_.construct(kWordPair, {low, out_.bitcast(kU32, sign)}));
-}
-
 // By value, wrapping.
 Id Numbers::toLong(const Value& value, Type to) {
   if (value.isKnownNumber())
-    return out_.bitcast(
-        to, out_.constant({value.number < 0 ? Scalar::I64 : Scalar::U64}, value.number));
+    return out_.cast(Op::Wrap, to.scalar, out_.constant(kNumber, value.number));
   if (value.type.isLong()) return out_.bitcast(to, value.id);
-  if (value.numeric != Whole)
-    return extended(value.numeric == Bool ? bits(value, Scalar::U32) : value.id, to);
-  // The float is near the value, and the low bits say how far off it is.
-  const Id real = out_.cast(Op::Convert, Scalar::F32, value.id);
-  const Id near = out_.op(Op::Select, out_.op(Op::Lt, real, out_.constant(kF32, 0)),
-                          out_.bitcast(to, out_.cast(Op::Convert, Scalar::I64, real)),
-                          out_.bitcast(to, out_.cast(Op::Convert, Scalar::U64, real)));
-  const Id low = bits(value, Scalar::I32);
-  const Id error = out_.op(Op::Sub, low, out_.bitcast(kI32, lowWordOf(near)));
-  return out_.op(Op::Add, near, extended(error, to, kMaxRedoneDepth));
+  if (out_.typeOf(value.id).isNumber()) return out_.cast(Op::Wrap, to.scalar, value.id);
+  return extended(out_, value.numeric == Bool ? bits(value, Scalar::U32) : value.id, to);
 }
 
 // Where either type has 64 bits and `to` is an integer.
 Value Numbers::saturateLong(const Value& value, Type to) {
   if (value.isKnownNumber()) return runtime(out_.constant(to, value.number));
-  if (value.quotient != 0) return saturateLong(round(Op::Trunc, value), to);
-  if (value.type.isFloat() || out_[value.id].op == Op::Whole)
-    return runtime(out_.cast(Op::Convert, to.scalar,
-                             widen(value, {value.numeric == Double ? Double : Float})));
+  if (value.isNumber || value.type.isFloat())
+    return runtime(out_.cast(Op::Convert, to.scalar, value.id));
   const Type from{value.numeric == U64 ? Scalar::U64 : Scalar::I64};
   Id id = toLong(value, from);
   if (value.numeric != U32 && lowest(to.scalar) > lowest(from.scalar))
@@ -58,7 +30,7 @@ Value Numbers::saturateLong(const Value& value, Type to) {
     id = out_.op(Op::Min, id,
                  to.isLong() ? out_.bitcast(from, out_.constant(to, highest(to.scalar)))
                              : out_.constant(from, highest(to.scalar)));
-  return runtime(out_.bitcast(to, to.isLong() ? id : lowWordOf(id)));
+  return runtime(out_.bitcast(to, to.isLong() ? id : lowWordOf(out_, id)));
 }
 
 Value Numbers::onLongs(Op op, Form form, std::span<const Value> operands) {
@@ -91,7 +63,7 @@ Value Numbers::shiftLong(bool isLeft, const Value& a, const Value& b) {
   if (!isLeft && out_.numberOf(count) >= 64)
     out_.fail({"This shifts out all 64 bits. For the top half of a product, write g.mulHi(a, b)."});
   if (out_.mistake) return Value::of(0);
-  const Id size = out_.bitcast(kU32, out_.cast(Op::Wrap, Scalar::I32, out_.op(Op::Abs, count)));
+  const Id size = out_.bitcast(kU32, out_.op(Op::Abs, count));
   const auto shifted = [&](bool leftwards) {
     const Id most = out_.constant(kU32, 63);
     const Id result = out_.op(leftwards ? Op::Shl : Op::Shr, value, out_.op(Op::Min, size, most));

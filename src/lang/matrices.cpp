@@ -44,7 +44,10 @@ Value Elaborator::emulateMatrix(std::string_view name, Type type, Arguments rest
     if (uniform.isNumeric()) out.op(Op::Converge, numbers.convert(uniform, kF32).id);
     arguments.push_back(isFragment ? Value::of(Kind::List, value.id, value.count - 1) : value);
   }
+  // `holdsTile` has seen to it that every index is in range.
+  const bool wasTrusted = std::exchange(out.isTrusted, true);
   const Value result = rule(name, arguments);
+  out.isTrusted = wasTrusted;
   if (!result.is(Kind::List)) return {};
   std::vector<Value> items = itemsOf(result);
   items.push_back(Value::of(out.size()));

@@ -22,7 +22,7 @@ bool isIndexBelow(const Value& index, uint32_t count) {
 } // namespace
 
 Value Elaborator::member(const Value& object, std::string_view key) {
-  if (object.is(Kind::Namespace)) return builtin(static_cast<Namespace>(object.id), key);
+  if (object.is(Kind::Namespace)) return builtin(object, key);
   if (object.is(Kind::Object)) {
     if (const Variable field = flow.fieldOf(object, key); field != kNoId)
       return readField(object, field);
@@ -76,8 +76,13 @@ Value Elaborator::element(const Value& object, const Value& index) {
   std::vector<Value> items;
   if (object.hasLanes()) addLanes(items, object);
   else items = itemsOf(object);
-  numbers.index(index); // Checks its type.
-  return pick(items, index.type.isWide() ? numbers.runtime(numbers.index(index)) : index);
+  const Id place = numbers.index(index);
+  Value item = pick(items, numbers.runtime(place));
+  const Id length = out.constant(kU32, static_cast<double>(items.size()));
+  if (out.isTrusted || item.is(Kind::Unusable)) return item;
+  item.doubts |= kMayBeUndefined;
+  item.read = out.op(Op::Le, length, out.bitcast(kU32, place));
+  return item;
 }
 
 // The item at a run-time index, or 0 out of range. Aggregates are picked field by field.
@@ -97,7 +102,7 @@ Value Elaborator::pick(Arguments items, const Value& index) {
     return picked;
   }
 
-  const std::optional<Form> form = Numbers::commonForm(items);
+  const std::optional<Form> form = numbers.commonForm(items);
   for (const Value& item : items)
     if (item.is(Kind::Unusable)) return item;
   if (!form)
@@ -125,31 +130,39 @@ Value Elaborator::table(Arguments items, Form form, const Value& index) {
                      " constants cannot take a run-time index. Pass "
                      "it as an input array."},
                     code::kLimit);
-  const Type type = form.numeric == Numeric::Whole ? kF32 : form.type();
-  Memory table{.space = Space::Table,
-               .element = type,
-               .name = "table",
-               .length = static_cast<uint32_t>(items.size())};
-  for (const Value& item : items) table.table.push_back(encode(type.scalar, item.number));
-
-  const std::vector<Memory>& memories = out.function.memories;
-  const auto same = std::ranges::find_if(memories, [&](const Memory& other) {
-    return other.element == type && other.table == table.table;
-  });
-  const auto memory = same != memories.end() ? static_cast<uint32_t>(same - memories.begin())
-                                             : out.add(std::move(table));
-  const Id item = out.load(memory, numbers.index(index));
-  if (form.numeric != Numeric::Whole) return numbers.runtime(item, form.numeric);
-
-  // Floats round the larger i32 and u32 values, so a second table holds what they lost.
-  const Value rounded = numbers.runtime(out.cast(Op::Whole, Scalar::I32, item), form.numeric);
-  std::vector<Value> lost;
-  for (const Value& value : items)
-    lost.push_back(Value::of(
-        std::abs(value.number) < 0x1p32 ? value.number - static_cast<float>(value.number) : 0));
-  if (std::ranges::all_of(lost, [](const Value& value) { return value.number == 0; }))
-    return rounded;
-  return numbers.binary(Operator::Add, rounded, this->table(lost, {Numeric::I32}, index));
+  const auto lookUp = [&](Type type, FunctionRef<double(double)> entryFor) {
+    Memory table{.space = Space::Table,
+                 .element = type,
+                 .name = "table",
+                 .length = static_cast<uint32_t>(items.size())};
+    for (const Value& item : items) table.table.push_back(encode(type.scalar, entryFor(item.number)));
+    const std::vector<Memory>& memories = out.function.memories;
+    const auto same = std::ranges::find_if(memories, [&](const Memory& other) {
+      return other.element == type && other.table == table.table;
+    });
+    return out.load(same != memories.end() ? static_cast<uint32_t>(same - memories.begin())
+                                           : out.add(std::move(table)),
+                    numbers.index(index));
+  };
+  const auto isSingle = [](const Value& it) {
+    return std::isnan(it.number) || it.number == static_cast<float>(it.number);
+  };
+  if (!form.isNumber || !isWhole(form.numeric)) {
+    const Id item = lookUp(form.type(), [](double number) { return number; });
+    return numbers.runtime(item, isWhole(form.numeric) ? form.numeric : Numeric::Float, form.doubts);
+  }
+  // Large whole numbers are sums of up to three floats, each what those before it have left over.
+  Id sum = kNoId;
+  for (int parts = 0; parts < (std::ranges::all_of(items, isSingle) ? 1 : 3); ++parts) {
+    const Id part = lookUp(kF32, [&](double rest) {
+      for (int i = 0; i < parts; ++i)
+        rest = std::isfinite(static_cast<float>(rest)) ? rest - static_cast<float>(rest) : 0;
+      return rest;
+    });
+    const Id whole = out.cast(Op::Convert, Scalar::Number, out.op(Op::Trunc, part));
+    sum = sum == kNoId ? whole : out.op(Op::Add, sum, whole);
+  }
+  return numbers.runtime(sum, form.numeric, form.doubts);
 }
 
 void Elaborator::setItem(Variable item, const Value& value) {

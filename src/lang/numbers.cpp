@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/bits.h"
+
 namespace gridloom {
 namespace {
 
@@ -10,19 +12,10 @@ using enum Numeric;
 
 constexpr double kMaxUnrolledPower = 32;
 
-Numeric numericOf(const Value& value) {
-  if (value.is(Value::Kind::Runtime)) return value.numeric;
-  if (value.is(Value::Kind::Boolean)) return Bool;
-  const double number = value.number;
-  if (number != std::trunc(number) || std::isinf(number)) return Float;
-  if (number < lowest(Scalar::I32) || number > highest(Scalar::U32)) return Whole;
-  return number > highest(Scalar::I32) ? U32 : Counter;
-}
-
 // A constant that is at home in either kind of integer.
 bool isNatural(const Value& value) {
-  return value.isKnownNumber() && value.number >= 0 && numericOf(value) != Float &&
-         numericOf(value) != Whole;
+  return value.isKnownNumber() && value.number == std::trunc(value.number) && value.number >= 0 &&
+         value.number <= highest(Scalar::U32);
 }
 
 // A constant that is at home among halves.
@@ -31,47 +24,78 @@ bool isHalfSized(const Value& value) {
   return value.isKnownNumber() && (!std::isnormal(size) || (size >= 0x1p-14 && size <= 65504));
 }
 
+bool saturates(const Builder& out, const Value& value) {
+  return value.is(Value::Kind::Runtime) &&
+         (out[value.id].op == Op::AddSat || out[value.id].op == Op::SubSat);
+}
+
 bool isLong(Numeric numeric) { return numeric == I64 || numeric == U64; }
 
 Numeric join(Numeric a, Numeric b) {
   if (a == b || b == Bool) return a;
   if (a == Bool) return b;
   if (a > b) std::swap(a, b);
-  if (b == Double) return b;
-  if (a == Float || a == Half || b == Half) return Float;
+  if (b >= Double) return b;
+  if (a == Half || b == Half || (!isWhole(a) && b > Float)) return Float;
   return a == I32 && b == Counter ? I32 : std::max(b, Whole);
 }
 
 } // namespace
 
 Type Form::type() const {
-  static constexpr std::array kScalars{Scalar::Bool, Scalar::I32, Scalar::U32,   Scalar::I32,
-                                       Scalar::I32,  Scalar::F32, Scalar::F16,   Scalar::I64,
-                                       Scalar::U64,  Scalar::F64, Scalar::Matrix};
+  using enum Scalar;
+  static constexpr std::array kScalars{Bool, I32, U32, I32, I32, F32,    F32,
+                                       F32,  F16, I64, U64, F64, Number, Matrix};
   return {kScalars[std::to_underlying(numeric)], lanes};
+}
+
+Value Form::sample() const {
+  return {.kind = Value::Kind::Runtime,
+          .numeric = numeric,
+          .type = type(),
+          .isNumber = isNumber,
+          .doubts = doubts};
 }
 
 Value Numbers::runtime(Id id) const {
   static constexpr std::array kNumerics{Bool, Bool, I32, U32, Float, Half, I64, U64, Double};
   const Type type = out_.typeOf(id);
-  return runtime(id, type.isMatrix() ? Matrix : kNumerics[std::to_underlying(type.scalar)]);
+  if (type.scalar >= Scalar::Number) return runtime(id, type.isMatrix() ? Matrix : Boxed);
+  return runtime(id, kNumerics[std::to_underlying(type.scalar)]);
 }
 
-Value Numbers::runtime(Id id, Numeric numeric) const {
+Value Numbers::runtime(Id id, Numeric numeric, Doubts doubts) const {
   const Type type = out_.typeOf(id);
   if (type == kVoid) return {};
   if (type == kBool && out_[id].op == Op::Const) return Value::boolean(out_[id].imm != 0);
-  return {.kind = Value::Kind::Runtime, .numeric = numeric, .type = type, .id = id};
+  Value value = Form{numeric, type.lanes, type.isNumber() && isExact(numeric), doubts}.sample();
+  value.id = id;
+  return value;
 }
 
-std::optional<Form> Numbers::commonForm(std::span<const Value> values) {
+Numeric Numbers::numericOf(const Value& value) const {
+  if (value.is(Value::Kind::Runtime)) return value.numeric;
+  if (value.is(Value::Kind::Boolean)) return Bool;
+  const double number = value.number;
+  if (!std::isfinite(number) || (number == 0 && std::signbit(number)))
+    return out_.isTrusted ? (number == 0 ? Counter : Float) : (number == 0 ? Whole : WholeFloat);
+  if (number != std::trunc(number)) return out_.isTrusted ? Float : Ratio;
+  if (number < lowest(Scalar::I32) || number > highest(Scalar::U32)) return Whole;
+  return number > highest(Scalar::I32) ? U32 : Counter;
+}
+
+std::optional<Form> Numbers::commonForm(std::span<const Value> values) const {
   Form form{Bool};
   bool anyUnsigned = false;
   bool anyHalf = false;
+  bool anyBool = false;
   for (const Value& value : values) {
     if (!value.isNumeric()) return std::nullopt;
     anyUnsigned |= numericOf(value) == U32;
     anyHalf |= value.numeric == Half;
+    anyBool |= numericOf(value) == Bool;
+    form.isNumber |= value.isNumber;
+    form.doubts |= value.doubts;
   }
   for (const Value& value : values) {
     Numeric own = anyUnsigned && isNatural(value) ? U32 : numericOf(value);
@@ -81,28 +105,31 @@ std::optional<Form> Numbers::commonForm(std::span<const Value> values) {
     if (form.lanes != 1 && form.lanes != value.type.lanes) return std::nullopt;
     form.lanes = value.type.lanes;
   }
-  // Lanes have no true value apart from their bits.
-  if (form.lanes != 1 && form.numeric == Whole) form.numeric = Float;
+  if (form.lanes != 1 && form.numeric == Whole) form.numeric = WholeFloat;
+  form.isNumber = isExact(form.numeric) && (form.isNumber || form.numeric >= Whole);
+  if (anyBool && form.numeric != Bool) form.doubts |= kMayBeBool;
   return form;
 }
 
 Id Numbers::widen(const Value& value, Form form) {
-  if (value.is(Value::Kind::Runtime) && value.type == form.type()) return value.id;
+  if (value.is(Value::Kind::Runtime) && out_.typeOf(value.id) == form.held()) return value.id;
   if (form.numeric == Matrix) return out_.constant(form.type(), 0);
-  const Type to = form.type().lane();
+  const Type to = form.held().lane();
   if (to.isLong()) return toLong(value, to);
-  if (to == kF64) return toDouble(value);
-  Id id = value.id;
-  if (value.isKnownNumber()) {
-    const Numeric own = numericOf(value);
-    if (!to.isFloat() && own == Whole)
-      id = out_.cast(Op::Whole, to.scalar, out_.constant(kF32, value.number));
-    else id = out_.constant(!to.isFloat() && own == U32 ? kU32 : to, value.number);
-  }
-  if (to == kF16) id = out_.cast(Op::Convert, Scalar::F32, id);
+  Id id = value.isKnownNumber() ? out_.constant(to, value.number) : value.id;
+  // Halves convert only to and from f32, and bools only to what has 32 bits.
+  const Scalar from = out_.typeOf(id).scalar;
+  if (from != to.scalar && (from == Scalar::F16 || to == kF16))
+    id = out_.cast(Op::Convert, Scalar::F32, id);
+  if (from == Scalar::Bool && to.isWide()) id = out_.cast(Op::Convert, Scalar::I32, id);
   id = out_.cast(Op::Convert, to.scalar, id);
-  if (out_.typeOf(id).lanes == form.lanes) return id;
-  return out_.splat(to.isInteger() ? out_.cast(Op::Wrap, to.scalar, id) : id, form.lanes);
+  return out_.typeOf(id).lanes == form.lanes ? id : out_.splat(id, form.lanes);
+}
+
+bool Numbers::isInteger(const Value& value) const {
+  if (value.numeric == Double) return out_[value.id].rounds();
+  if (value.isKnownNumber()) return !(std::abs(value.number - std::trunc(value.number)) > 0);
+  return isWhole(value.numeric) || isLong(value.numeric) || value.numeric == Boxed;
 }
 
 bool Numbers::require(const Value& value) {
@@ -123,15 +150,9 @@ Form Numbers::operandForm(std::span<const Value> operands) {
 
 Value Numbers::emit(Op op, Form form, std::span<const Value> operands) {
   if (out_.mistake) return Value::of(0);
-  const bool compares =
-      infoOf(op).typing == Typing::Test || op == Op::Min || op == Op::Max || op == Op::Abs;
-  const bool byValue = compares && (form.numeric == Counter || form.numeric == Whole);
   std::array<Id, 3> ids{kNoId, kNoId, kNoId};
-  for (size_t i = 0; i < operands.size(); ++i) {
-    if (compares && !byValue && form.type().isInteger()) out_.watch(operands[i], Watched::Fits);
-    ids[i] = widen(operands[i], form);
-  }
-  const Id result = out_.op(op, ids[0], ids[1], ids[2], byValue ? kByValue : 0);
+  for (size_t i = 0; i < operands.size(); ++i) ids[i] = widen(operands[i], form);
+  const Id result = out_.op(op, ids[0], ids[1], ids[2]);
   return infoOf(op).typing == Typing::Same ? runtime(result, form.numeric) : runtime(result);
 }
 
@@ -193,45 +214,66 @@ Value Numbers::apply(Op op, std::span<const Value> operands) {
   if (out_.mistake) return Value::of(0);
   if (info.typing == Typing::Test && form.lanes != 1) return refuseVectorTest();
   if (form.numeric == Half) return onHalves(op, form, operands);
-  if (form.numeric == Double && op != Op::Pow) {
-    if (contains(info.accepts, kF64)) return emit(op, form, operands);
-    form.numeric = Float;
-  }
+  if (op == Op::Pow) return power(operands[0], operands[1]);
   if (isLong(form.numeric) && contains(info.accepts, form.type()))
     return onLongs(op, form, operands);
-  if (op == Op::Div) return divide(operands[0], operands[1]);
-  if (op == Op::Pow) return power(operands[0], operands[1]);
-  if (op == Op::Floor || op == Op::Ceil || op == Op::Trunc || op == Op::Round)
-    return round(op, operands[0]);
-  if (!contains(info.accepts, kI32)) form.numeric = Float;
-  if (form.numeric == Float && contains(info.accepts, kF32)) return emit(op, form, operands);
-  if (op == Op::Rem) return integerDivision(op, operands[0], operands[1]);
+  if (Instr{op, kVoid}.rounds()) return round(op, operands[0]);
+  if (!contains(info.accepts, kF32)) return onBits(op, form, operands);
+  if (isExact(form.numeric)) return exactly(op, form, operands);
+  const bool isWide = form.numeric >= Double && contains(info.accepts, form.type());
+  return emit(op, isWide ? form : Form{Float, form.lanes}, operands);
+}
 
-  if (form.lanes == 1) {
-    if (form.numeric == U32 && (op == Op::Sub || op == Op::Neg)) form.numeric = Whole;
-    const bool keepsValue = op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Neg ||
-                            op == Op::Abs || op == Op::Min || op == Op::Max;
-    if (keepsValue || info.typing == Typing::Test) return emit(op, form, operands);
-    if (form.numeric == Whole && contains(info.accepts, kF32)) {
-      const Value result = emit(op, {Float}, operands);
-      return runtime(out_.cast(Op::Whole, Scalar::I32, result.id), Whole);
-    }
+// An op that also takes floats, on operands that have none among them.
+Value Numbers::exactly(Op op, Form form, std::span<const Value> operands) {
+  const bool mayTurnNegative = form.numeric == U32 && (op == Op::Sub || op == Op::Neg);
+  switch (op) {
+  case Op::Min:
+  case Op::Max:
+  case Op::Sign:
+  case Op::Eq:
+  case Op::Lt:
+  case Op::Le: break; // These cannot leave a word.
+  case Op::Add:
+  case Op::Sub:
+  case Op::Mul:
+  case Op::Rem:
+  case Op::Neg:
+  case Op::Abs:
+    if (mayTurnNegative && form.lanes == 1) form.numeric = Whole;
+    form.isNumber |= !out_.isTrusted || form.numeric == Whole;
+    break;
+  case Op::Div: form = {Ratio, form.lanes, true}; break;
+  case Op::Sqrt:
+  case Op::Cbrt:
+  case Op::Log2:
+  case Op::Log10:
+    form = isWhole(form.numeric) ? Form{Ratio, form.lanes, true} : Form{Float, form.lanes};
+    break;
+  case Op::IsInf:
+    if (isWhole(form.numeric))
+      return arithmetic(Op::Eq, apply(Op::Abs, operands), Value::of(HUGE_VAL));
+    [[fallthrough]];
+  default: form = {Float, form.lanes};
   }
+  return emit(op, form, operands);
+}
 
-  // What remains sees only its operands' bits.
-  if (form.numeric == Float)
+// An op that sees only the low 32 bits of its operands.
+Value Numbers::onBits(Op op, Form form, std::span<const Value> operands) {
+  const OpInfo& info = infoOf(op);
+  if (!isWhole(form.numeric))
     return out_.fail(
         {info.name, " takes integers, but was given a float. Write g.i32(v) or v | 0."});
   const bool caresForSign = op == Op::AddSat || op == Op::SubSat || op == Op::MulHi;
-  if (caresForSign && form.numeric == Whole && std::ranges::contains(operands, U32, numericOf))
+  if (caresForSign && form.numeric >= Whole &&
+      std::ranges::any_of(operands, [&](const Value& it) { return numericOf(it) == U32; }))
     return out_.fail({info.name, " was given a u32 and a number that may be negative. Make both "
                                  "i32 with | 0, or both u32 with >>> 0."});
-  const Type type =
-      Form{form.numeric == U32 && info.accepts != kWords ? U32 : I32, form.lanes}.type();
+  const Form word{form.numeric == U32 && info.accepts != kWords ? U32 : I32, form.lanes};
   std::array<Id, 2> ids{kNoId, kNoId};
   for (size_t i = 0; i < operands.size(); ++i)
-    ids[i] = widen(runtime(bits(operands[i], type.scalar)),
-                   {type.scalar == Scalar::U32 ? U32 : I32, form.lanes});
+    ids[i] = widen(runtime(bits(operands[i], word.type().scalar)), word);
   return runtime(out_.op(op, ids[0], ids[1]));
 }
 
@@ -259,76 +301,31 @@ Value Numbers::collective(Op op, std::span<const Value> operands) {
     const Value condition = truth(value);
     return runtime(out_.op(op, widen(condition, {Bool})));
   }
-  const Form form = operandForm({&value, 1});
+  Form form = operandForm({&value, 1});
   const Id lane = operands.size() > 1 ? index(operands[1]) : kNoId;
   if (out_.mistake) return Value::of(0);
-  const auto across = [&](Id own) { return runtime(out_.op(op, own, lane)); };
-  const bool isRounded = value.isKnownNumber() || out_[value.id].op == Op::Whole;
-  switch (form.numeric) {
-  case Half: return convert(across(widen(value, {Float, form.lanes})), kF16);
-  case Counter: {
-    const Value result = across(bits(value, Scalar::I32));
-    return numericOf(value) == Bool && lane != kNoId ? truth(result) : result;
-  }
-  case Whole:
-    if (isRounded) return round(Op::Trunc, across(widen(value, {Float})));
-    return toNumber(across(widen(value, {I64})));
-  default:
-    return across(form.type().isInteger() ? bits(value, form.type().scalar) : widen(value, form));
-  }
+  if (form.numeric == Half || form.numeric == Ratio) form = {Float, form.lanes};
+  if (form.numeric == Counter) form.numeric = I32;
+  const Op combiner = infoOf(op).combiner;
+  form.isNumber |= isWhole(form.numeric) && !out_.isTrusted &&
+                   (combiner == Op::Add || combiner == Op::Mul);
+  const Value result = runtime(out_.op(op, widen(value, form), lane), form.numeric);
+  if (value.numeric == Half) return convert(result, kF16);
+  return numericOf(value) == Bool && lane != kNoId ? truth(result) : result;
 }
 
 Value Numbers::toNumber(const Value& value) {
   if (value.hasLanes()) return out_.reject(value, "Number takes one number");
-  return value.is(Value::Kind::Runtime) && value.type.isLong() ? rule("numberOfLong", value)
-                                                               : unary(Operator::Add, value);
-}
-
-Value Numbers::divide(const Value& a, const Value& b) {
-  const std::array operands{a, b};
-  const Form form = operandForm(operands);
-  Value result = emit(Op::Div, {Float, form.lanes}, operands);
-  if (form.numeric != Float) {
-    quotients_.push_back({a, b});
-    result.quotient = static_cast<uint32_t>(quotients_.size());
-  }
-  return result;
-}
-
-// Div or Rem, exactly, on whole numbers.
-Value Numbers::integerDivision(Op op, const Value& a, const Value& b) {
-  const Form form = operandForm(std::array{a, b});
-  if (op == Op::Rem && b.isKnownNumber() && b.number == 0x1p32) return rule("lowWord", a);
-  if (form.numeric == Whole) return rule(op == Op::Div ? "wideQuotient" : "wideRemainder", a, b);
-  const Scalar scalar = form.type().scalar;
-  out_.watch(a, Watched::Fits);
-  out_.watch(b, Watched::Fits);
-  return emit(op, {scalar == Scalar::U32 ? U32 : I32, form.lanes},
-              std::array{runtime(bits(a, scalar)), runtime(bits(b, scalar))});
-}
-
-bool Numbers::isVectorOfPowers(const Value& value) const {
-  return value.quotient != 0 && value.isVector() && quotients_[value.quotient - 1].isPower;
+  if (!value.is(Value::Kind::Runtime) || !value.type.isLong()) return unary(Operator::Add, value);
+  return runtime(asNumber(value), Whole);
 }
 
 Value Numbers::round(Op op, const Value& value) {
-  if (value.numeric != Float) return value;
-  if (value.quotient != 0 && !isVectorOfPowers(value)) {
-    const auto [a, b, isPower] = quotients_[value.quotient - 1];
-    if (isPower) {
-      // A negative power rounds to -1, 0 or 1.
-      const Value rounded = runtime(bits(round(op, runtime(value.id)), Scalar::I32));
-      const Id isExact = narrow(binary(Operator::Ge, b, Value::of(0)), kBool);
-      return select(isExact, rule("wholePower", a, b), rounded);
-    }
-    const bool isUnsigned = operandForm(std::array{a, b}).numeric == U32;
-    if (op == Op::Trunc || (op == Op::Floor && isUnsigned)) return integerDivision(Op::Div, a, b);
-    return rule(concat({infoOf(op).shortName(), value.isVector() ? "Quotients" : "Quotient"}), a,
-                b);
-  }
-  const Id rounded = out_.op(op, value.id);
-  if (value.isVector()) return runtime(rounded);
-  return runtime(out_.cast(Op::Whole, Scalar::I32, rounded), Whole);
+  if (value.numeric >= Double) return runtime(out_.op(op, value.id));
+  if (value.numeric == Bool) return unary(Operator::Add, value);
+  if (isInteger(value)) return value;
+  return runtime(out_.cast(Op::Convert, Scalar::Number, out_.op(op, value.id)),
+                 value.isVector() ? WholeFloat : Whole);
 }
 
 // Small constant powers multiply: that is exact where `pow` is not, and integers stay integers.
@@ -340,18 +337,20 @@ Value Numbers::power(const Value& base, const Value& exponent) {
     return rule("longPower", base.type.isLong() ? base : convert(base, {Scalar::I64}), exponent);
   if (!exponent.isKnownNumber() || count != std::trunc(count) || count > kMaxUnrolledPower ||
       count == 0) {
-    const bool isInteger = exponent.isKnownNumber()
-                               ? count > 0x1p24 && count < 0x1p53 && count == std::trunc(count)
-                               : exponent.type.isInteger();
-    Value result =
-        isInteger && form.lanes == 1 && form.numeric != Double
-            ? rule("powerOfInteger", base, exponent)
-            : emit(Op::Pow, {form.numeric == Double ? Double : Float, form.lanes}, operands);
-    if (form.numeric == Float || form.numeric == Double) return result;
-    quotients_.push_back({base, exponent, true});
-    result.quotient = static_cast<uint32_t>(quotients_.size());
-    return result;
+    if (form.numeric >= Double) return emit(Op::Pow, form, operands);
+    if (isExact(form.numeric) && isInteger(exponent))
+      return emit(Op::Pow, {Ratio, form.lanes, true}, operands);
+    if (isWhole(numericOf(base)) && exponent.sameAs(Value::of(0.5)) && form.lanes == 1)
+      return rule("rootAsPower", base);
+    const bool mayBeLarge =
+        exponent.isKnownNumber() ? count > 0x1p24 && count < 0x1p53 : exponent.type.isInteger();
+    return mayBeLarge && isInteger(exponent) && form.lanes == 1
+               ? rule("powerOfInteger", base, exponent)
+               : emit(Op::Pow, {Float, form.lanes}, operands);
   }
+  // A float's power may overflow where that of its inverse does not.
+  if (exponent.number < 0 && isExact(form.numeric))
+    return arithmetic(Op::Div, Value::of(1), power(base, Value::of(count)));
   if (exponent.number < 0) return power(arithmetic(Op::Div, Value::of(1), base), Value::of(count));
   if (count == 1) return arithmetic(Op::Mul, base, Value::of(1));
   const Value half = power(base, Value::of(std::floor(count / 2)));
@@ -361,16 +360,11 @@ Value Numbers::power(const Value& base, const Value& exponent) {
 
 Id Numbers::bits(const Value& value, Scalar as) {
   if (!require(value) || value.isKnownNumber()) return out_.constant({as}, value.number);
-  if (isVectorOfPowers(value)) {
-    const Quotient powers = quotients_[value.quotient - 1];
-    return bits(rule("lowBitsOfPowers", powers.dividend, powers.divisor), as);
-  }
-  if (value.quotient != 0) return bits(round(Op::Trunc, value), as);
+  if (value.numeric == Ratio) return bits(round(Op::Trunc, value), as);
   if (value.numeric == Bool) return out_.cast(Op::Convert, as, value.id);
   if (value.numeric == Half) return bits(convert(value, kF32), as);
-  if (value.type.isLong()) return out_.bitcast({as}, lowWordOf(value.id));
-  out_.watch(value, Watched::IsExact);
-  return out_.cast(Op::Wrap, as, value.id, value.numeric == Whole ? kByValue : 0);
+  if (value.type.isLong()) return out_.bitcast({as}, lowWordOf(out_, value.id));
+  return out_.cast(Op::Wrap, as, value.id);
 }
 
 Value Numbers::bitwise(Operator op, const Value& a, const Value& b) {
@@ -409,12 +403,27 @@ Value Numbers::compare(Op op, const Value& a, const Value& b) {
     if (a.type.isLong() != b.type.isLong())
       return out_.fail(
           {"A 64-bit integer never equals a number. Write 0n, BigInt(v) or Number(v)."});
+    const auto mayBeMistaken = [](const Value& mixed, const Value& other) {
+      return (mixed.doubts & kMayBeBool) != 0 &&
+             (!other.is(Value::Kind::Number) || other.number == 0 || other.number == 1);
+    };
+    if (mayBeMistaken(a, b) || mayBeMistaken(b, a))
+      return out_.fail({"This is a bool on some paths and a number on others, which === tells "
+                        "apart. Make it a number with Number(v), or test its truth."});
     const bool isBool = numericOf(a) == Bool;
     if (isBool != (numericOf(b) == Bool))
       return out_.fail({"A bool is compared with a number. Compare it with true or false."});
     if (isBool && !(a.isKnownNumber() && b.isKnownNumber()))
       return emit(op, {Bool}, std::array{a, b});
   }
+  // A BigInt compares with any number by value, and no one type holds them both.
+  const auto isPast64Bits = [&](const Value& it) {
+    return it.isNumeric() && !it.type.isLong() && !it.isVector() &&
+           (numericOf(it) >= WholeFloat || it.isNumber || std::abs(it.number) >= 0x1p63);
+  };
+  if ((a.type.isLong() && isPast64Bits(b)) || (b.type.isLong() && isPast64Bits(a)))
+    return callRule_("isBelowByValue", std::array{a, b, Value::boolean(a.type.isLong()),
+                                                  Value::boolean(op == Op::Le)});
   return apply(op, std::array{a, b});
 }
 
@@ -422,7 +431,7 @@ Value Numbers::select(Id condition, const Value& a, const Value& b) {
   const std::optional<Form> form = commonForm(std::array{a, b});
   if (!form) return Value::unusable(Value::Reason::DependsOnPath);
   const Id ifTrue = widen(a, *form);
-  return runtime(out_.op(Op::Select, condition, ifTrue, widen(b, *form)), form->numeric);
+  return runtime(out_.op(Op::Select, condition, ifTrue, widen(b, *form)), form->numeric, form->doubts);
 }
 
 Value Numbers::truth(const Value& value) {
@@ -433,8 +442,9 @@ Value Numbers::truth(const Value& value) {
   if (!value.is(Value::Kind::Runtime)) return Value::boolean(!value.is(Value::Kind::Undefined));
   if (value.numeric == Bool) return value;
   // NaN is falsy too.
-  if (value.numeric == Whole || value.type.isFloat())
+  if (!isExact(value.numeric) && !value.type.isLong())
     return compare(Op::Lt, Value::of(0), apply(Op::Abs, {&value, 1}));
+  if (value.isNumber) return runtime(out_.cast(Op::Convert, Scalar::Bool, value.id));
   return unary(Operator::Not, arithmetic(Op::Eq, value, Value::of(0)));
 }
 
@@ -454,40 +464,37 @@ Value Numbers::convert(const Value& value, Type to) {
         Op::Min, arithmetic(Op::Max, convert(value, to.widened()), Value::of(lowest(to.scalar))),
         Value::of(highest(to.scalar)));
   const Form form{runtime(out_.constant(to.lane(), 0)).numeric, lanes};
-  if (to.isFloat()) return runtime(widen(value, form));
+  if (holdsFractions(to.scalar)) return runtime(widen(value, form));
   if (value.numeric == Half) return convert(convert(value, kF32), to);
+  if (value.numeric == Ratio) return convert(round(Op::Trunc, value), to);
   if (to.isLong() || value.type.isLong())
     return runtime(widen(saturateLong(value, to.lane()), form));
 
   Value result = value;
-  if (value.isKnownNumber()) {
+  if (value.isKnownNumber())
     result = Value::of(std::clamp(value.number, lowest(to.scalar), highest(to.scalar)));
-  } else if (value.quotient != 0) {
-    return convert(round(Op::Trunc, value), to);
-  } else if (value.type.isFloat() || out_[value.id].op == Op::Whole) {
-    const Id real = value.type.isFloat() ? value.id : out_[value.id].args[0];
-    result = runtime(out_.cast(Op::Convert, to.scalar, real));
-  } else if (value.numeric == Whole || value.numeric == Counter) {
-    result = rule(form.numeric == I32 ? "saturateSigned" : "saturateUnsigned", value);
-  } else if (value.numeric == I32 && form.numeric == U32) {
+  else if (value.isNumber || value.type.isFloat())
+    result = runtime(out_.cast(Op::Convert, to.scalar, value.id));
+  else if (value.type.scalar == Scalar::I32 && form.numeric == U32)
     result = arithmetic(Op::Max, value, Value::of(0));
-  } else if (value.numeric == U32 && form.numeric == I32) {
+  else if (value.numeric == U32 && form.numeric == I32)
     result = arithmetic(Op::Min, value, Value::of(highest(Scalar::I32)));
-  }
   return runtime(widen(runtime(bits(result, to.scalar)), form));
 }
 
 Id Numbers::narrow(const Value& value, Type element) {
-  if (value.is(Value::Kind::Runtime) && value.type == element && !element.isInteger())
+  if (value.is(Value::Kind::Runtime) && value.type == element && !value.isNumber)
     return value.id;
   const bool holdsIntegers = element != kBool && !holdsFractions(element.scalar);
   if (require(value)) {
     if (value.isVector() && value.type.lanes != element.lanes)
       out_.reject(value, concat({"The array holds ", nameOf(element)}));
-    else if (holdsIntegers && (numericOf(value) == Float || value.type.isFloat()) &&
-             !isRoundedDouble(value) && std::isfinite(value.number))
+    else if (holdsIntegers && !isInteger(value))
       out_.fail({"A float cannot become ", nameOf(element),
                  " silently. Write g.i32(v) to saturate, v | 0 to wrap, or Math.floor(v)."});
+    else if (holdsIntegers && element != element.widened() && saturates(out_, value))
+      out_.fail({"This saturates at 32 bits, and would still wrap as ", nameOf(element),
+                 ". Write g.", nameOf(element.lane()), "(a + b), which saturates at its own ends."});
   }
   if (out_.mistake) return out_.constant(element.widened(), 0);
   if (element.isLong())
@@ -501,18 +508,18 @@ Id Numbers::narrow(const Value& value, Type element) {
 Id Numbers::index(const Value& value) {
   if (!value.isNumeric() || value.isVector() || numericOf(value) == Bool)
     out_.reject(value, "An index must be an integer");
-  else if ((numericOf(value) == Float || value.type.isFloat()) && !isRoundedDouble(value))
+  else if ((value.doubts & kMayBeBool) != 0)
+    out_.fail({"An index must be an integer, but on some paths this is a bool. Write Number(i)."});
+  else if (!isInteger(value))
     out_.fail({"An index must be an integer, but this is a float. Write Math.floor(i), or "
                "(a / b) | 0 to divide integers."});
   if (out_.mistake) return out_.constant(kI32, 0);
   if (value.isKnownNumber())
-    return out_.constant(kI32, std::clamp<double>(value.number, -1, kMaxLength));
+    return out_.constant(kI32, value.number >= 0 ? std::min<double>(value.number, kMaxLength) : -1);
   if (value.numeric == Double)
     return convert(select(apply(Op::IsNaN, {&value, 1}).id, Value::of(-1), value), kI32).id;
   if (value.type.isLong()) return convert(value, kI32).id;
-  // A mix of i32 and u32 compares by value, but as an index it wraps like either.
-  out_.watch(value.numeric == Whole ? runtime(value.id, I32) : value, Watched::Fits);
-  return out_.cast(value.numeric == Whole ? Op::Index : Op::Wrap, Scalar::I32, value.id);
+  return out_.cast(value.isNumber ? Op::Index : Op::Wrap, Scalar::I32, value.id);
 }
 
 } // namespace gridloom

@@ -1,8 +1,10 @@
 // The typing rules of numbers: how JavaScript's operators become ops on the IR's types.
+//
+// Arithmetic on integers and literals becomes ops on Numbers, which mean what they do in JavaScript.
+// Nothing here asks how many bits one needs: that is for passes/narrow.h.
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "lang/value.h"
 #include "support/function_ref.h"
@@ -13,23 +15,29 @@ namespace gridloom {
 struct Form {
   Numeric numeric;
   uint8_t lanes = 1;
+  bool isNumber = false;
+  Doubts doubts = 0;
 
   bool operator==(const Form&) const = default;
+  // As users see it, and as the IR holds it.
   Type type() const;
+  Type held() const { return isNumber ? Type{Scalar::Number, lanes} : type(); }
+  // Stands for any value of the form.
+  Value sample() const;
 };
 
 class Numbers {
 public:
-  // Calls a function of numbers.js, where the longer rules are written.
+  // Calls a function of builtins.js, where the longer rules are written.
   using CallRule = FunctionRef<Value(std::string_view name, std::span<const Value> arguments)>;
 
   Numbers(Emitter& emitter, CallRule callRule) : out_(emitter), callRule_(callRule) {}
 
   Value runtime(Id id) const;
-  Value runtime(Id id, Numeric numeric) const;
+  Value runtime(Id id, Numeric numeric, Doubts doubts = 0) const;
 
   // The narrowest form that holds all the values, if there is one.
-  static std::optional<Form> commonForm(std::span<const Value> values);
+  std::optional<Form> commonForm(std::span<const Value> values) const;
   // `value` in a form that holds it.
   Id widen(const Value& value, Form form);
 
@@ -57,19 +65,12 @@ public:
   Value toNumber(const Value& value);
 
 private:
-  // A float from integers, which is exact again if it is rounded.
-  struct Quotient {
-    Value dividend;
-    Value divisor;
-    bool isPower = false;
-  };
-
+  Numeric numericOf(const Value& value) const;
   Form operandForm(std::span<const Value> operands);
   Value emit(Op op, Form form, std::span<const Value> operands);
   Value arithmetic(Op op, const Value& a, const Value& b);
-  Value divide(const Value& a, const Value& b);
-  Value integerDivision(Op op, const Value& a, const Value& b);
-  bool isVectorOfPowers(const Value& value) const;
+  Value exactly(Op op, Form form, std::span<const Value> operands);
+  Value onBits(Op op, Form form, std::span<const Value> operands);
   Value round(Op op, const Value& value);
   Value power(const Value& base, const Value& exponent);
   Value bitwise(Operator op, const Value& a, const Value& b);
@@ -77,23 +78,18 @@ private:
   Value onHalves(Op op, Form form, std::span<const Value> operands);
   Value collective(Op op, std::span<const Value> operands);
   Value rule(std::string_view name, const Value& a, const Value& b = {});
+  Id asNumber(const Value& value) { return widen(value, {Numeric::Whole, value.type.lanes, true}); }
+  // Whether it may be used as an integer without being rounded.
+  bool isInteger(const Value& value) const;
 
   // longs.cpp
-  Id lowWordOf(Id value);
-  Id extended(Id word, Type to, int depth = 0);
   Id toLong(const Value& value, Type to);
   Value saturateLong(const Value& value, Type to);
   Value onLongs(Op op, Form form, std::span<const Value> operands);
   Value shiftLong(bool isLeft, const Value& a, const Value& b);
 
-  // doubles.cpp
-  Id toDouble(const Value& value);
-  // Such a one may be used as an integer.
-  bool isRoundedDouble(const Value& value) const;
-
   Emitter& out_;
   CallRule callRule_;
-  std::vector<Quotient> quotients_;
 };
 
 } // namespace gridloom

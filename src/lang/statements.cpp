@@ -62,7 +62,7 @@ void Elaborator::statement(const Node& node, std::string_view label) {
   case Syntax::Break:
   case Syntax::Continue: jump(node); break;
   case Syntax::Return: returnFrom(node.a != nullptr ? expression(*node.a) : Value{}); break;
-  default: evaluate(node);
+  default: evaluate(*(unused_ = &node));
   }
   --depth_;
 }
@@ -89,7 +89,9 @@ void Elaborator::repeat(const Node& loop, std::string_view label, std::vector<Va
   flow.loop(mixHash(current_.site, std::bit_cast<uintptr_t>(&loop)), carried,
             [&](Flow::Target target) {
               exits_.push_back({label, target, false, false});
+              ++loops_;
               iteration(target);
+              --loops_;
               exits_.pop_back();
             });
 }

@@ -1,8 +1,5 @@
 #include "lang/value.h"
 
-#include "ir/fold.h"
-#include "lang/kernel.h"
-
 namespace gridloom {
 
 std::string describe(const Value& value) {
@@ -25,12 +22,6 @@ std::string describe(const Value& value) {
   case Type: return "a type";
   default: return value.is(Undefined) && value.id != 0 ? "null" : "undefined";
   }
-}
-
-void Emitter::watch(const Value& value, Watched expectation) {
-  if (watched != nullptr && value.is(Value::Kind::Runtime) && value.numeric != Numeric::Whole &&
-      keepsTrueValue(function, function[value.id]) && watched->sourceAt(at) != nullptr)
-    op(Op::Watch, value.id, value.id, kNoId, std::to_underlying(expectation));
 }
 
 Value Emitter::fail(std::initializer_list<Piece> message, std::string_view kind) {

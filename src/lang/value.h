@@ -9,23 +9,32 @@
 
 namespace gridloom {
 
-class Kernel;
-
-// The kinds of run-time scalar. They say more than IR types do, since JavaScript has one kind of
-// number and a kernel has to give its answer. Counter, Whole and Float each hold those before.
+// The kinds of run-time scalar. From I32 to Ratio they all mean JavaScript's own number, and differ
+// only in where they may be used, and in the type that g.typeOf or a library result gives them.
 enum class Numeric : uint8_t {
   Bool,
   I32,
   U32,
-  Counter, // Fed only by whole literals, and so an integer or a float as its uses decide.
-  Whole,   // A whole number of any size: a rounded float, or where i32 and u32 mix.
+  Counter,    // Fed only by whole literals. Its type is that of what it meets.
+  Whole,      // A rounded float, or where i32 and u32 mix.
+  WholeFloat, // A whole number whose type is f32: Infinity, or the lanes of a rounded vector.
+  Ratio,      // A fraction that is made of whole numbers and literals alone.
   Float,
   Half,
   I64,
   U64,
   Double,
+  Boxed, // A Number as its polyfills see it.
   Matrix,
 };
+
+constexpr bool isWhole(Numeric numeric) { return numeric < Numeric::Ratio; }
+constexpr bool isExact(Numeric numeric) { return numeric < Numeric::Float; }
+
+// What a run-time number may be in JavaScript, where a kernel has its value as a number.
+using Doubts = uint8_t;
+constexpr Doubts kMayBeBool = 1;      // It has merged with a bool.
+constexpr Doubts kMayBeUndefined = 2; // It has been read at an index, which may be out of range.
 
 struct Value {
   enum class Kind : uint8_t {
@@ -34,7 +43,7 @@ struct Value {
     Number,    // `number`
     Boolean,   // `number`
     String,    // `node`
-    Runtime,   // `id` in the IR, `numeric`
+    Runtime,   // `id` in the IR, `numeric`. Its `type` is the one that users see.
     Array,     // Of `type`. `id` is its first memory, `count` its Declare, `number` its Stamps.
     Shape,     // `id` is a memory.
     List,      // `count` variables from `id`
@@ -57,7 +66,9 @@ struct Value {
   Type type = kVoid;
   uint32_t id = 0;
   uint32_t count = 0;
-  uint32_t quotient = 0; // If it is a quotient or a power of integers, 1 + its index in Numbers.
+  bool isNumber = false; // In the IR it is a Number, and not of its own type.
+  Doubts doubts = 0;
+  Id read = kNoId; // Unless it has merged since, the Load or the bool that says if it is undefined.
   double number = 0;
   const Node* node = nullptr;
 
@@ -76,14 +87,23 @@ struct Value {
   bool isAggregate() const { return is(Kind::List) || is(Kind::Object) || is(Kind::Parts); }
   bool isText() const { return is(Kind::String) || is(Kind::Text); }
 
+  Value ifDefined() const {
+    Value defined = *this;
+    defined.doubts &= ~kMayBeUndefined;
+    defined.read = kNoId;
+    return defined;
+  }
+
   bool sameAs(const Value& other) const {
     return kind == other.kind && id == other.id && count == other.count && node == other.node &&
-           type == other.type && numeric == other.numeric &&
+           type == other.type && numeric == other.numeric && doubts == other.doubts && read == other.read &&
            std::bit_cast<uint64_t>(number) == std::bit_cast<uint64_t>(other.number);
   }
 };
 
-enum class Namespace : uint8_t { G, Math, Number, BigInt, Console };
+// Callback is the `g` that the library gives a user's function. Its `count` is the first of three
+// variables, with an element's index and its array's width and height, or 0 if there is no element.
+enum class Namespace : uint8_t { G, Callback, Math, Number, BigInt, Console };
 
 // A builder that also keeps the first mistake in the kernel. After a mistake elaboration goes on
 // with harmless values until it has unwound.
@@ -92,9 +112,9 @@ public:
   using Builder::Builder;
 
   std::optional<Failure> mistake;
-  const Kernel* watched = nullptr; // The one whose own text is to be checked for overflow.
-
-  void watch(const Value& value, Watched expectation);
+  // In the text of the library and the prelude, whose authors have seen to it that nothing
+  // overflows. There arithmetic on words of one type stays in that type, and a fraction is an f32.
+  bool isTrusted = false;
 
   Value fail(std::initializer_list<Piece> message, std::string_view kind = code::kCompile);
   // Fails with "<wanted>, but this is <what the value is>."

@@ -13,7 +13,7 @@ Value Elaborator::lane(const Value& vector, uint32_t index) {
     const uint32_t lanes = partLanes(vector.type);
     return lane(flow[vector.id + (index / lanes)], index % lanes);
   }
-  return vector.isVector() ? numbers.runtime(out.extract(vector.id, index)) : vector;
+  return vector.isVector() ? numbers.runtime(out.extract(vector.id, index), vector.numeric) : vector;
 }
 
 void Elaborator::addLanes(std::vector<Value>& lanes, const Value& value) {
@@ -23,19 +23,20 @@ void Elaborator::addLanes(std::vector<Value>& lanes, const Value& value) {
 
 Value Elaborator::vectorOf(Arguments lanes) {
   if (lanes.size() == 1 || out.mistake) return lanes.empty() ? Value::of(0) : lanes[0];
-  // Literals alone make floats, since `1.0` cannot be told from `1`.
-  Numeric numeric = Numbers::commonForm(lanes).value_or(Form{Numeric::Float}).numeric;
-  if (numeric == Numeric::Bool || numeric == Numeric::Counter || numeric == Numeric::Whole)
-    numeric = Numeric::Float;
-  const Type type = accept(defineVector(Form{numeric}.type(), static_cast<double>(lanes.size())));
+  Form form = numbers.commonForm(lanes).value_or(Form{Numeric::Float});
+  // Literals alone have the type f32, since `1.0` cannot be told from `1`.
+  if (form.numeric == Numeric::Bool || form.numeric == Numeric::Counter ||
+      form.numeric == Numeric::Whole)
+    form = out.isTrusted ? Form{Numeric::Float} : Form{Numeric::WholeFloat, 1, true};
+  const Type type = accept(defineVector(form.type(), static_cast<double>(lanes.size())));
   if (out.mistake) return Value::of(0);
 
   const uint8_t width = partLanes(type);
   std::vector<Value> parts;
   for (size_t first = 0; first < lanes.size(); first += width) {
     std::array<Id, kMaxLanes> ids{};
-    for (size_t i = 0; i < width; ++i) ids[i] = numbers.narrow(lanes[first + i], type.lane());
-    parts.push_back(numbers.runtime(out.construct({type.scalar, width}, ids)));
+    for (size_t i = 0; i < width; ++i) ids[i] = numbers.widen(lanes[first + i], form);
+    parts.push_back(numbers.runtime(out.construct({form.held().scalar, width}, ids), form.numeric));
   }
   return parts.size() == 1 ? parts[0]
                            : flow.gather({.kind = Kind::Parts, .type = type}, parts, {}, true);
@@ -74,7 +75,6 @@ Value Elaborator::inParts(Arguments operands, FunctionRef<Value(Arguments)> op, 
     results.push_back(result);
   }
   if (byLane || out.mistake) return vectorOf(results);
-  // The parts are kept as they are, since a quotient knows what it came from.
   const Type type{results[0].type.scalar, static_cast<uint8_t>(lanes)};
   return flow.gather({.kind = Kind::Parts, .type = type}, results, {}, true);
 }

@@ -34,6 +34,14 @@ public:
     return out_.numberOf(extra) ? kNoId : extra;
   }
 
+  // Adds a zero to the bits that no driver can see through: the top bit of a launch word.
+  Id fence(Id value) {
+    const Type type = out_.typeOf(value);
+    const Id zero = out_.op(Op::Shr, threads(0), out_.constant(kU32, 31));
+    const Id bits = out_.cast(Op::Bitcast, Scalar::I32, value);
+    return out_.bitcast(type, out_.op(Op::Xor, bits, out_.splat(zero, type.lanes)));
+  }
+
 private:
   Id compute(Position position) {
     const Extent workgroup = out_.function.workgroup;
@@ -103,6 +111,7 @@ Function bindPositions(const Function& function, Entry entry) {
   Positions positions(out, entry);
   if (const Id extra = positions.isExtra(); extra != kNoId) out.jumpIf(extra, Op::Return);
   Rewriter(function, out).run([&](Id, Instr& instr) {
+    if (instr.op == Op::Fence) return positions.fence(instr.args[0]);
     return instr.op == Op::Position ? positions[static_cast<Position>(instr.imm)] : out.copy(instr);
   });
   return std::move(out.function);

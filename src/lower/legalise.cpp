@@ -6,6 +6,7 @@
 #include "ir/rewriter.h"
 #include "lang/embedded.h"
 #include "lower/prelude/atomics.js.h"
+#include "lower/prelude/doubles.js.h"
 #include "lower/prelude/floats.js.h"
 #include "lower/prelude/integers.js.h"
 #include "lower/prelude/longs.js.h"
@@ -13,7 +14,7 @@
 #include "lower/prelude/threads.js.h"
 #include "lower/structure.h"
 #include "passes/dead_code.h"
-#include "passes/promote.h"
+#include "passes/narrow.h"
 #include "passes/scalarise.h"
 #include "passes/simplify.h"
 
@@ -76,13 +77,8 @@ private:
 
   Id perLane(Builder& out, const Instr& instr) {
     std::array<Id, kMaxLanes> lanes{};
-    for (uint32_t lane = 0; lane < instr.type.lanes; ++lane) {
-      Instr scalar = instr;
-      scalar.type = instr.type.lane();
-      for (size_t i = 0; i < instr.operandCount(); ++i)
-        scalar.args[i] = out.extract(instr.args[i], lane);
-      lanes[lane] = emit(out, scalar);
-    }
+    for (uint32_t lane = 0; lane < instr.type.lanes; ++lane)
+      lanes[lane] = emit(out, out.laneOf(instr, lane));
     return out.construct(instr.type, lanes);
   }
 
@@ -96,7 +92,7 @@ private:
       if (instance->rule == &rule && instance->use == use) return instance.get();
 
     static EmbeddedModules prelude{embedded::kFloats,  embedded::kIntegers,   embedded::kThreads,
-                                   embedded::kAtomics, embedded::kMinifloats, embedded::kLongs};
+                                   embedded::kAtomics, embedded::kMinifloats, embedded::kLongs, embedded::kDoubles};
     const Node* source = prelude.find(rule.action.text);
     if (source == nullptr && rules_.prelude != nullptr)
       source = rules_.prelude->find(rule.action.text);
@@ -111,9 +107,11 @@ private:
     }
 
     Instance instance{&rule, use};
+    // In a polyfill for Numbers, they are in their last form already.
+    if (!from.isNumber() && !instr.type.isNumber()) body = narrowNumbers(*std::move(body)).function;
     // The others keep their indices in range by themselves.
     instance.body = removeDeadCode(
-        scalarise(simplify(promote(*body), {[&](Span) { return out.function.isPure(instr); }})));
+        scalarise(simplify(*body, {[&](Span) { return out.function.isPure(instr); }})));
     if (out.function.isPure(instr)) {
       Function function = structure(removeDeadCode(legalised(instance.body)));
       instance.helper = static_cast<uint32_t>(module_.helpers.size());

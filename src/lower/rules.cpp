@@ -16,6 +16,43 @@ constexpr auto kEmulatedHalves = std::to_array<Rule>({
     {Op::Convert, polyfill("toHalf"), kSingles, kHalves, kNoHalves},
 });
 
+constexpr Rule onNumbers(Op op, std::string_view name, TypeSet to = kAny) {
+  return {op, polyfill(name), kJsNumbers, to};
+}
+
+// No target has Numbers of its own, so these come before all other rules.
+constexpr auto kNumberRules = std::to_array<Rule>({
+    onNumbers(Op::Add, "addNumber"),
+    onNumbers(Op::Sub, "subNumber"),
+    onNumbers(Op::Mul, "mulNumber"),
+    onNumbers(Op::Div, "divNumber"),
+    onNumbers(Op::Rem, "remNumber"),
+    onNumbers(Op::Neg, "negNumber"),
+    onNumbers(Op::Abs, "absNumber"),
+    onNumbers(Op::Sign, "signNumber"),
+    onNumbers(Op::Min, "extremeNumber"),
+    onNumbers(Op::Max, "extremeNumber"),
+    onNumbers(Op::Floor, "roundNumber"),
+    onNumbers(Op::Ceil, "roundNumber"),
+    onNumbers(Op::Trunc, "roundNumber"),
+    onNumbers(Op::Round, "roundNumber"),
+    onNumbers(Op::Sqrt, "sqrtNumber"),
+    onNumbers(Op::Cbrt, "cbrtNumber"),
+    onNumbers(Op::Log2, "logNumber"),
+    onNumbers(Op::Log10, "logNumber"),
+    onNumbers(Op::Pow, "powNumber"),
+    onNumbers(Op::Eq, "eqNumber"),
+    onNumbers(Op::Lt, "ltNumber"),
+    onNumbers(Op::Le, "leNumber"),
+    onNumbers(Op::Wrap, "wrapNumber"),
+    onNumbers(Op::Index, "numberToIndex"),
+    onNumbers(Op::Convert, "numberToFloat", kSingles),
+    onNumbers(Op::Convert, "numberToDouble", kDoubles),
+    {Op::Convert, polyfill("numberOfFloat"), kSingles, kJsNumbers},
+    {Op::Convert, polyfill("numberOfInteger"), kIntegers, kJsNumbers},
+    onSubgroups(Op::SubgroupShuffle, polyfill("shuffleLong"), kJsNumbers),
+});
+
 constexpr auto kStrictRules = std::to_array<Rule>({
     strict(Op::Rem, "remainder"),
     strict(Op::Min, "min"),
@@ -99,6 +136,7 @@ RuleTable::RuleTable(std::initializer_list<std::span<const Rule>> own, EmbeddedM
   const auto add = [&](std::span<const Rule> rules) {
     for (const Rule& rule : rules) byOp_[std::to_underlying(rule.op)].push_back(&rule);
   };
+  add(kNumberRules);
   for (const std::span<const Rule> rules : own) add(rules);
   add(kShared);
   add(defaults());
@@ -127,8 +165,8 @@ const Rule* RuleTable::spelling(const Function& function, const Instr& instr) co
 
 bool isStructural(const Instr& instr) {
   const Effect effect = instr.info().effect;
-  return instr.info().typing == Typing::Given && effect != Effect::Group &&
-         instr.op != Op::Construct;
+  return instr.op == Op::Fence || (instr.info().typing == Typing::Given &&
+                                   effect != Effect::Group && instr.op != Op::Construct);
 }
 
 } // namespace gridloom

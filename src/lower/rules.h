@@ -84,7 +84,7 @@ private:
   std::array<std::vector<const Rule*>, kOpCount> byOp_;
 };
 
-// Ops that every target prints without a rule.
+// Ops that need no rule on any target.
 bool isStructural(const Instr& instr);
 
 } // namespace gridloom

@@ -3,119 +3,40 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <optional>
 
-#include "ir/fold.h"
-#include "support/integers.h"
+#include "ir/evaluate.h"
 
 namespace gridloom {
 namespace {
 
-constexpr int kMaxRounds = 10;
+constexpr int kMaxRounds = 16;
+constexpr int kMaxTightenings = 4;
 constexpr int kMaxConditionDepth = 8;
-constexpr Range kOnlyAFloatTells{.isFloat = true};
+// No thread goes round its loops so often: at a round a nanosecond, it would take five hours.
+constexpr double kMaxTrips = 0x1p44;
 
-Range whole(Scalar scalar) { return {lowest(scalar), highest(scalar)}; }
-Range stored(Range range, Scalar scalar) { return range.fits(scalar) ? range : whole(scalar); }
-Range truthOf(bool mayBeFalse, bool mayBeTrue) {
-  return {mayBeFalse ? 0. : 1., mayBeTrue ? 1. : 0.};
-}
-Range hull(Range a, Range b) {
-  return {std::min(a.lo, b.lo), std::max(a.hi, b.hi), a.isFloat || b.isFloat};
-}
-double magnitude(Range range) { return std::max(-range.lo, range.hi); }
+bool isTracked(Type type) { return contains(kWords | kBools | kJsNumbers, type); }
+Range anyOf(Type type) { return type.isNumber() ? Range::anyNumber() : Range::of(type.scalar); }
 
-Range rangeOfPosition(Position position, Extent workgroup) {
-  const uint32_t index = std::to_underlying(position);
-  const double size = index % 4 == 0 || position >= Position::Lane ? volumeOf(workgroup)
-                                                                   : workgroup[(index % 4) - 1];
-  if (position < Position::Local) return {0, kMaxLength - 1};
-  if (position < Position::Group || position == Position::Subgroup) return {0, size - 1};
-  if (position < Position::Groups) return {0, std::ceil(kMaxLength / size) - 1};
-  if (position < Position::Lane) return {1, std::ceil(kMaxLength / size)};
-  if (position == Position::Lane) return {0, 127};
-  return {1, position == Position::Subgroups ? size : 128};
+// The next of a few ends that matter, so that a range which feeds on itself soon stops growing.
+double stepAbove(double end, double mostSigned) {
+  for (const double step : {0., mostSigned, 0x1p32 - 1, kMaxExact})
+    if (end <= step) return step;
+  return kEndless;
 }
-
-// Ops whose interval follows from their operands' whether or not those fit a type.
-Range arithmetic(Op op, Range a, Range b) {
-  switch (op) {
-  case Op::Neg: return {-a.hi, -a.lo};
-  case Op::Abs: return {std::max({a.lo, -a.hi, 0.}), magnitude(a)};
-  case Op::Min: return {std::min(a.lo, b.lo), std::min(a.hi, b.hi)};
-  case Op::Max: return {std::max(a.lo, b.lo), std::max(a.hi, b.hi)};
-  default: break;
-  }
-  // Past this, doubles would round.
-  if (std::max(magnitude(a), magnitude(b)) > 0x1p51) return {};
-  if (op == Op::Add) return {a.lo + b.lo, a.hi + b.hi};
-  if (op == Op::Sub) return {a.lo - b.hi, a.hi - b.lo};
-  const auto [lo, hi] = std::minmax({a.lo * b.lo, a.lo * b.hi, a.hi * b.lo, a.hi * b.hi});
-  return {lo, hi};
-}
-
-// Ops on stored values. The result may overflow its type.
-Range onBits(Op op, Range a, Range b) {
-  const bool areNatural = a.lo >= 0 && b.lo >= 0;
-  switch (op) {
-  case Op::Div:
-    if (!areNatural) return {-magnitude(a), magnitude(a)};
-    return {b.lo > 0 ? std::floor(a.lo / b.hi) : 0, std::floor(a.hi / std::max(b.lo, 1.))};
-  case Op::Rem: {
-    const double most = std::max(magnitude(b) - 1, 0.);
-    return {std::clamp(a.lo, -most, 0.), std::clamp(a.hi, 0., most)};
-  }
-  case Op::And:
-    if (areNatural) return {0, std::min(a.hi, b.hi)};
-    return a.lo >= 0 || b.lo >= 0 ? Range{0, a.lo >= 0 ? a.hi : b.hi} : Range{};
-  case Op::Or:
-  case Op::Xor:
-    if (!areNatural) return {};
-    return {
-        0, static_cast<double>(std::bit_ceil(static_cast<uint64_t>(std::max(a.hi, b.hi)) + 1) - 1)};
-  case Op::Shl:
-  case Op::Shr: {
-    if (!b.within(0, 31)) b = {0, 31};
-    const auto scale = [&](double count) {
-      return std::ldexp(1, static_cast<int>(op == Op::Shl ? count : -count));
-    };
-    const Range scaled = hull(arithmetic(Op::Mul, a, {scale(b.lo), scale(b.lo)}),
-                              arithmetic(Op::Mul, a, {scale(b.hi), scale(b.hi)}));
-    return {std::floor(scaled.lo), std::floor(scaled.hi)};
-  }
-  case Op::Sign: return {-1, 1};
-  case Op::Clz:
-  case Op::Popcount:
-  case Op::TrailingZeros: return {0, 32};
-  default: return {};
-  }
-}
-
-Range logic(Op op, Range a, Range b) {
-  switch (op) {
-  case Op::Not: return {1 - a.hi, 1 - a.lo};
-  case Op::And: return arithmetic(Op::Min, a, b);
-  case Op::Or: return arithmetic(Op::Max, a, b);
-  case Op::Lt: return truthOf(a.hi >= b.lo, a.lo < b.hi);
-  case Op::Le: return truthOf(a.hi > b.lo, a.lo <= b.hi);
-  case Op::Eq: return truthOf(a.lo != b.hi || a.hi != b.lo, a.lo <= b.hi && b.lo <= a.hi);
-  default: return {0, 1};
-  }
-}
-
-bool isTracked(Type type) { return !type.isVector() && contains(kWords | kBools, type); }
 
 class Analysis {
 public:
-  Analysis(const Function& function, bool idInBounds)
-      : function_(function), idInBounds_(idInBounds), facts_(function.size()),
+  Analysis(const Function& function, Assumptions assumptions)
+      : function_(function), assumptions_(assumptions), facts_(function.size()),
         now_(function.size()) {}
 
   std::vector<Facts> run() {
-    for (round_ = 1; grew_; ++round_) {
-      grew_ = false;
-      for (Id id = 0; id < function_.size(); ++id) visit(id);
-      forget(0);
-    }
+    // Ranges first grow until they hold all that their Vars are given, and overshoot. From then on,
+    // each round's values bound the Vars anew, more tightly.
+    for (grew_ = true; grew_;) visitAll();
+    for (int i = 0; i < kMaxTightenings && tighten(); ++i) visitAll();
     for (Id id = 0; id < function_.size(); ++id)
       if (function_[id].op == Op::Var) facts_[id].result = now_[id].range;
     return std::move(facts_);
@@ -128,47 +49,95 @@ private:
     Id below = kNoId; // A value that it is less than.
     int readIn = 0;   // For a Var, the last round that read it.
   };
+  // A Number that is what a Var once held, plus so much.
+  struct Step {
+    Id variable = kNoId;
+    Range size = Range::of(0.);
+  };
+  struct Assignment {
+    Id variable;
+    Id set;
+    Id region; // The innermost.
+    Range value;
+  };
   struct Region {
+    Id opener;
     size_t undoSize;
+    bool isInElse = false;
     bool thenJumps = false;
   };
+  // For a Var of a bool, and each of false and true: the one arm that can give it that value.
+  struct Cause {
+    Id opener = kNoId;
+    bool isInElse = false;
+    Id value = kNoId;
+    int count = 0;
+  };
+
+  void visitAll() {
+    ++round_;
+    grew_ = false;
+    assignments_.clear();
+    for (Id id = 0; id < function_.size(); ++id) visit(id);
+    forget(0);
+  }
+
+  // A word that has become a Number shares what is known of it.
+  Id rootOf(Id id) const {
+    const Instr& instr = function_[id];
+    const bool isWidened = instr.op == Op::Convert && instr.type.isNumber() &&
+                           function_[instr.args[0]].type.isInteger();
+    return isWidened ? instr.args[0] : id;
+  }
+  Range rangeOf(Id id) const { return now_[rootOf(id)].range; }
 
   void visit(Id id) {
     const Instr& instr = function_[id];
     Facts& facts = facts_[id];
     for (size_t i = 0; i < 2 && instr.args[i] != kNoId; ++i)
-      facts.operands[i] = now_[instr.args[i]].range;
+      facts.operands[i] = rangeOf(instr.args[i]);
 
     if (instr.info().effect == Effect::Control) {
-      visitControl(instr);
+      visitControl(id);
     } else if (instr.op == Op::Var) {
+      if (!isTracked(instr.type)) return;
       if (round_ == 1) now_[id].range = facts.operands[0];
-      if (round_ == kMaxRounds &&
-          isTracked(instr.type)) // Give up, rather than take quadratic time.
-        now_[id].range =
-            function_.promoted || instr.type == kBool ? whole(instr.type.scalar) : kOnlyAFloatTells;
-      absorb(id, facts.operands[0]);
+      // Give up, rather than take quadratic time.
+      if (round_ == kMaxRounds) {
+        const bool mayBeFraction = now_[id].range.mayBeFraction;
+        now_[id].range = anyOf(instr.type);
+        now_[id].range.mayBeFraction = mayBeFraction;
+      }
+      assign(id, id, instr.args[0]);
     } else if (instr.op == Op::Set) {
-      absorb(instr.args[0], facts.operands[1]);
+      if (isTracked(function_[instr.args[0]].type)) assign(instr.args[0], id, instr.args[1]);
     } else {
       if (instr.accessesElement()) facts.isInBounds = isInBounds(instr);
       if (!isTracked(instr.type)) return;
-      facts.result = transfer(instr, facts.operands[0], facts.operands[1]);
-      if (function_.promoted || !keepsTrueValue(function_, instr))
-        facts.result = stored(facts.result, instr.type.scalar);
+      const Range range = transfer(instr, facts.operands[0], facts.operands[1]);
+      if (instr.type.isNumber()) facts.result = range;
+      else if (range.fits(instr.type.scalar)) facts.result = {.lo = range.lo, .hi = range.hi};
+      else facts.result = anyOf(instr.type);
       now_[id] = {facts.result};
+      if (instr.type.isNumber()) noteStep(id, facts);
     }
   }
 
-  void visitControl(const Instr& instr) {
-    if (instr.opensRegion()) regions_.push_back({undo_.size()});
+  void visitControl(Id id) {
+    const Instr& instr = function_[id];
+    if (instr.opensRegion()) {
+      parents_.resize(function_.size());
+      parents_[id] = regions_.empty() ? kNoId : regions_.back().opener;
+      regions_.push_back({id, undo_.size()});
+    }
     if (instr.op == Op::If) assume(instr.args[0], true);
     if (instr.isJump()) hasJumped_ = true;
     if (instr.op == Op::Else) {
-      const Id opener = function_[instr.imm].imm;
-      regions_.back().thenJumps = std::exchange(hasJumped_, false);
-      forget(regions_.back().undoSize);
-      assume(function_[opener].args[0], false);
+      Region& region = regions_.back();
+      region.isInElse = true;
+      region.thenJumps = std::exchange(hasJumped_, false);
+      forget(region.undoSize);
+      assume(function_[region.opener].args[0], false);
     } else if (instr.op == Op::End) {
       const Region region = regions_.back();
       regions_.pop_back();
@@ -180,71 +149,259 @@ private:
     }
   }
 
+  Range rangeOfLaunch(LaunchWord word) const {
+    for (const Precondition& given : assumptions_.preconditions)
+      if (std::bit_cast<uint32_t>(given.word) == std::bit_cast<uint32_t>(word))
+        return {given.lo, given.hi};
+    const bool isSize = word.kind != LaunchWord::Kind::Scalar && word.derived == LaunchWord::Derived::No;
+    return isSize ? Range{0, kMaxLength} : Range::anyNumber();
+  }
+
+  Range rangeOfPosition(Position position) const {
+    const uint32_t index = std::to_underlying(position);
+    const bool isLinear = index % 4 == 0 || position >= Position::Lane;
+    double size = 1;
+    double threads = 1;
+    double groups = 1;
+    for (uint8_t axis = 0; axis < 3; ++axis) {
+      if (!isLinear && axis + 1U != index % 4) continue;
+      const double along = rangeOfLaunch({LaunchWord::Kind::Threads, axis}).hi;
+      size *= function_.workgroup[axis];
+      threads = std::min<double>(threads * along, kMaxLength);
+      groups *= std::ceil(along / function_.workgroup[axis]);
+    }
+    // Workgroups that are thicker than a launch is may each have only one of its threads.
+    groups = std::min(groups, isLinear && size != function_.workgroup[0] ? kMaxLength
+                                                                         : std::ceil(kMaxLength / size));
+    if (position < Position::Local) return {0, threads - 1};
+    if (position < Position::Group || position == Position::Subgroup) return {0, size - 1};
+    if (position < Position::Groups) return {0, groups - 1};
+    if (position < Position::Lane) return {1, groups};
+    if (position == Position::Lane) return {0, 127};
+    return {1, position == Position::Subgroups ? size : 128};
+  }
+
+  Range rangeOfLoad(const Instr& load) const {
+    const Memory& memory = function_.memories[load.imm];
+    if (memory.space != Space::Table) return anyOf(memory.element);
+    Range range{0, 0};
+    for (const uint32_t bits : memory.table)
+      range = hull(range, Range::of(decode(memory.element.scalar, bits)));
+    return range;
+  }
+
+  Range rangeOfCast(const Instr& cast, Range a) const {
+    const Instr& source = function_[cast.args[0]];
+    if (!cast.type.isNumber()) {
+      if (!isTracked(source.type) || cast.type.lanes != source.type.lanes) return {};
+      if (!source.type.isNumber() || cast.op != Op::Convert) return a;
+      if (cast.type == kBool) return {0, 1};
+      const Range all = anyOf(cast.type);
+      return hull({std::clamp(a.lo, all.lo, all.hi), std::clamp(a.hi, all.lo, all.hi)},
+                  a.mayBeNaN ? Range{0, 0} : Range{all.hi, all.lo});
+    }
+    if (source.op == Op::Construct && cast.op == Op::Bitcast) {
+      const Instr& low = function_[source.args[0]];
+      const Instr& high = function_[source.args[1]];
+      if (low.op == Op::Const && high.op == Op::Const)
+        return Range::of(valueOfNumber({low.imm, high.imm}));
+    }
+    if (source.type.isInteger() && cast.op == Op::Convert) return a;
+    if (source.type.isLong() && cast.op == Op::Convert) return Range::of(source.type.scalar);
+    Range range = Range::anyNumber();
+    range.isSingle = source.rounds();
+    range.mayBeFraction = !source.rounds();
+    return range;
+  }
+
+  Range rangeOverThreads(const Instr& instr, Range a) const {
+    const Op combiner = instr.info().combiner;
+    if (combiner != Op::Add && combiner != Op::Mul) return a;
+    if (!instr.type.isNumber()) return {};
+    const double count = std::min(volumeOf(function_.workgroup),
+                                  instr.info().effect == Effect::Group ? UINT32_MAX : 128);
+    Range range = combiner == Op::Add ? rangeOfNumber(Op::Mul, a, {1, count})
+                                      : rangeOfNumber(Op::Pow, a, {1, count});
+    if (!range.isExact()) range = {-kEndless, kEndless, true};
+    range.mayBeMinusZero = false;
+    return hull(range, Range::of(identityOf(combiner, kI32)));
+  }
+
   Range transfer(const Instr& instr, Range a, Range b) {
-    const Type from = instr.args[0] != kNoId ? function_[instr.args[0]].type : kVoid;
     switch (instr.op) {
-    case Op::Const:
-      return {decode(instr.type.scalar, instr.imm), decode(instr.type.scalar, instr.imm)};
+    case Op::Const: return Range::of(decode(instr.type.scalar, instr.imm));
     case Op::Position:
-    case Op::Hardware:
-      return rangeOfPosition(static_cast<Position>(instr.imm), function_.workgroup);
-    case Op::Launch:
-      return std::bit_cast<LaunchWord>(instr.imm).kind == LaunchWord::Kind::Scalar
-                 ? Range{}
-                 : Range{0, kMaxLength};
+    case Op::Hardware: return rangeOfPosition(static_cast<Position>(instr.imm));
+    case Op::Launch: return rangeOfLaunch(std::bit_cast<LaunchWord>(instr.imm));
     case Op::Get: now_[instr.args[0]].readIn = round_; return a;
-    case Op::Load: return whole(function_.memories[instr.imm].element.scalar);
-    case Op::Whole: return kOnlyAFloatTells;
+    case Op::Load: return rangeOfLoad(instr);
+    case Op::Extract: return a;
+    case Op::Construct:
+      for (const Id lane : instr.operands()) a = hull(a, rangeOf(lane));
+      return a;
     case Op::Select:
       return hull(rangeIf(instr.args[0], true, instr.args[1]),
                   rangeIf(instr.args[0], false, instr.args[2]));
     default: break;
     }
-    if (!isTracked(from) || instr.info().effect != Effect::Pure) return {};
-    if (instr.info().typing == Typing::Cast) return a;
-
-    const bool isUnary = instr.args[1] == kNoId;
-    if (isUnary) b = a;
-    const bool seesTrueValues =
-        instr.imm == kByValue || (a.fits(from.scalar) && b.fits(from.scalar));
-    if (instr.type == kBool) return seesTrueValues ? logic(instr.op, a, b) : Range{};
-    const bool compares = instr.op == Op::Min || instr.op == Op::Max || instr.op == Op::Abs;
-    if (compares || instr.op == Op::Add || instr.op == Op::Sub || instr.op == Op::Mul ||
-        instr.op == Op::Neg) {
-      if (a.isFloat || b.isFloat || (compares && !seesTrueValues)) return kOnlyAFloatTells;
-      return arithmetic(instr.op, a, b);
-    }
-    // As a float, `a % 0` is NaN.
-    if (instr.op == Op::Rem && !function_.promoted && b.lo <= 0 && b.hi >= 0) return {};
-    return onBits(instr.op, stored(a, from.scalar),
-                  stored(b, function_[instr.args[isUnary ? 0 : 1]].type.scalar));
+    const OpInfo& info = instr.info();
+    if (info.typing == Typing::Cast) return rangeOfCast(instr, a);
+    if (instr.args[0] == kNoId || !isTracked(function_[instr.args[0]].type) ||
+        instr.accessesMemory() || info.typing == Typing::Given || info.typing == Typing::Ballot ||
+        (info.isCollective() && instr.type == kBool))
+      return Range::anyNumber();
+    if (info.isCollective()) return rangeOverThreads(instr, a);
+    if (instr.args[1] == kNoId) b = a;
+    if (instr.type == kBool) return rangeOfTest(instr.op, a, b);
+    if (!instr.type.isNumber()) return rangeOfWord(instr.op, a, b);
+    if (instr.op != Op::Mul || instr.args[0] != instr.args[1]) return rangeOfNumber(instr.op, a, b);
+    const Range size = rangeOfNumber(Op::Abs, a, a);
+    return rangeOfNumber(Op::Mul, size, size);
   }
 
-  // Widens a Var's range. If the Var was read in this round, the growth may feed on itself, so it
-  // jumps ahead.
-  void absorb(Id variable, Range value) {
+  // Vars
+
+  void assign(Id variable, Id set, Id value) {
     const Type type = function_[variable].type;
+    const Range given = rangeOf(value);
+    if (type.isNumber())
+      assignments_.push_back(
+          {variable, set, regions_.empty() ? kNoId : regions_.back().opener, given});
+    if (type == kBool && round_ == 1) noteCause(variable, value);
+
     Range& range = now_[variable].range;
-    if (!isTracked(type) || (value.within(range.lo, range.hi) && (range.isFloat || !value.isFloat)))
-      return;
-    Range grown = hull(range, value);
+    Range grown = hull(range, given);
+    if (grown == hull(range, range)) return;
+    // If the Var was read in this round, the growth may feed on itself, so it jumps ahead.
     if (now_[variable].readIn == round_) {
       grew_ = true;
-      const Range limit = whole(type.scalar);
-      const double infinity = Range{}.hi;
+      const Range limit = anyOf(type);
       if (grown.lo < range.lo)
-        grown.lo = grown.lo >= 0 ? 0 : grown.lo >= limit.lo ? limit.lo : -infinity;
-      if (grown.hi > range.hi)
-        grown.hi = grown.hi <= limit.hi ? limit.hi : grown.hi < 0x1p32 ? 0x1p32 - 1 : infinity;
+        grown.lo = grown.lo >= 1 ? 1 : std::max(0 - stepAbove(-grown.lo, 0x1p31), limit.lo);
+      if (grown.hi > range.hi) grown.hi = std::min(stepAbove(grown.hi, 0x1p31 - 1), limit.hi);
     }
     range = grown;
+  }
+
+  void noteStep(Id id, const Facts& facts) {
+    const Instr& instr = function_[id];
+    const auto [a, b, c, d] = instr.args;
+    steps_.resize(function_.size());
+    Step& step = steps_[id] = {};
+    if (instr.op == Op::Get) step.variable = a;
+    if (instr.op == Op::Select && steps_[b].variable == steps_[c].variable)
+      step = {steps_[b].variable, hull(steps_[b].size, steps_[c].size)};
+    if (instr.op != Op::Add && instr.op != Op::Sub) return;
+    // Of two Vars, the older is more likely to be the sum.
+    const size_t own = instr.op == Op::Add && steps_[b].variable < steps_[a].variable ? 1 : 0;
+    const Step from = steps_[instr.args[own]];
+    const Range size = rangeOfNumber(instr.op, from.size, facts.operands[1 - own]);
+    if (size.isExact()) step = {from.variable, size};
+  }
+
+  // How much the Set adds, if that is all that it does, and exactly.
+  std::optional<Range> stepOf(const Assignment& assignment) const {
+    if (assignment.set == assignment.variable) return std::nullopt;
+    const Step& step = steps_[function_[assignment.set].args[1]];
+    if (step.variable != assignment.variable) return std::nullopt;
+    return step.size;
+  }
+
+  // A loop ends before a Var that each round moves one way has crossed its range.
+  void countTrips(std::span<const Assignment> own, Range range, std::vector<double>& trips) const {
+    for (const Assignment& each : own) {
+      const Id loop = each.region;
+      const std::optional<Range> step = stepOf(each);
+      if (!step || !range.isExact() || loop == kNoId || loop < each.variable ||
+          function_[loop].op != Op::Loop || step->mayBeZero() || step->lo * step->hi < 0 ||
+          std::ranges::count_if(own, [&](const Assignment& other) {
+            return other.set > loop && other.set < function_[loop].imm;
+          }) != 1)
+        continue;
+      const double least = std::min(std::abs(step->lo), std::abs(step->hi));
+      if (isReadInRound(function_[each.set].args[1], loop))
+        trips[loop] = std::min(trips[loop], std::floor((range.hi - range.lo) / least) + 1);
+    }
+  }
+
+  // Whether the step starts from what the Var holds in this round of the loop.
+  bool isReadInRound(Id step, Id loop) const {
+    const Instr& instr = function_[step];
+    return (instr.op == Op::Add || instr.op == Op::Sub) &&
+           function_[instr.args[0]].op == Op::Get && instr.args[0] > loop && steps_[instr.args[0]].variable == steps_[step].variable;
+  }
+
+  // What a Var is given outright, plus all the steps that loops can add to that.
+  std::optional<Range> sumOfSteps(std::span<const Assignment> own,
+                                  const std::vector<double>& trips) const {
+    Range start = own[0].value;
+    Range added = Range::of(0.);
+    for (const Assignment& each : own) {
+      const std::optional<Range> step = stepOf(each);
+      double times = 1;
+      for (Id region = each.region; region != kNoId && region > each.variable;
+           region = parents_[region])
+        if (function_[region].op == Op::Loop) times = std::min(times * trips[region], kMaxTrips);
+      if (step) added = rangeOfNumber(Op::Add, added, rangeOfNumber(Op::Mul, *step, {0, times}));
+      else start = hull(start, each.value);
+    }
+    const Range sum = rangeOfNumber(Op::Add, start, added);
+    return sum.isExact() ? std::optional(sum) : std::nullopt;
+  }
+
+  // Says whether any Var's range has shrunk.
+  bool tighten() {
+    if (std::ranges::all_of(assignments_, [&](const Assignment& it) {
+          return now_[it.variable].range.magnitude() < 0x1p31 - 1;
+        }))
+      return false;
+    std::ranges::sort(assignments_, {},
+                      [](const Assignment& it) { return uint64_t{it.variable} << 32 | it.set; });
+    std::vector<std::span<const Assignment>> variables;
+    for (size_t first = 0, end = 0; first < assignments_.size(); first = end) {
+      while (end < assignments_.size() && assignments_[end].variable == assignments_[first].variable)
+        ++end;
+      variables.push_back(std::span(assignments_).subspan(first, end - first));
+    }
+
+    bool shrank = false;
+    const auto limit = [&](Range& range, Range tighter) {
+      tighter.lo = std::max(tighter.lo, range.lo);
+      tighter.hi = std::min(tighter.hi, range.hi);
+      shrank |= tighter.lo != range.lo || tighter.hi != range.hi || tighter.mayBeNaN != range.mayBeNaN;
+      range = tighter;
+    };
+    std::vector<double> trips(function_.size(), kMaxTrips);
+    for (const std::span<const Assignment> own : variables) {
+      Range given = own[0].value;
+      for (const Assignment& each : own) given = hull(given, each.value);
+      Range& range = now_[own[0].variable].range;
+      limit(range, given);
+      countTrips(own, range, trips);
+    }
+    for (const std::span<const Assignment> own : variables)
+      if (const std::optional<Range> sum = sumOfSteps(own, trips))
+        limit(now_[own[0].variable].range, *sum);
+    return shrank;
+  }
+
+  // Conditions
+
+  void noteCause(Id variable, Id value) {
+    causes_.resize(function_.size());
+    for (const uint32_t truth : {0, 1}) {
+      if (function_[value].op == Op::Const && function_[value].imm != truth) continue;
+      Cause& cause = causes_[variable][truth];
+      const bool isInArm = !regions_.empty() && regions_.back().opener == variable + 1;
+      cause = {isInArm ? variable + 1 : kNoId, isInArm && regions_.back().isInElse, value, cause.count + 1};
+    }
   }
 
   bool isInBounds(const Instr& access) const {
     const Memory& memory = function_.memories[access.imm];
     const Known& index = now_[access.args[0]];
     if (memory.length != 0) return index.range.within(0, memory.length - 1.);
-    if (function_[access.args[0]].is(Position::Thread) && idInBounds_) return true;
+    if (function_[access.args[0]].is(Position::Thread) && assumptions_.idInBounds) return true;
     const LaunchWord length{LaunchWord::Kind::Length, 0, memory.parameter};
     return index.range.lo >= 0 && index.below != kNoId && function_[index.below].op == Op::Launch &&
            function_[index.below].imm == std::bit_cast<uint32_t>(length);
@@ -253,7 +410,7 @@ private:
   Range rangeIf(Id condition, bool truth, Id value) {
     const size_t undoSize = undo_.size();
     assume(condition, truth);
-    const Range range = now_[value].range;
+    const Range range = rangeOf(value);
     forget(undoSize);
     return range;
   }
@@ -267,27 +424,68 @@ private:
       assume(a, truth, depth + 1);
       assume(b, truth, depth + 1);
     }
-    if (instr.op != Op::Lt && instr.op != Op::Le && (instr.op != Op::Eq || !truth)) return;
-    const Type type = function_[a].type;
-    if (!type.isInteger() || now_[a].range.isFloat || now_[b].range.isFloat) return;
-    if (instr.imm != kByValue &&
-        !(now_[a].range.fits(type.scalar) && now_[b].range.fits(type.scalar)))
+    // `i < n && x[i] > 0` is a branch, whose result is read right after it.
+    if (instr.op == Op::Get && function_[a + 1].op == Op::If &&
+        function_.endOf(a + 1) + 1 == condition) {
+      const Cause cause = causes_[a][truth ? 1 : 0];
+      if (cause.count == 1 && cause.opener != kNoId) {
+        assume(function_[cause.opener].args[0], !cause.isInElse, depth + 1);
+        assume(cause.value, truth, depth + 1);
+      }
+    }
+    if (instr.op == Op::Convert && truth) exclude(rootOf(a), 0);
+    if (instr.op != Op::Lt && instr.op != Op::Le && instr.op != Op::Eq) return;
+    if (!contains(kWords | kJsNumbers, function_[a].type) || !isComparedExactly(a) ||
+        !isComparedExactly(b))
       return;
+    a = rootOf(a);
+    b = rootOf(b);
+    if (instr.op == Op::Eq && !truth) {
+      if (const Range other = now_[b].range; other.within(other.lo, other.lo)) exclude(a, other.lo);
+      return;
+    }
+    if (!truth && (now_[a].range.mayBeNaN || now_[b].range.mayBeNaN)) return;
     if (!truth) std::swap(a, b);
-    order(a, b, (instr.op == Op::Lt) == truth ? 1 : 0);
-    if (instr.op == Op::Eq) order(b, a, 0);
+    order(a, b, (instr.op == Op::Lt) == truth);
+    if (instr.op == Op::Eq) order(b, a, false);
   }
 
-  // Learns that `less + gap <= more`.
-  void order(Id less, Id more, double gap) {
+  // See passes/narrow.h.
+  bool isComparedExactly(Id id) const {
+    const Instr& instr = function_[id];
+    const auto isWhole = [&](Id operand) { return !rangeOf(operand).mayBeFraction; };
+    return isWhole(id) || ((instr.op == Op::Div || instr.op == Op::Sqrt) &&
+                           std::ranges::all_of(instr.operands(), isWhole));
+  }
+
+  void exclude(Id id, double value) {
+    undo_.emplace_back(id, now_[id]);
+    Range& range = now_[id].range;
+    if (range.mayBeFraction || range.lo == range.hi || std::abs(value) >= kMaxExact) return;
+    if (range.lo == value) ++range.lo;
+    else if (range.hi == value) --range.hi;
+    range.isNonZero |= value == 0;
+    range.mayBeMinusZero &= value != 0;
+  }
+
+  // Learns that `less <= more`, or if it `isStrict` that `less < more`.
+  void order(Id less, Id more, bool isStrict) {
     Known& low = now_[less];
     Known& high = now_[more];
-    if (less == more || low.range.lo + gap > high.range.hi) return; // The code cannot be reached.
+    // A whole number is a whole step away.
+    const auto atMost = [&](double end, const Range& own) {
+      if (own.mayBeFraction || std::abs(end) >= kMaxExact) return end;
+      return isStrict ? std::ceil(end) - 1 : std::floor(end);
+    };
+    const double hi = std::min(low.range.hi, atMost(high.range.hi, low.range));
+    const double lo = std::max(high.range.lo, -atMost(-low.range.lo, high.range));
+    if (less == more || hi < low.range.lo || lo > high.range.hi) return; // It cannot be reached.
     undo_.emplace_back(less, low);
     undo_.emplace_back(more, high);
-    low.range.hi = std::min(low.range.hi, high.range.hi - gap);
-    high.range.lo = std::max(high.range.lo, low.range.lo + gap);
-    if (gap != 0 && function_[more].op == Op::Launch) low.below = more;
+    low.range.hi = hi;
+    high.range.lo = lo;
+    low.range.mayBeNaN = high.range.mayBeNaN = false;
+    if (isStrict && function_[more].op == Op::Launch) low.below = more;
     else if (high.below != kNoId) low.below = high.below;
   }
 
@@ -297,11 +495,16 @@ private:
   }
 
   const Function& function_;
-  bool idInBounds_;
+  Assumptions assumptions_;
   std::vector<Facts> facts_;
   std::vector<Known> now_;
   std::vector<std::pair<Id, Known>> undo_;
   std::vector<Region> regions_;
+  std::vector<Assignment> assignments_; // To Numbers, in this round.
+  // These are by instruction, and empty until one needs them.
+  std::vector<Id> parents_;
+  std::vector<Step> steps_;
+  std::vector<std::array<Cause, 2>> causes_;
   int round_ = 0;
   bool grew_ = true;
   bool hasJumped_ = false;
@@ -309,8 +512,8 @@ private:
 
 } // namespace
 
-std::vector<Facts> analyseRanges(const Function& function, bool idInBounds) {
-  return Analysis(function, idInBounds).run();
+std::vector<Facts> analyseRanges(const Function& function, Assumptions assumptions) {
+  return Analysis(function, assumptions).run();
 }
 
 } // namespace gridloom

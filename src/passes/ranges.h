@@ -1,23 +1,28 @@
-// Range analysis: an interval for every integer and bool.
+// Range analysis: an interval for every word, bool and Number. A vector has one for all its lanes.
 //
-// Before promotion the intervals hold true values, which may lie outside their types; after it
-// they hold what is stored. Branch conditions narrow them, and a Var has one for its whole life.
+// Branch conditions narrow the intervals, and a Var has one for its whole life. That of a Number which
+// a loop only adds to follows from how often the loop can run.
 #pragma once
 
-#include <limits>
+#include <span>
 #include <vector>
 
 #include "ir/function.h"
+#include "passes/interval.h"
 
 namespace gridloom {
 
-struct Range {
-  double lo = -std::numeric_limits<double>::infinity();
-  double hi = std::numeric_limits<double>::infinity();
-  bool isFloat = false; // Only a float can tell the true value, which may be NaN or infinite.
+// Says that a launch word, read as its own type, is between two ends. The host tests it at each launch.
+struct Precondition {
+  LaunchWord word;
+  double lo;
+  double hi;
+};
 
-  bool within(double least, double most) const { return lo >= least && hi <= most; }
-  bool fits(Scalar integer) const { return within(lowest(integer), highest(integer)); }
+struct Assumptions {
+  // Every array parameter that is indexed by g.id has an element for each thread.
+  bool idInBounds = false;
+  std::span<const Precondition> preconditions = {};
 };
 
 // What is known at one instruction.
@@ -27,7 +32,6 @@ struct Facts {
   bool isInBounds = false; // Of a memory access.
 };
 
-// With `idInBounds`, every array parameter that is indexed by g.id has an element for each thread.
-std::vector<Facts> analyseRanges(const Function& function, bool idInBounds = false);
+std::vector<Facts> analyseRanges(const Function& function, Assumptions assumptions = {});
 
 } // namespace gridloom

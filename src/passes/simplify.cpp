@@ -72,17 +72,20 @@ bool masksLocalPosition(Range value, Range mask) {
 } // namespace
 
 Function simplify(const Function& function, BoundsChecks checks) {
-  const std::vector<Facts> facts = analyseRanges(function, checks.idInBounds);
+  const std::vector<Facts> facts = analyseRanges(function, {checks.idInBounds});
   std::vector<Instr> run;
   return rewrite(function, [&](Builder& out, Id old, Instr& instr) {
     const auto& [result, operands, isInBounds] = facts[old];
+    // WGSL rejects a constant index that is negative, even where it cannot be reached.
+    if (instr.accessesElement() && out.numberOf(instr.args[0]).value_or(0) < 0)
+      return instr.type == kVoid ? kNoId : out.constant(instr.type, 0);
     if (instr.accessesElement() && !isInBounds &&
         (checks.areWanted(instr.at) || out.numberOf(instr.args[0])))
       return instr.writesMemory()
                  ? checkedWrite(out, instr, instr.op == Op::Store && function.continuesRun(old),
                                 run)
                  : checkedLoad(out, instr);
-    if (result.lo == result.hi && (instr.op == Op::Get || function.isPure(instr)))
+    if (result.lo == result.hi && !instr.type.isNumber() && (instr.op == Op::Get || function.isPure(instr)))
       return out.constant(instr.type, result.lo);
 
     const auto [a, b] = operands;

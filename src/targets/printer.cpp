@@ -373,7 +373,7 @@ std::string nameOfWord(const Kernel& kernel, LaunchWord word) {
   const std::string_view axis = std::string_view("xyz").substr(std::min<size_t>(word.index, 2), 1);
   if (word.kind == Threads || word.kind == Groups)
     return concat({word.kind == Threads ? "threads_" : "groups_", axis});
-  if (word.kind == Elements) return "elements";
+  if (word.kind > Groups) return std::string(nameOf(word.kind));
   const std::string& name = kernel.parameters[word.parameter].name;
   if (word.kind == Scalar) return name;
   std::string text = concat({name, "_", nameOf(word.kind)});

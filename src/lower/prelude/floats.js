@@ -216,23 +216,29 @@ export function log1p(a, g) {
 export function pow(a, b, g) {
   if (isTiny(b, g)) return 1;
   if (g.isNaN(a) || g.isNaN(b)) return NaN;
-  const size = Math.abs(a);
   const isWhole = g.f32(Math.floor(b)) === b;
+  // The root of a square is exact, so 169 ** 1.5 is 13 ** 3.
+  let [size, power] = [Math.abs(a), b];
+  for (let roots = 0; roots < 2 && size < 2 ** 48 && g.f32(Math.floor(power)) !== power; roots++) {
+    const root = g.f32(Math.floor(Math.sqrt(size) + 0.5));
+    if (root * root !== size) break;
+    [size, power] = [root, 2 * power];
+  }
   let result;
   if (!isOrdinary(size, g) || g.isInf(b)) {
     result = size === 1 ? NaN : size > 1 === b > 0 ? Infinity : 0;
   } else if (a < 0 && !isWhole) {
     result = NaN;
-  } else if (isWhole && Math.abs(b) <= 128) {
+  } else if (g.f32(Math.floor(power)) === power && Math.abs(power) <= 128) {
     // Repeated squaring is exact wherever the result can be.
     let square = b < 0 ? 1 / size : size;
     result = 1;
-    for (let bits = g.i32(Math.abs(b)); bits !== 0; bits >>= 1) {
+    for (let bits = g.i32(Math.abs(power)); bits !== 0; bits >>= 1) {
       if (bits & 1) result *= square;
       square *= square;
     }
   } else {
-    result = Math.exp(b * Math.log(size));
+    result = Math.exp(power * Math.log(size));
   }
   return isWhole && (b & 1) !== 0 ? withSignOf(result, a, g) : result;
 }

@@ -30,7 +30,7 @@ export function shuffleWithin(a, lane, g) {
 }
 
 export function shuffleLong(a, lane, g) {
-  return g.bitcast(g.u64, g.subgroupShuffle(g.bitcast(g.vec(g.u32, 2), a), lane));
+  return g.bitcast(g.typeOf(a), g.subgroupShuffle(g.bitcast(g.vec(g.u32, 2), a), lane));
 }
 
 export function inclusiveByShuffles(a, g, combine) {

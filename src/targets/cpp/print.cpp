@@ -104,6 +104,7 @@ public:
 
   std::string typeName(Type type) const override {
     if (type.isMatrix()) return flavour_.matrix(MatrixType::of(type));
+    if (type.isNumber()) type = {Scalar::U64};
     const std::string_view lane = flavour_.scalars[std::to_underlying(type.scalar)];
     return type.isVector() ? fill(flavour_.vector, {lane, type.lanes}) : std::string(lane);
   }
@@ -123,7 +124,7 @@ public:
 
   std::string wideLiteral(Type type, uint64_t bits) const override {
     std::string own = concat({std::to_string(bits), "u", flavour_.longSuffix});
-    if (type.scalar == Scalar::U64) return own;
+    if (type.scalar == Scalar::U64 || type.isNumber()) return own;
     std::string text = concat({std::to_string(static_cast<int64_t>(bits)), flavour_.longSuffix});
     if (type.scalar == Scalar::F64) text = decimalOf(std::bit_cast<double>(bits));
     if (type.scalar == Scalar::F64 ? !std::isfinite(std::bit_cast<double>(bits))

@@ -7,7 +7,7 @@ namespace {
 
 using enum Binding;
 
-constexpr TypeSet kWide = kLongs | kDoubles;
+constexpr TypeSet kWide = kLongs | kDoubles | kJsNumbers;
 
 constexpr auto kRules = std::to_array<Rule>({
     {Op::Convert, polyfill("saturateI32"), kReals, setOf(Scalar::I32)},
@@ -43,7 +43,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {Op::Halve, spellPerLane("$T($0)")},
     {Op::UnpackF16, spellPerLane("float(as_type<half>(ushort($0)))")},
     {Op::Bitcast, spellPerLane("$T($0)"), kWords, kWords},
-    {Op::Bitcast, spell("$T($0)"), kLongs, kLongs},
+    {Op::Bitcast, spell("$T($0)"), kLongs | kJsNumbers, kLongs | kJsNumbers},
     {Op::Bitcast, spell("as_type<$T>($0)"), kWide},
     {Op::Bitcast, spellPerLane("as_type<$T>($0)")},
 

@@ -10,7 +10,7 @@ namespace gridloom {
 namespace {
 
 std::string typeName(Type type) {
-  if (type.isLong()) return "vec2u";
+  if (type.isWide()) return "vec2u";
   if (type.isMatrix()) {
     static constexpr std::array kRoles{"left", "right", "result"};
     const auto [role, scalar, rows, columns] = MatrixType::of(type);

@@ -74,7 +74,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {Op::Convert, spell("$T($0)")},
     {Op::Halve, spell("$T($0)")},
     {Op::UnpackF16, spellPerLane("unpack2x16float(u32($0)).x")},
-    {Op::Bitcast, spell("$T($0)"), kIntegers, kIntegers},
+    {Op::Bitcast, spell("$T($0)"), kIntegers | kJsNumbers, kIntegers | kJsNumbers},
     {Op::Bitcast, spell("bitcast<$T>($0)")},
     {Op::Abs, spell("abs($*)")},
     {Op::Min, spell("min($*)")},

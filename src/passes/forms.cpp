@@ -1,0 +1,311 @@
+#include "passes/forms.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "ir/rewriter.h"
+
+namespace gridloom {
+namespace {
+
+// A filter repeats its ops for the rare case, so it takes only a few. Comparisons are many, and those
+// of longer fractions are left to f32.
+constexpr uint32_t kMaxRoundedSteps = 8;
+constexpr uint32_t kMaxComparedSteps = 2;
+// Well inside an i64.
+constexpr double kMaxSized = 0x1.8p62;
+// No chain of such addends brings a number back from beyond 2⁵³.
+constexpr double kMaxSmall = 0x1p33;
+
+bool isTest(const Instr& instr) { return instr.info().typing == Typing::Test; }
+
+// The low bits of the result follow from those of the operands.
+bool keepsLowBits(const Instr& instr) {
+  const Op op = instr.info().combiner != Op::Nop ? instr.info().combiner : instr.op;
+  return op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Neg || op == Op::Select ||
+         op == Op::Var || op == Op::Get || op == Op::SubgroupShuffle;
+}
+
+// Rounding the operands first makes no difference.
+bool keepsOrder(Op op) {
+  return op == Op::Neg || op == Op::Abs || op == Op::Sign || op == Op::Min || op == Op::Max ||
+         op == Op::Select || op == Op::Var || op == Op::Get;
+}
+
+} // namespace
+
+Forms::Forms(const Function& function, Assumptions assumptions)
+    : facts(analyseRanges(function, assumptions)), function_(function), needs_(function.size()),
+      isFiltered_(function.size()), nextSet_(function.size(), kNoId) {
+  for (Id id = 0; id < function.size(); ++id)
+    if (function[id].op == Op::Set) nextSet_[id] = std::exchange(nextSet_[function[id].args[0]], id);
+  // An order of fractions is exact if they are exact anyway, so those tests come last.
+  for (const bool ordersFractions : {false, true}) {
+    for (Id id = 0; id < function.size(); ++id) {
+      const Instr& instr = function[id];
+      const auto [a, b] = facts[id].operands;
+      if (!instr.type.isNumber() && instr.op != Op::Set &&
+          ordersFractions == (isTest(instr) && instr.op != Op::Eq && hull(a, b).mayBeFraction))
+        visitUser(id);
+    }
+    settle();
+  }
+}
+
+Type Forms::holderOf(std::initializer_list<Range> ranges, bool onlySize) const {
+  Range all = *ranges.begin();
+  for (const Range range : ranges) all = hull(all, range);
+  if (all.fits(Scalar::I32)) return kI32;
+  if (all.fits(Scalar::U32)) return kU32;
+  if (all.fitsSingle()) return kF32;
+  return all.isExact() || (onlySize && all.within(-kMaxSized, kMaxSized)) ? kI64 : kNumber;
+}
+
+Type Forms::formOf(Id id) const {
+  const Instr& instr = function_[id];
+  const Range range = rangeOf(id);
+  Needs needs = needs_[id];
+  if (instr.op == Op::Get && !hasOwnSingle(instr.args[0])) return formOf(instr.args[0]);
+  if (hasOwnSingle(id)) needs &= ~kNeedsSingle;
+  if (needs == 0) return kVoid;
+  if (instr.op == Op::Get) return formOf(instr.args[0]);
+  const Type holder = holderOf({range}, needs == kNeedsSize && takesSize(id));
+  if (needs != kNeedsLowBits || holder.isInteger()) return holder;
+  // Integer division by 0 gives 0, which is what NaN and Infinity wrap to.
+  const bool divides = (instr.op == Op::Rem || isQuotient(id)) && operandsOf(id) != kNumber;
+  return range.isExact() || divides ? kI32 : holder;
+}
+
+// Whether the op on i64 is as good as on doubles, where only the size of a huge result matters.
+bool Forms::takesSize(Id id) const {
+  const auto [a, b] = facts[id].operands;
+  switch (function_[id].op) {
+  case Op::Add: return std::min(a.magnitude(), b.magnitude()) <= kMaxSmall || hull(a, b).lo >= 0;
+  case Op::Sub: return std::min(a.magnitude(), b.magnitude()) <= kMaxSmall;
+  case Op::Mul:
+  case Op::Neg:
+  case Op::Abs:
+  case Op::Sign:
+  case Op::Min:
+  case Op::Max:
+  case Op::Select: return true;
+  default: return false;
+  }
+}
+
+bool Forms::hasOwnSingle(Id id) const {
+  const Instr& instr = function_[id];
+  const Range range = rangeOf(id);
+  if (instr.op == Op::Get) return hasOwnSingle(instr.args[0]);
+  if (instr.op == Op::Rem || instr.op == Op::Pow || instr.info().isCollective()) return false;
+  if (instr.op == Op::Var)
+    return range.mayBeFraction ? (needs_[id] & ~kNeedsSingle) == 0 : range.mayBeMinusZero;
+  if (range.mayBeFraction) return true;
+  if (holderOf({range}, false).isInteger() && !range.mayBeMinusZero) return false;
+  const auto [a, b] = facts[id].operands;
+  const bool roundsOnce = (instr.op == Op::Add || instr.op == Op::Sub || instr.op == Op::Mul) &&
+                          a.fitsSingle() && b.fitsSingle();
+  return keepsOrder(instr.op) || roundsOnce;
+}
+
+bool Forms::isQuotient(Id id) const {
+  const Instr& instr = function_[id];
+  if (!instr.rounds() || function_[instr.args[0]].op != Op::Div) return false;
+  // From 2⁵² on, a double may round a quotient up to the next half.
+  const auto [a, b] = facts[instr.args[0]].operands;
+  return a.within(-0x1p52, 0x1p52) && b.isExact();
+}
+
+std::optional<size_t> Forms::comparedQuotient(Id id) const {
+  const Instr& instr = function_[id];
+  for (size_t i = 0; i < 2 && instr.op != Op::Eq; ++i) {
+    const auto [a, b] = facts[instr.args[i]].operands;
+    if (function_[instr.args[i]].op == Op::Div && b.lo > 0 &&
+        hull(hull(a, b), facts[id].operands[1 - i]).fits(Scalar::I32))
+      return i;
+  }
+  return std::nullopt;
+}
+
+Type Forms::operandsOf(Id id) const {
+  const Instr& instr = function_[id];
+  auto [a, b] = facts[id].operands;
+  if (instr.args[1] == kNoId) b = a;
+  if (instr.op == Op::Rem || isQuotient(id)) {
+    if (instr.op != Op::Rem) a = facts[instr.args[0]].operands[0];
+    if (instr.op != Op::Rem) b = facts[instr.args[0]].operands[1];
+    // The lowest word over -1 is no word.
+    const bool mayOverflow = instr.op != Op::Rem && needs_[id] != kNeedsLowBits &&
+                             a.lo == lowest(Scalar::I32) && b.lo < 0;
+    a.isSingle = b.isSingle = false;
+    const Type holder = holderOf({a, b}, false);
+    return holder == kF32 ? kNumber : mayOverflow && holder == kI32 ? kI64 : holder;
+  }
+  if (isTest(instr))
+    return holderOf({a, b}, std::min(a.magnitude(), b.magnitude()) <= kMaxSmall);
+  if (!instr.type.isNumber()) return holderOf({a}, true);
+  if (instr.op == Op::Min || instr.op == Op::Max || instr.op == Op::Abs || instr.op == Op::Sign ||
+      (instr.info().isCollective() && !keepsLowBits(instr))) {
+    // The lowest word has no size among the words.
+    const Range result = rangeOf(id);
+    return holderOf({a, b, result}, takesSize(id) && (result.isExact() || formOf(id) == kI64));
+  }
+  return keepsLowBits(instr) ? formOf(id) : kNumber;
+}
+
+bool Forms::isLeaf(Id id) const {
+  const Op op = function_[id].op;
+  return !rangeOf(id).mayBeFraction || op == Op::Bitcast || op == Op::Launch || op == Op::Get ||
+         op == Op::Rem || op == Op::Pow || op == Op::Convert;
+}
+
+// How many ops on fractions lie between the Number and its leaves. Over `most` if a filter cannot
+// bound their error.
+uint32_t Forms::stepsOf(Id id, uint32_t most) const {
+  const Instr& instr = function_[id];
+  if (isLeaf(id)) {
+    // A loop's fraction is made exact for what is rounded, but not for a mere comparison.
+    const bool isNarrow = instr.op == Op::Get && rangeOf(id).mayBeFraction &&
+                          (needs_[instr.args[0]] & ~kNeedsSingle) == 0;
+    return isNarrow && most <= kMaxComparedSteps ? most + 1 : 0;
+  }
+  const bool isRoot = !keepsOrder(instr.op) && instr.args[1] == kNoId;
+  if (most == 0 || ((isRoot || instr.op == Op::Div) && !isLeaf(instr.operands().back())))
+    return most + 1;
+  uint32_t steps = 1;
+  for (const Id operand : instr.operands())
+    if (function_[operand].type.isNumber() && steps <= most) steps += stepsOf(operand, most - steps);
+  return steps;
+}
+
+void Forms::need(Id id, Needs needs) {
+  if (!function_[id].type.isNumber() || (needs & ~needs_[id]) == 0) return;
+  needs_[id] |= needs;
+  pending_.push_back(id);
+}
+
+void Forms::needAs(Id id, Type type, bool onlySize) {
+  if (type == kVoid) return;
+  need(id, type.isInteger()            ? kNeedsLowBits
+           : type == kF32              ? kNeedsSingle
+           : type == kI64 && onlySize ? kNeedsSize
+                                       : kNeedsValue);
+}
+
+void Forms::needLeaves(Id id) {
+  if (!function_[id].type.isNumber()) return;
+  // Dividing by a zero shows its sign.
+  need(id, isLeaf(id) ? kNeedsValue | kNeedsSingle : kNeedsSingle);
+  if (!isLeaf(id))
+    for (const Id operand : function_[id].operands()) needLeaves(operand);
+}
+
+// An op that takes Numbers and gives something else.
+void Forms::visitUser(Id id) {
+  const Instr& instr = function_[id];
+  const auto [a, b, c, d] = instr.args;
+  if (a == kNoId || !function_[a].type.isNumber()) return;
+  const Range range = facts[id].operands[0];
+  if (isTest(instr)) {
+    if (!hull(range, facts[id].operands[1]).mayBeFraction) {
+      const Type type = operandsOf(id);
+      const bool isDecided = rangeOf(id).lo == rangeOf(id).hi && !type.isInteger();
+      for (const Id operand : {a, b}) needAs(operand, isDecided ? kVoid : type, true);
+    } else if (const std::optional<size_t> quotient = comparedQuotient(id)) {
+      for (const Id operand : function_[instr.args[*quotient]].operands()) needAs(operand, kI32);
+      needAs(instr.args[1 - *quotient], kI32);
+    } else if (instr.op == Op::Eq) {
+      for (const Id operand : {a, b}) need(operand, kNeedsValue);
+    } else {
+      isFiltered_[id] =
+          stepsOf(a, kMaxComparedSteps) + stepsOf(b, kMaxComparedSteps) <= kMaxComparedSteps;
+      for (const Id operand : {a, b})
+        if (isFiltered(id)) needLeaves(operand);
+        else need(operand, kNeedsSingle);
+    }
+  } else if (instr.type == kF32 || (instr.type == kBool && range.mayBeFraction)) {
+    need(a, kNeedsSingle);
+  } else if (instr.type == kF64 || (instr.type.isLong() && (instr.op == Op::Wrap || !range.isExact()))) {
+    need(a, kNeedsValue | (range.mayBeMinusZero && instr.type == kF64 ? kNeedsSingle : 0));
+  } else if (instr.op == Op::Wrap || (instr.op == Op::Index && range.within(-0x3p30, 0x1p32 - 1))) {
+    need(a, kNeedsLowBits);
+  } else {
+    needAs(a, operandsOf(id), true);
+  }
+}
+
+// Passes what a Number's users need on to its operands.
+void Forms::visitNumber(Id id) {
+  const Instr& instr = function_[id];
+  const Range range = rangeOf(id);
+  if (instr.op == Op::Get) return need(instr.args[0], needs_[id]);
+  const bool givesSingle = (needs_[id] & kNeedsSingle) != 0;
+  const auto each = [&](FunctionRef<void(Id)> visit) {
+    for (const Id operand : function_[isQuotient(id) ? instr.args[0] : id].operands()) visit(operand);
+    for (Id set = nextSet_[id]; set != kNoId; set = nextSet_[set]) visit(function_[set].args[1]);
+  };
+  // The sign of a zero is that of the same op on floats.
+  const Type form = formOf(id);
+  const bool mayDivideByZero = (instr.op == Op::Div || isQuotient(id)) && form != kVoid &&
+                               !form.isInteger() && std::isinf(range.magnitude());
+  if (((givesSingle || form == kF32) && (hasOwnSingle(id) || range.mayBeMinusZero)) || mayDivideByZero)
+    each([&](Id operand) { need(operand, kNeedsSingle); });
+  if (form == kVoid) return;
+
+  const Id a = instr.args[0];
+  if (instr.rounds() && !isQuotient(id)) {
+    const uint32_t steps = stepsOf(a, kMaxRoundedSteps);
+    isFiltered_[id] = steps != 0 && steps <= kMaxRoundedSteps;
+    if (isFiltered(id)) return needLeaves(a);
+  }
+  if (instr.op == Op::Rem && masksLowBits(facts[id])) return need(a, kNeedsLowBits);
+  const Type type = operandsOf(id);
+  const bool onlySize = takesSize(id) && (form != kI64 || needs_[id] == kNeedsSize) &&
+                        (!keepsLowBits(instr) || form == kI64) && (range.isExact() || form == kI64);
+  each([&](Id operand) { needAs(operand, type, onlySize); });
+}
+
+void Forms::settle() {
+  while (!pending_.empty()) {
+    const Id id = pending_.back();
+    pending_.pop_back();
+    visitNumber(id);
+  }
+}
+
+uint32_t Forms::cost() const {
+  uint32_t cost = 0;
+  for (Id id = 0; id < function_.size(); ++id) {
+    const Instr& instr = function_[id];
+    if (needs_[id] == 0 || instr.op == Op::Bitcast || instr.op == Op::Convert) continue;
+    const Type form = formOf(id);
+    cost += form == kNumber ? 4 : form == kI64 || form == kF32 ? 1 : 0;
+    cost += rangeOf(id).mayBeMinusZero && (needs_[id] & kNeedsSingle) != 0 ? 1 : 0;
+  }
+  return cost;
+}
+
+bool masksLowBits(const Facts& remainder) {
+  const auto [a, b] = remainder.operands;
+  return a.within(0, std::numeric_limits<double>::max()) && b.within(b.hi, 0x1p32) && b.lo >= 1 &&
+         std::has_single_bit(static_cast<uint64_t>(b.lo));
+}
+
+Function splitNumberVectors(Function function) {
+  const auto isSplit = [](Type type) { return type.isNumber() && type.isVector(); };
+  if (std::ranges::none_of(function.code, isSplit, &Instr::type)) return function;
+  // A Construct stands for each vector, Vars too, and is left for dead.
+  return rewrite(function, [&](Builder& out, Id, Instr& instr) {
+    const Type from = instr.args[0] != kNoId ? out.typeOf(instr.args[0]) : kVoid;
+    if (instr.op == Op::Construct || instr.op == Op::Extract ||
+        !(isSplit(instr.type) || isSplit(from)))
+      return out.emit(instr);
+    std::array<Id, kMaxLanes> lanes{};
+    for (uint32_t lane = 0; lane < std::max(instr.type.lanes, from.lanes); ++lane)
+      lanes[lane] = out.emit(out.laneOf(instr, lane));
+    return out.construct(instr.type, lanes);
+  });
+}
+
+} // namespace gridloom
