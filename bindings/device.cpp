@@ -78,8 +78,12 @@ EMSCRIPTEN_KEEPALIVE void batchTimed(BatchNumber batch, double begin, double end
   session().runtime->queue().batchTimed(batch, begin, end);
 }
 
-EMSCRIPTEN_KEEPALIVE void batchSucceeded(BatchNumber batch, bool raisedAlarm) {
-  session().runtime->batchFinished(batch, nullptr, raisedAlarm);
+EMSCRIPTEN_KEEPALIVE void alarmRaised(BatchNumber batch, uint32_t word) {
+  session().runtime->alarmRaised(batch, word);
+}
+
+EMSCRIPTEN_KEEPALIVE void batchSucceeded(BatchNumber batch) {
+  session().runtime->batchFinished(batch, nullptr);
 }
 
 EMSCRIPTEN_KEEPALIVE void endTask() { session().runtime->endTask(); }

@@ -44,6 +44,16 @@ uint32_t addFunction(uint32_t kernel, std::string label, const std::string& text
   return session().accept(constant) ? *constant + 1 : 0;
 }
 
+// An array of that type, or with 0 a number that is `first` for now.
+uint32_t addCapture(uint32_t kernel, uint32_t type, double first) {
+  const Result<uint32_t> constant = kernelAt(kernel).addCapture(
+      {.name = "captured",
+       .role = type != 0 ? Parameter::Role::Input : Parameter::Role::Value,
+       .type = type != 0 ? typeFromCode(type) : kNumber,
+       .first = first});
+  return session().accept(constant) ? *constant + 1 : 0;
+}
+
 bool nameCaptures(uint32_t kernel, uint32_t function, const std::string& thunk) {
   Result<void> status = kernelAt(kernel).nameCaptures(function - 1, thunk);
   return session().accept(status);
@@ -89,6 +99,7 @@ EMSCRIPTEN_BINDINGS(kernels) {
   function("addConstant", addConstant);
   function("addItem", addItem);
   function("addFunction", addFunction);
+  function("addCapture", addCapture);
   function("nameCaptures", nameCaptures);
   function("setBody", setBody);
   function("setWgsl", setWgsl);

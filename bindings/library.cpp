@@ -23,6 +23,8 @@ public:
   explicit Request(const char* name) : Job(*session().library, name) {
     for (size_t i = 0; i < outs.size(); ++i)
       if (session().outs[i] != 0) outs[i] = &session().arrays[session().outs[i]];
+    wanted = session().wanted;
+    captured = std::exchange(session().captured, {});
   }
 
   const Array* optional(uint32_t handle) {
@@ -79,7 +81,15 @@ EMSCRIPTEN_KEEPALIVE uint32_t makeCallback(uint32_t kernel) {
 }
 EMSCRIPTEN_KEEPALIVE void releaseCallback(uint32_t callback) { session().callbacks.take(callback); }
 
-EMSCRIPTEN_KEEPALIVE void aim(uint32_t first, uint32_t second) { session().outs = {first, second}; }
+EMSCRIPTEN_KEEPALIVE void aim(uint32_t first, uint32_t second, uint32_t type) {
+  session().outs = {first, second};
+  session().wanted = type != 0 ? typeFromCode(type) : kVoid;
+  session().captured.clear();
+}
+// The next of what the function's `fn` lists hold: an array, or with 0 a number.
+EMSCRIPTEN_KEEPALIVE void capture(uint32_t array, double number) {
+  session().captured.push_back({array != 0 ? session().arrays[array] : Array{}, number});
+}
 EMSCRIPTEN_KEEPALIVE uint32_t resultType(uint32_t index) {
   return codeOf(session().results[index].type);
 }
@@ -99,9 +109,9 @@ EMSCRIPTEN_KEEPALIVE uint32_t callFromImage(uint32_t height, uint32_t width) {
   return job.end();
 }
 
-EMSCRIPTEN_KEEPALIVE uint32_t callMap(uint32_t f, uint32_t operands, uint32_t type) {
+EMSCRIPTEN_KEEPALIVE uint32_t callMap(uint32_t f, uint32_t operands) {
   Request job("map");
-  map(job, job.elementwise(f, operands), typeFromCode(type));
+  map(job, job.elementwise(f, operands));
   return job.end();
 }
 

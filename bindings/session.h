@@ -8,7 +8,7 @@
 #include <memory>
 #include <optional>
 
-#include "library/library.h"
+#include "library/job.h"
 #include "support/handle_table.h"
 
 namespace gridloom {
@@ -24,6 +24,8 @@ struct Session {
   HandleTable<std::shared_ptr<Callback>> callbacks;
   // See library.cpp.
   std::array<uint32_t, 2> outs{};
+  Type wanted;
+  std::vector<Operand> captured;
   std::vector<Array> results;
   HandleTable<Log> logs;
   HandleTable<Recording> recordings;

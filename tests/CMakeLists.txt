@@ -26,7 +26,7 @@ set(random_kernels ${CMAKE_CURRENT_BINARY_DIR}/random-kernels.txt)
 add_custom_command(
   OUTPUT ${random_kernels}
   COMMAND ${NODE} ${generator} ${GRIDLOOM_RANDOM_KERNELS} ${random_kernels}
-  DEPENDS ${generator})
+  DEPENDS ${generator} ${PROJECT_SOURCE_DIR}/e2e/conformance/cases/random/numbers.mjs)
 set_source_files_properties(random_test.cpp PROPERTIES
   COMPILE_DEFINITIONS RANDOM_KERNELS="${random_kernels}")
 

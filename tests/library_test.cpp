@@ -92,7 +92,11 @@ TEST(Sum, OfIntegersAndSpecialValues) {
     expectResult(gpu, sum(gpu, gpu.array(type, values)), {}, {expected});
   };
   check(kI32, {16777217, -1, 2, 0, 1}, 16777219);
-  check(kU32, {4294967295, 3}, 2);
+  check(kI32, {2147483647, 2147483647, -2147483647}, 2147483647);
+  const Result<Array> tooLarge = sum(gpu, gpu.array(kU32, {4294967295, 3}));
+  const Result<Array> beside = sum(gpu, gpu.array(kU32, {4294967292, 3}));
+  EXPECT_TRUE(failsWith(gpu.tryRead(*tooLarge), "{ type: i64 }", code::kOverflow));
+  expectResult(gpu, beside, {}, {4294967295});
   check(kF32, {1, kInfinity, 2}, kInfinity);
 }
 

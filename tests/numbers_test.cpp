@@ -100,7 +100,7 @@ TEST(Numbers, IntegersThatBecomeFloatsDoNotWrap) {
   });
 }
 
-TEST(Numbers, OtherwiseIntegersWrap) {
+TEST(Numbers, BitsAreLostOnlyWhereJavaScriptLosesThem) {
   expectRows({
       {"a + b", {kMax, 1}, kMin},
       {"a * b", {65537, 65537}, 131073},
@@ -111,8 +111,11 @@ TEST(Numbers, OtherwiseIntegersWrap) {
       {"Math.imul(a, b)", {kTop, 5}, -5.0},
       {"Math.imul(a, b)", {kMax, kMax}, 1.0},
       {"(a * 1664525 + 1013904223) % 2 ** 32", {123456789U}, 920370032U},
+      {"a * b", {kMax, kMax}, 0}, // A double has rounded the last 1 away.
+      {"a * a < b", {46341, 5}, 0},
+      {"(a * 16807) % b", {123456789, kMax}, 469049721},
+      {"Math.floor((a * 44100) / b)", {50000, 48000}, 45937},
   });
-  expectRows({{"a * b", {kMax, kMax}, 1}}, Literals::Differ);
 }
 
 TEST(Numbers, OnlyUnsignedShiftGivesUnsigned) {

@@ -21,10 +21,11 @@ TEST(RandomKernels, AgreeWithJavaScript) {
   int seed = 0;
   for (std::string text; std::getline(file, text); ++seed) {
     SCOPED_TRACE(concat({"seed ", seed}));
+    const Arg k = scalar("k", kI32, nextNumbers(file));
     const Arg n = input("n", kI32, nextNumbers(file));
     const Arg x = input("x", kF32, nextNumbers(file));
     const Arg y = output("y", kI32, nextNumbers(file));
-    expectRun({text, {n, x, y}, threads(static_cast<double>(n.values.size()))});
+    expectRun({text, {k, n, x, y}, threads(static_cast<double>(n.values.size()))});
   }
   EXPECT_GT(seed, 0);
 }

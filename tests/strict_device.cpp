@@ -168,8 +168,8 @@ void StrictDevice::submit(BatchNumber batch, std::span<const uint32_t> launchWor
   reports_.emplace_back(
       [=, end = shown(), isTimed = std::exchange(isTimed_, false)](Runtime& runtime) {
         if (isTimed && failure.empty()) runtime.queue().batchTimed(batch, begin, end);
-        runtime.batchFinished(batch, failure.empty() ? outcome.fault : faultOf(failure),
-                              outcome.raisedAlarm);
+        for (const uint32_t word : outcome.alarms) runtime.alarmRaised(batch, word);
+        runtime.batchFinished(batch, failure.empty() ? outcome.fault : faultOf(failure));
       });
 }
 

@@ -147,6 +147,7 @@ TEST(Syntax, StringsAreTheirValues) {
       {R"(switch ('\x70') { case 'p': return a } return 0)", {1}, 1},
   });
   expectRefusals({
+      {R"(const { '@\x71': v } = { p: 1 };)", "There is no 'q'"},
       {R"(console.log('@\101');)", "not an escape"},
       {R"(console.log('a@\01');)", "not an escape"},
       {R"(console.log('@\x4');)", "not an escape"},
@@ -181,6 +182,13 @@ TEST(Syntax, ScopesThatOnlyAClosureTellsApartAreRefused) {
       {"let s = 0; for (var i = 0, f = () => i; i < a; i++) s += f(); return s", {3}, 3},
       {"let s = 0; for (let i = 0; i < a; i++) s += (() => i)(); return s", {3}, 3},
       {"let s = 0; for (let n = 0, i = [1]?.[n]; i < a; i++) s += i; return s", {3}, 3},
+  });
+}
+
+TEST(Syntax, AFunctionsOwnNameIsThatFunction) {
+  expectRows({
+      {"const outer = function inner() { return inner }; return outer() === outer ? 1 : 0", {}, 1},
+      {"return (function f(n) { return n ? n * f(n - 1) : a })(3)", {2}, 12},
   });
 }
 

@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { Context } from './context.js';
 import { type DataOf, fromBytes, lengthOf, type TypedArrayOf, toBytes } from './data.js';
-import { GridloomError, wrongArgument } from './error.js';
+import { checkNoMore, GridloomError, wrongArgument } from './error.js';
 import { Call } from './library/call.js';
 import type { ElementType } from './types.js';
 import { WebGpu } from './webgpu.js';
@@ -74,7 +74,8 @@ export class GpuArray<out T extends ElementType = ElementType> {
   }
 
   /** The contents after all work queued so far. It rejects if any work behind them failed. */
-  async read(): Promise<TypedArrayOf<T>> {
+  async read(...extra: []): Promise<TypedArrayOf<T>> {
+    checkNoMore('read', extra);
     const { engine } = this.#context;
     const bytes = await this.#context.read(
       this.#own('read'),
@@ -84,7 +85,8 @@ export class GpuArray<out T extends ElementType = ElementType> {
   }
 
   /** Replaces the elements from `offset` on, after all work queued so far. */
-  write(data: DataOf<T>, offset = 0): void {
+  write(data: DataOf<T>, offset = 0, ...extra: []): void {
+    checkNoMore('write', extra);
     if (typeof offset !== 'number')
       throw wrongArgument('write needs a number as its offset', offset);
     const handle = this.#own('write');
@@ -121,14 +123,16 @@ export class GpuArray<out T extends ElementType = ElementType> {
   }
 
   /** A view of the same elements. The memory is freed with the last of its views. */
-  reshape(shape: Shape): GpuArray<T> {
+  reshape(shape: Shape, ...extra: []): GpuArray<T> {
+    checkNoMore('reshape', extra);
     const context = this.#context;
     const handle = context.engine.wasm._reshape(this.#own('reshape'), passShape(context, shape));
     return new GpuArray(context, this.type, handle);
   }
 
   /** A view whose axis `i` is this array's `axes[i]`. By default they are reversed. */
-  transpose(axes: readonly number[] = []): GpuArray<T> {
+  transpose(axes: readonly number[] = [], ...extra: []): GpuArray<T> {
+    checkNoMore('transpose', extra);
     const context = this.#context;
     const handle = context.engine.wasm._transpose(
       this.#own('transpose'),
@@ -138,7 +142,8 @@ export class GpuArray<out T extends ElementType = ElementType> {
   }
 
   /** A view of part of the first axis, with bounds as for `Array.prototype.slice`. */
-  slice(begin = 0, end = Infinity): GpuArray<T> {
+  slice(begin = 0, end = Infinity, ...extra: []): GpuArray<T> {
+    checkNoMore('slice', extra);
     for (const bound of [begin, end])
       if (typeof bound !== 'number') throw wrongArgument('slice takes numbers', bound);
     const context = this.#context;
@@ -150,7 +155,8 @@ export class GpuArray<out T extends ElementType = ElementType> {
   }
 
   /** A copy that has its own memory, with the elements in a row. */
-  contiguous(): GpuArray<T> {
+  contiguous(...extra: []): GpuArray<T> {
+    checkNoMore('contiguous', extra);
     const call = new Call('contiguous', this.#context, {});
     return call.result(call.wasm._callContiguous(call.array('this array', this)));
   }

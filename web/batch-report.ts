@@ -1,17 +1,22 @@
-// What a batch leaves to be read besides its arrays: when it ran, and whether it raised the alarm.
+// What a batch leaves to be read besides its arrays: when it ran, and which alarms it raised.
 import { COPY_DST, COPY_SRC, MAP_READ, QUERY_RESOLVE } from './usages.js';
 
 export interface BatchReport {
   /** In milliseconds. */
   readonly times?: readonly [begin: number, end: number];
-  readonly raisedAlarm?: boolean;
+  /** The words of the alarm that it set. */
+  readonly alarms?: readonly number[];
 }
+
+// As in src/ir/function.h.
+const ALARM_BYTES = 1024;
 
 export class BatchReporter {
   readonly #device: GPUDevice;
   #queries: { readonly querySet: GPUQuerySet; readonly resolved: GPUBuffer } | undefined;
   #origin: bigint | undefined;
   #lastEnd = 0;
+  #idleStaging: GPUBuffer | undefined;
   /** For the open batch. */
   isTimed = false;
   #hasBegun = false;
@@ -45,7 +50,10 @@ export class BatchReporter {
     if (!this.isTimed && !alarm) return undefined;
     this.isTimed = this.#hasBegun = false;
 
-    const staging = this.#device.createBuffer({ size: 24, usage: MAP_READ | COPY_DST });
+    const staging =
+      this.#idleStaging ??
+      this.#device.createBuffer({ size: 16 + ALARM_BYTES, usage: MAP_READ | COPY_DST });
+    this.#idleStaging = undefined;
     // Mapping waits only for the work that uses the buffer.
     if (usesClock) encoder.clearBuffer(staging);
     if (queries) {
@@ -53,29 +61,35 @@ export class BatchReporter {
       encoder.copyBufferToBuffer(queries.resolved, 0, staging, 0, 16);
     }
     if (alarm) {
-      encoder.copyBufferToBuffer(alarm, 0, staging, 16, 4);
-      encoder.clearBuffer(alarm, 0, 4);
+      encoder.copyBufferToBuffer(alarm, 0, staging, 16, ALARM_BYTES);
+      encoder.clearBuffer(alarm);
     }
     return async () => {
       const submitted = performance.now();
       await staging.mapAsync(MAP_READ);
-      const [begin = 0n, end = 0n, raised] = new BigInt64Array(staging.getMappedRange());
-      staging.destroy();
-      const raisedAlarm = raised !== 0n;
+      const bytes = staging.getMappedRange();
+      const [begin = 0n, end = 0n] = new BigInt64Array(bytes, 0, 2);
+      const alarms: number[] = [];
+      if (alarm)
+        new Uint32Array(bytes, 16).forEach((isSet, word) => void (isSet && alarms.push(word)));
+      staging.unmap();
+      this.#idleStaging?.destroy();
+      this.#idleStaging = staging;
       if (usesClock) {
         const started = Math.max(submitted, this.#lastEnd);
         this.#lastEnd = performance.now();
-        return { times: [started, this.#lastEnd], raisedAlarm };
+        return { times: [started, this.#lastEnd], alarms };
       }
-      if (!queries) return { raisedAlarm };
+      if (!queries) return { alarms };
       // From the device's own origin, a double would lose the nanoseconds.
       this.#origin ??= begin;
       const origin = this.#origin;
-      return { times: [Number(begin - origin) / 1e6, Number(end - origin) / 1e6], raisedAlarm };
+      return { times: [Number(begin - origin) / 1e6, Number(end - origin) / 1e6], alarms };
     };
   }
 
   destroy(): void {
+    this.#idleStaging?.destroy();
     this.#queries?.querySet.destroy();
     this.#queries?.resolved.destroy();
   }

@@ -27,7 +27,7 @@ export class Context {
   constructor(engine: Engine, backend: Backend) {
     this.engine = engine;
     this.backend = backend;
-    this.callbacks = new Callbacks(engine);
+    this.callbacks = new Callbacks(this);
   }
 
   get isDestroyed(): boolean {

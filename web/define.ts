@@ -1,80 +1,33 @@
 // Describes a kernel to the engine.
+import { Constants } from './constants.js';
 import type { Engine } from './engine.js';
-import { GridloomError, wrongArgument } from './error.js';
-import { capturesOf, type Helper, type Kernel, sizeAlong } from './kernel.js';
-import { DataType, Entry, i64, u64 } from './types.js';
-import { putValue } from './values.js';
+import { type Kernel, sizeAlong } from './kernel.js';
+import { type DataType, Entry } from './types.js';
 
 // As src/lang/kernel.h numbers them.
-const KIND = { number: 0, boolean: 1, type: 2, list: 3, object: 4, bigint: 6 };
 const ROLE = { value: 0, input: 1, output: 2, inout: 2, constant: 3 };
+// Of one kernel, whose `fn` lists go on changing in more than their numbers and arrays.
+const MAX_DEFINITIONS = 16;
 
-const MAX_DEPTH = 200;
-const MAX_ITEMS = 1 << 16;
+/** @internal What the kernel's `fn` lists hold now. */
+export function readClosures(
+  engine: Engine,
+  { name, closures }: Pick<Kernel, 'name' | 'closures'>,
+): Constants {
+  const constants = new Constants(engine, name);
+  for (const [path, closure] of closures) constants.add(closure, path);
+  return constants;
+}
 
-/** Returns the kernel's handle, which the caller releases. */
-export function define(engine: Engine, kernel: Kernel): number {
+/** @internal Returns the kernel's handle, which the caller releases. */
+export function define(
+  engine: Engine,
+  kernel: Kernel,
+  constants = readClosures(engine, kernel),
+): number {
   const { wasm } = engine;
   const { name, signature, options } = kernel;
   const handle = wasm.newKernel(name, !!options.fastMath, !!options.unchecked);
-  const known = new Map<unknown, number>();
-  let items = 0;
-
-  function addConstant(value: unknown, path: string, depth: number): number {
-    if (depth > MAX_DEPTH || ++items > MAX_ITEMS) {
-      const cause =
-        depth > MAX_DEPTH
-          ? `contains itself, or nests over ${MAX_DEPTH} deep`
-          : `holds over ${MAX_ITEMS} constants`;
-      throw new GridloomError(
-        'limit',
-        `In '${name}': '${path}' ${cause}. Pass data as an input array, and write recursion as a loop.`,
-      );
-    }
-    if (typeof value === 'number') return wasm.addConstant(handle, KIND.number, value);
-    if (typeof value === 'boolean') return wasm.addConstant(handle, KIND.boolean, +value);
-    const type = value instanceof Entry && value.role === 'constant' ? value.type : value;
-    if (type instanceof DataType) return wasm.addConstant(handle, KIND.type, engine.codeOf(type));
-    if (typeof value === 'bigint') {
-      const long = value < 1n << 63n ? i64 : u64;
-      putValue(engine.numbers, 0, long, value, `In '${name}'`, path);
-      const words = [...engine.numbers.slice(0, 2)].map((word) =>
-        wasm.addConstant(handle, KIND.number, word),
-      );
-      const constant = wasm.addConstant(handle, KIND.bigint, long.code);
-      for (const word of words) wasm.addItem(handle, constant, word, '');
-      return constant;
-    }
-    const earlier = known.get(value);
-    if (earlier) return earlier;
-
-    const isList = Array.isArray(value) || ArrayBuffer.isView(value);
-    const thunk = typeof value === 'function' ? capturesOf.get(value as Helper) : undefined;
-    let parts: [string, unknown][];
-    if (typeof value === 'function') parts = Array.from(thunk?.() ?? [], (item) => ['', item]);
-    else if (isList) parts = Array.from(value as ArrayLike<unknown>, (item) => ['', item]);
-    else if (value && [Object.prototype, null].includes(Object.getPrototypeOf(value)))
-      parts = Object.entries(value);
-    else
-      throw wrongArgument(
-        `In '${name}': '${path}' must be a type, input(T), output(T), inout(T), or made of numbers, booleans and functions`,
-        value,
-      );
-
-    const children = parts.map(([key, item]) =>
-      addConstant(item, (typeof item === 'function' && item.name) || key || path, depth + 1),
-    );
-    const constant =
-      typeof value === 'function'
-        ? engine.check(wasm.addFunction(handle, path, String(value)))
-        : wasm.addConstant(handle, isList ? KIND.list : KIND.object, 0);
-    for (const [i, child] of children.entries())
-      wasm.addItem(handle, constant, child, parts[i]?.[0] ?? '');
-    if (thunk) engine.check(wasm.nameCaptures(handle, constant, String(thunk)));
-    known.set(value, constant);
-    return constant;
-  }
-
   try {
     for (const key of kernel.passed) {
       const entry = signature[key] as DataType | Entry;
@@ -82,32 +35,55 @@ export function define(engine: Engine, kernel: Kernel): number {
         entry instanceof Entry ? [ROLE[entry.role], entry.type] : [ROLE.value, entry];
       engine.check(wasm.addParameter(handle, key, role, engine.codeOf(type)));
     }
-    for (const key in signature) {
-      if (kernel.passed.includes(key)) continue;
-      engine.check(
-        wasm.addParameter(handle, key, ROLE.constant, addConstant(signature[key], key, 0)),
-      );
-    }
+    const keys = Object.keys(signature).filter((key) => !kernel.passed.includes(key));
+    for (const key of keys) constants.add(signature[key], key);
+    if (typeof kernel.body === 'function') constants.add(kernel.body, '');
+    const made = constants.defineIn(handle).slice(kernel.closures.length);
+    for (const [i, key] of keys.entries())
+      engine.check(wasm.addParameter(handle, key, ROLE.constant, made[i] as number));
+
     const { workgroup } = options;
     if (workgroup !== undefined) {
       const size = (axis: number) => sizeAlong(axis, workgroup, 'workgroup');
       engine.check(wasm.setWorkgroup(handle, size(0), size(1), size(2)));
     }
-    if (kernel.isWgsl) {
-      engine.check(wasm.setWgsl(handle, kernel.source));
-      return handle;
-    }
-    const { body } = kernel;
-    const hasCaptures = typeof body === 'function' && capturesOf.has(body);
-    wasm.setBody(
-      handle,
-      hasCaptures
-        ? addConstant(body, '', 0)
-        : engine.check(wasm.addFunction(handle, '', kernel.source)),
-    );
+    if (kernel.isWgsl) engine.check(wasm.setWgsl(handle, kernel.source));
+    else
+      wasm.setBody(
+        handle,
+        made[keys.length] ?? engine.check(wasm.addFunction(handle, '', kernel.source)),
+      );
     return handle;
   } catch (error) {
     wasm.releaseKernel(handle);
     throw error;
+  }
+}
+
+/** @internal The handles of one kernel, by what its `fn` lists held. The last used comes first. */
+export class Definitions {
+  readonly #known: { readonly tokens: readonly unknown[]; readonly handle: number }[] = [];
+  readonly #release: (handle: number) => void;
+
+  constructor(release: (handle: number) => void) {
+    this.#release = release;
+  }
+
+  handleFor({ tokens }: Constants, make: () => number): number {
+    const known = this.#known;
+    const place = known.findIndex(
+      (it) =>
+        it.tokens.length === tokens.length &&
+        it.tokens.every((token, i) => Object.is(token, tokens[i])),
+    );
+    // `make` adds to the tokens.
+    const found = place < 0 ? { tokens: [...tokens], handle: make() } : known.splice(place, 1)[0];
+    known.unshift(found as (typeof known)[number]);
+    for (const { handle } of known.splice(MAX_DEFINITIONS)) this.#release(handle);
+    return found?.handle as number;
+  }
+
+  release(): void {
+    for (const { handle } of this.#known) this.#release(handle);
   }
 }

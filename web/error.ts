@@ -11,6 +11,8 @@ export type ErrorCode =
   | 'unavailable'
   /** The device refused a shader or a command. */
   | 'rejected'
+  /** A result of the library does not fit its type. */
+  | 'overflow'
   /** The CPU back end found a data race. */
   | 'race'
   | 'out-of-memory'
@@ -46,6 +48,15 @@ function describe(value: unknown): string {
 /** @internal An error for a value that is not what `wanted` describes. */
 export function wrongArgument(wanted: string, value: unknown): GridloomError {
   return new GridloomError('argument', `${wanted}, but got ${describe(value)}.`);
+}
+
+/** @internal An argument too many, as in `reshape(4, 1)`, would otherwise be ignored. */
+export function checkNoMore(owner: string, extra: readonly unknown[]): void {
+  if (extra.length === 0) return;
+  throw new GridloomError(
+    'argument',
+    `${owner} was given ${extra.length} more than its arguments. Sizes go in one list, and options in one object.`,
+  );
 }
 
 /** @internal A misspelt option would otherwise be ignored. */

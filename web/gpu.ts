@@ -2,7 +2,7 @@ import { GpuArray, passShape, type Shape } from './array.js';
 import type { Context } from './context.js';
 import { type DataOf, defaultTypeOf, lengthOf, type TypeOfData } from './data.js';
 import type { Features } from './device.js';
-import { checkOptions, GridloomError, wrongArgument } from './error.js';
+import { checkNoMore, checkOptions, GridloomError, wrongArgument } from './error.js';
 import type { Finding } from './findings.js';
 import { type Canvas, draw, fromImage, type Image, type Pixel } from './images.js';
 import { Kernel, type KernelArguments, type Signature } from './kernel.js';
@@ -54,7 +54,12 @@ export class Gpu {
     data: D,
     options?: { readonly shape?: Shape },
   ): GpuArray<TypeOfData<D>>;
-  array(data: ArrayLike<unknown>, options: { type?: ElementType; shape?: Shape } = {}): GpuArray {
+  array(
+    data: ArrayLike<unknown>,
+    options: { type?: ElementType; shape?: Shape } = {},
+    ...extra: []
+  ): GpuArray {
+    checkNoMore('gpu.array', extra);
     checkOptions('gpu.array', options, ['type', 'shape']);
     const type = checkType('gpu.array', options.type ?? defaultTypeOf(data));
     const length = lengthOf(data, type);
@@ -73,12 +78,14 @@ export class Gpu {
     }
   }
 
-  zeros<T extends ElementType>(type: T, shape: Shape): GpuArray<T> {
+  zeros<T extends ElementType>(type: T, shape: Shape, ...extra: []): GpuArray<T> {
+    checkNoMore('gpu.zeros', extra);
     return this.#allocate(checkType('gpu.zeros', type), shape, true);
   }
 
   /** An array over a STORAGE buffer of this device, which stays yours to destroy. */
-  wrap<T extends ElementType>(buffer: GPUBuffer, type: T, shape: Shape): GpuArray<T> {
+  wrap<T extends ElementType>(buffer: GPUBuffer, type: T, shape: Shape, ...extra: []): GpuArray<T> {
+    checkNoMore('gpu.wrap', extra);
     const context = this.#context;
     const { engine, backend } = context;
     context.checkAlive();
@@ -102,27 +109,32 @@ export class Gpu {
   }
 
   /** The pixels of an image, a canvas or a video's frame, as RGBA in [height, width]. */
-  fromImage(image: Image, options: OutOption<Pixel> = {}): GpuArray<Pixel> {
+  fromImage(image: Image, options: OutOption<Pixel> = {}, ...extra: []): GpuArray<Pixel> {
+    checkNoMore('gpu.fromImage', extra);
     this.#context.checkAlive();
     return fromImage(this.#context, image, options);
   }
 
   /** Shows [height, width] pixels of 1 to 4 channels, as u8 or from 0 to 1. The canvas takes their size. */
-  draw(array: GpuArray, canvas: Canvas): void {
+  draw(array: GpuArray, canvas: Canvas, ...extra: []): void {
+    checkNoMore('gpu.draw', extra);
     draw(this.#context, array, canvas);
   }
 
-  /** Queues a launch. The size may be left out if the kernel stores to an array at `g.id`. */
+  /** Queues a launch. With no size, it has a thread for each element of the array that it stores to. */
   run<S extends Signature>(
     kernel: Kernel<S>,
     args: NoInfer<KernelArguments<S>>,
     size?: LaunchSize,
+    ...extra: []
   ): void {
+    checkNoMore('gpu.run', extra);
     this.#launcher.run(kernel, args, size);
   }
 
   /** Keeps the launches that `body` makes, library calls included, without running them. */
-  record<R>(body: () => R): Recording<R> {
+  record<R>(body: () => R, ...extra: []): Recording<R> {
+    checkNoMore('gpu.record', extra);
     return new Recording(this.#context, body);
   }
 
@@ -137,7 +149,9 @@ export class Gpu {
     work: Kernel | Recording | (() => unknown),
     args?: KernelArguments<Signature>,
     size?: LaunchSize,
+    ...extra: []
   ): Promise<void> {
+    checkNoMore('gpu.prepare', extra);
     const context = this.#context;
     const { engine, backend } = context;
     context.checkAlive();
@@ -151,7 +165,7 @@ export class Gpu {
       handle = engine.check(
         engine.wasm.foresee(
           this.#launcher.handleOf(work),
-          [size?.threads ?? size?.groups].flat().length,
+          Math.min([size?.threads ?? size?.groups ?? size?.shape].flat().length, 3),
         ),
       );
     try {
@@ -183,7 +197,9 @@ export class Gpu {
     name: string,
     candidates: object,
     options: TuneOptions<RunArguments<Signature>> = {},
+    ...extra: []
   ): (...args: RunArguments<Signature>) => unknown {
+    checkNoMore('gpu.tune', extra);
     if (typeof name !== 'string')
       throw wrongArgument('gpu.tune needs a name to keep its choices under', name);
     checkOptions('gpu.tune', options, ['key']);
@@ -208,12 +224,14 @@ export class Gpu {
   }
 
   /** Runs `body`, which may be async, and times each kernel that is launched until it ends. */
-  profile<R>(body: () => R): Promise<Profile<Awaited<R>>> {
+  profile<R>(body: () => R, ...extra: []): Promise<Profile<Awaited<R>>> {
+    checkNoMore('gpu.profile', extra);
     return profile(this.#context, body, !!this.device?.features.has('timestamp-query'));
   }
 
   /** Disposes of the arrays made while `body` runs, except those that it returns, however nested. */
-  scope<R>(body: () => R): R {
+  scope<R>(body: () => R, ...extra: []): R {
+    checkNoMore('gpu.scope', extra);
     return this.#context.inScope(body);
   }
 

@@ -7,6 +7,7 @@ export type { Gpu } from './gpu.js';
 export type { Canvas, Image, Pixel } from './images.js';
 export { type InitOptions, init } from './init.js';
 export {
+  type Captured,
   type Constant,
   type Extent,
   fn,

@@ -1,7 +1,7 @@
 import { Context } from './context.js';
 import { loadCoreEngine } from './core-engine.js';
 import { abilitiesOf, FEATURES, type Features, requestAdapter, requestDevice } from './device.js';
-import { checkOptions, wrongArgument } from './error.js';
+import { checkNoMore, checkOptions, wrongArgument } from './error.js';
 import { Gpu } from './gpu.js';
 import { Tuning } from './tuning.js';
 import type { TuningCache } from './tuning-store.js';
@@ -22,7 +22,8 @@ export interface InitOptions {
   readonly tuning?: TuningCache | false;
 }
 
-export async function init(options: InitOptions = {}): Promise<Gpu> {
+export async function init(options: InitOptions = {}, ...extra: []): Promise<Gpu> {
+  checkNoMore('init', extra);
   checkOptions('init', options, ['device', 'adapter', 'backend', 'checks', 'features', 'tuning']);
   const { device: adopted, backend = 'webgpu', features = {}, tuning } = options;
   checkOptions('features', features, FEATURES);

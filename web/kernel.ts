@@ -1,7 +1,7 @@
 // Kernels as users define them. Nothing is parsed here: the text goes to C++ at the first launch.
 import type { GpuArray } from './array.js';
 import type { GivenValue } from './data.js';
-import { checkOptions, GridloomError, wrongArgument } from './error.js';
+import { checkNoMore, checkOptions, GridloomError, wrongArgument } from './error.js';
 import type {
   KernelArray,
   KernelType,
@@ -79,6 +79,9 @@ export class Kernel<S extends Signature = Signature> {
   /** @internal */
   readonly valueTypes: (DataType | undefined)[] = [];
 
+  /** @internal The results of `fn` in its signature and its body, each with a name for errors. */
+  readonly closures: [path: string, closure: Helper][] = [];
+
   /** @internal */
   constructor(signature: S, body: Helper | string, options: KernelOptions) {
     if (typeof signature !== 'object' || signature === null) {
@@ -88,11 +91,11 @@ export class Kernel<S extends Signature = Signature> {
       throw wrongArgument('kernel needs a function or its text as the body', body);
     }
     checkOptions('kernel', options, ['workgroup', 'name', 'fastMath', 'unchecked']);
-    this.signature = { ...signature };
+    this.signature = this.#copyOf({ ...signature }, body);
     this.source = String(body);
     this.body = body;
     this.name = String(options.name ?? ((typeof body === 'function' && body.name) || 'kernel'));
-    this.options = { ...options };
+    this.options = this.#copyOf({ ...options });
     for (const name in this.signature) {
       const entry = signature[name];
       // It would pass for a helper.
@@ -107,6 +110,22 @@ export class Kernel<S extends Signature = Signature> {
       this.valueTypes.push(entry instanceof DataType ? entry : undefined);
     }
   }
+
+  /** Lists and objects as they are now, however they nest. It notes the closures among them. */
+  #copyOf<T extends object>(top: T, body?: unknown): T {
+    if (closures.has(body as Helper)) this.closures.push(['', body as Helper]);
+    // A map visits what is added while it is walked.
+    const copies = new Map<unknown, object>([[top, top]]);
+    for (const copy of copies.values())
+      for (const [key, item] of ArrayBuffer.isView(copy) ? [] : Object.entries(copy)) {
+        if (closures.has(item)) this.closures.push([copy === top ? key : item.name || key, item]);
+        const isList = Array.isArray(item) || (ArrayBuffer.isView(item) && 'slice' in item);
+        if (!isList && !isPlainObject(item)) continue;
+        if (!copies.has(item)) copies.set(item, isList ? (item as unknown[]).slice() : { ...item });
+        Object.defineProperty(copy, key, { value: copies.get(item) });
+      }
+    return top;
+  }
 }
 
 /** Defines a kernel. The body sees only its two parameters, `Math`, `Number`, `BigInt` and `console`. */
@@ -114,7 +133,9 @@ export function kernel<S extends Signature>(
   signature: S,
   body: ((args: KernelParameters<S>, g: Thread) => unknown) | string,
   options: KernelOptions = {},
+  ...extra: []
 ): Kernel<S> {
+  checkNoMore('kernel', extra);
   return new Kernel(signature, body, options);
 }
 
@@ -124,22 +145,48 @@ export function kernel<S extends Signature>(
  */
 export function wgsl<
   S extends Readonly<Record<string, DataType | Entry<'input' | 'output' | 'inout'>>>,
->(signature: S, code: string, options: Pick<KernelOptions, 'workgroup' | 'name'> = {}): Kernel<S> {
+>(
+  signature: S,
+  code: string,
+  options: Pick<KernelOptions, 'workgroup' | 'name'> = {},
+  ...extra: []
+): Kernel<S> {
+  checkNoMore('wgsl', extra);
   if (typeof code !== 'string') throw wrongArgument('wgsl needs the text of a shader', code);
   checkOptions('wgsl', options, ['workgroup', 'name']);
   return Object.assign(new Kernel(signature, code, options), { isWgsl: true });
 }
 
-/** @internal */
-export const capturesOf = new WeakMap<Helper, () => readonly Constant[]>();
+/** What the list of an `fn` can hold. */
+export type Captured =
+  Constant | GpuArray | ArrayLike<Captured> | { readonly [name: string]: Captured };
 
-/** Lets a helper use other helpers and constants: `fn((x) => k * square(x), () => [k, square])`. */
-export function fn<F extends Helper>(body: F, captures: () => readonly Constant[]): F {
+/** @internal For each result of `fn`: what gives its list, and the text of that, which has their names. */
+export const closures = new WeakMap<Helper, { read: () => readonly Captured[]; text: string }>();
+
+/**
+ * Gives a helper that may use other helpers, numbers and arrays: `fn((x) => k * square(x), () => [k, square])`.
+ * The list is read at each launch.
+ */
+export function fn<F extends Helper>(
+  body: F,
+  captures: () => readonly Captured[],
+  ...extra: []
+): F {
+  checkNoMore('fn', extra);
   if (typeof body !== 'function') throw wrongArgument('fn needs a function', body);
   if (typeof captures !== 'function')
     throw wrongArgument('fn needs its captures as () => [a, b]', captures);
-  capturesOf.set(body, captures);
-  return body;
+  const text = String(body);
+  const closure = Object.assign(body.bind(undefined) as F, { toString: () => text });
+  Object.defineProperty(closure, 'name', { value: body.name });
+  closures.set(closure, { read: captures, text: String(captures) });
+  return closure;
+}
+
+/** @internal */
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  return !!value && [Object.prototype, null].includes(Object.getPrototypeOf(value));
 }
 
 /** @internal */

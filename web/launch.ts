@@ -1,7 +1,7 @@
 // The path of every launch, which allocates nothing: arguments become numbers for C++ to check.
-import { GpuArray } from './array.js';
+import { GpuArray, type Shape } from './array.js';
 import type { Context } from './context.js';
-import { define } from './define.js';
+import { Definitions, define, readClosures } from './define.js';
 import { checkOptions, wrongArgument } from './error.js';
 import { checkKernel, type Extent, type Kernel, sizeAlong } from './kernel.js';
 import type { DataType } from './types.js';
@@ -10,30 +10,38 @@ import { putValue } from './values.js';
 /** One to three counts, which may be in an array on the device. */
 type Counts = Extent | GpuArray<DataType<'u32' | 'i32', 1>>;
 
-/** Exactly this many threads, or this many whole workgroups. */
+/** Exactly this many threads, this many whole workgroups, or a thread for each element of this shape. */
 export type LaunchSize =
-  | { readonly threads: Counts; readonly groups?: never }
-  | { readonly groups: Counts; readonly threads?: never };
+  | { readonly threads: Counts; readonly groups?: never; readonly shape?: never }
+  | { readonly groups: Counts; readonly threads?: never; readonly shape?: never }
+  | { readonly shape: Shape; readonly threads?: never; readonly groups?: never };
 
-// As LaunchSize::Unit numbers them.
-const IMPLIED = 0;
-const THREADS = 1;
-const GROUPS = 2;
+// LaunchSize::Unit numbers them from 1.
+const UNITS = ['threads', 'groups', 'shape'] as const;
 // See bindings/launches.cpp.
 const HAS_LOG = 2;
-const SIZE_OPTIONS = ['threads', 'groups'];
+const NOTHING = [] as const;
+
+/** A shape as [x, y, z]. Axes before its last three join z. */
+function extentOf(shape: unknown): unknown {
+  if (!Array.isArray(shape)) return shape;
+  const [x = 1, y, ...rest] = [...shape].reverse();
+  const isWhole = rest.every((size) => Number.isInteger(size) && size >= 0);
+  if (rest.length > 1 && isWhole) return [x, y, rest.reduce((a, b) => a * b)];
+  return shape.length > 1 ? [x, y, ...rest] : x;
+}
 
 /** @internal */
 export class Launcher {
   readonly #context: Context;
   readonly #handles = new WeakMap<Kernel, number>();
-  readonly #forgotten: FinalizationRegistry<number>;
+  readonly #definitions = new WeakMap<Kernel, Definitions>();
+  readonly #forgotten = new FinalizationRegistry((known: Definitions) => known.release());
+  /** What the `fn` lists held when a handle was last asked for. */
+  #captured: readonly (number | GpuArray)[] = NOTHING;
 
   constructor(context: Context) {
     this.#context = context;
-    this.#forgotten = new FinalizationRegistry((handle) =>
-      context.engine.wasm.releaseKernel(handle),
-    );
   }
 
   run(kernel: Kernel, args: Readonly<Record<string, unknown>>, size: LaunchSize | undefined): void {
@@ -41,21 +49,22 @@ export class Launcher {
     this.#context.checkAlive();
     const handle = this.handleOf(kernel);
 
-    let unit = IMPLIED;
+    let unit = 0;
+    let what = 'threads';
     let extent: Extent = 1;
-    if (size !== undefined) {
-      checkOptions('gpu.run', size, SIZE_OPTIONS);
-      if (size.threads !== undefined && size.groups !== undefined)
-        throw wrongArgument('gpu.run takes threads or groups, not both', size);
-      if (size.threads !== undefined) unit = THREADS;
-      if (size.groups !== undefined) unit = GROUPS;
-      if (unit === IMPLIED && ('threads' in size || 'groups' in size))
-        throw wrongArgument('gpu.run needs a number of threads or groups', undefined);
-      if (unit !== IMPLIED) extent = (unit === THREADS ? size.threads : size.groups) as Extent;
+    if (size !== undefined) checkOptions('gpu.run', size, UNITS);
+    for (const key in size) {
+      const given = size[key as keyof LaunchSize];
+      if (given === undefined) continue;
+      if (unit) throw wrongArgument(`gpu.run takes ${what} or ${key}, not both`, size);
+      unit = UNITS.indexOf(key as keyof LaunchSize) + 1;
+      what = key;
+      extent = (key === 'shape' ? extentOf(given) : given) as Extent;
     }
-    const what = unit === GROUPS ? 'groups' : 'threads';
+    if (!unit && size && Object.keys(size).length > 0)
+      throw wrongArgument('gpu.run needs a number of threads or groups', undefined);
     let counts = 0;
-    if ((extent as unknown) instanceof GpuArray) {
+    if ((extent as unknown) instanceof GpuArray && what !== 'shape') {
       counts = GpuArray.handleOf(extent, this.#context, kernel.name, what);
       extent = 1;
     }
@@ -80,14 +89,23 @@ export class Launcher {
   }
 
   handleOf(kernel: Kernel): number {
+    this.#captured = NOTHING;
     return this.#handles.get(kernel) ?? this.#define(kernel);
   }
 
   #define(kernel: Kernel): number {
     checkKernel('gpu.run', kernel);
-    const handle = define(this.#context.engine, kernel);
-    this.#handles.set(kernel, handle);
-    this.#forgotten.register(kernel, handle);
+    const { engine } = this.#context;
+    let known = this.#definitions.get(kernel);
+    if (!known) {
+      known = new Definitions(engine.wasm.releaseKernel);
+      this.#definitions.set(kernel, known);
+      this.#forgotten.register(kernel, known);
+    }
+    const constants = readClosures(engine, kernel);
+    const handle = known.handleFor(constants, () => define(engine, kernel, constants));
+    if (kernel.closures.length === 0) this.#handles.set(kernel, handle);
+    this.#captured = constants.captured;
     return handle;
   }
 
@@ -105,5 +123,13 @@ export class Launcher {
       if (!type) numbers[next++] = GpuArray.handleOf(value, this.#context, owner, name);
       else next = putValue(numbers, next, type, value, owner, name);
     }
+    for (let i = 0; i < this.#captured.length; i++) {
+      const value = this.#captured[i];
+      numbers[next++] =
+        typeof value === 'number'
+          ? value
+          : GpuArray.handleOf(value, this.#context, owner, 'a captured array');
+    }
+    this.#captured = NOTHING;
   }
 }

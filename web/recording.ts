@@ -1,5 +1,5 @@
 import type { Context } from './context.js';
-import { GridloomError, wrongArgument } from './error.js';
+import { checkNoMore, GridloomError, wrongArgument } from './error.js';
 import type { Kernel } from './kernel.js';
 import type { DataType } from './types.js';
 import { putValue } from './values.js';
@@ -10,6 +10,7 @@ export class Recording<R = unknown> {
   readonly result: R;
   readonly #context: Context;
   readonly #types = new Map<string, DataType>();
+  readonly #kernels = new Set<Kernel>();
   readonly #places = new Map<string, number>();
   #handle: number;
 
@@ -20,8 +21,7 @@ export class Recording<R = unknown> {
     context.checkAlive();
     this.#context = context;
     engine.check(engine.wasm.beginRecording());
-    const kernels = new Set<Kernel>();
-    context.recorded = kernels;
+    context.recorded = this.#kernels;
     try {
       this.result = body();
       if (this.result instanceof Promise)
@@ -35,7 +35,7 @@ export class Recording<R = unknown> {
     } finally {
       context.recorded = undefined;
     }
-    for (const { passed, valueTypes } of kernels)
+    for (const { passed, valueTypes } of this.#kernels)
       for (const [i, type] of valueTypes.entries())
         if (type) this.#types.set(passed[i] as string, type);
     this.#handle = engine.wasm.endRecording();
@@ -43,7 +43,8 @@ export class Recording<R = unknown> {
   }
 
   /** Queues the launches. `values` replaces, for this once, every launch value of those names. */
-  replay(values?: Readonly<Record<string, unknown>>): void {
+  replay(values?: Readonly<Record<string, unknown>>, ...extra: []): void {
+    checkNoMore('replay', extra);
     const { engine } = this.#context;
     const handle = this.handleIn(this.#context);
     if (values !== undefined && (typeof values !== 'object' || !values))
@@ -64,6 +65,8 @@ export class Recording<R = unknown> {
       );
     }
     engine.check(engine.wasm.replay(handle, next));
+    const { recorded } = this.#context;
+    if (recorded) for (const kernel of this.#kernels) recorded.add(kernel);
   }
 
   /** Lets go of its arrays. A forgotten recording does so after garbage collection. */

@@ -1,7 +1,7 @@
 // A device on the CPU whose kernels are compiled for another target.
 import { Cpu } from './cpu.js';
 import { FEATURES, type Features, featuresCode } from './device.js';
-import { checkOptions, wrongArgument } from './error.js';
+import { checkNoMore, checkOptions, wrongArgument } from './error.js';
 import { loadFullEngine } from './full-engine.js';
 import type { Gpu } from './gpu.js';
 
@@ -45,7 +45,8 @@ class Simulator extends Cpu {
 }
 
 /** Shows the code that any program launches, the library's included, or hands it to a native host. */
-export async function simulate(options: SimulateOptions): Promise<Gpu> {
+export async function simulate(options: SimulateOptions, ...extra: []): Promise<Gpu> {
+  checkNoMore('simulate', extra);
   checkOptions('simulate', options, ['target', 'features', 'subgroupSize', 'onLaunch']);
   const { target, features = {}, subgroupSize = 32, onLaunch } = options;
   checkOptions('features', features, FEATURES);

@@ -1,7 +1,7 @@
 // `gridloom/tools`: the compiler without a device.
 import { define } from './define.js';
 import { FEATURES, type Features, featuresCode } from './device.js';
-import { checkOptions, wrongArgument } from './error.js';
+import { checkNoMore, checkOptions, wrongArgument } from './error.js';
 import { type FullEngine, loadFullEngine } from './full-engine.js';
 import { checkKernel, type Kernel } from './kernel.js';
 
@@ -16,6 +16,8 @@ export interface CompileOptions {
   readonly features?: Partial<Features>;
   /** How many axes the launch has: 1, 2 or 3. By default 1. */
   readonly axes?: number;
+  /** Promises that every count, size and whole launch value is from 1 to this, so that 32 bits do more. */
+  readonly upTo?: number;
   /** A pass, such as 'simplify'. The code is then the IR after it. */
   readonly after?: string;
   /** For a text with several kernels, the name of the `const` that holds the one to compile. */
@@ -69,12 +71,17 @@ let loading: Promise<FullEngine> | undefined;
 export async function compile(
   kernel: Kernel | string,
   options: CompileOptions = {},
+  ...extra: []
 ): Promise<Compiled> {
+  checkNoMore('compile', extra);
   if (typeof kernel !== 'string') checkKernel('compile', kernel);
-  checkOptions('compile', options, ['target', 'features', 'axes', 'after', 'kernel']);
+  checkOptions('compile', options, ['target', 'features', 'axes', 'upTo', 'after', 'kernel']);
   const { target = 'wgsl', features = {}, axes = 1, after = '', kernel: name = '' } = options;
   checkOptions('features', features, FEATURES);
   if (![1, 2, 3].includes(axes)) throw wrongArgument('compile: axes must be 1, 2 or 3', axes);
+  const { upTo } = options;
+  if (upTo !== undefined && !(upTo >>> 0 === upTo && upTo > 0))
+    throw wrongArgument('compile: upTo must be a whole number from 1 up', upTo);
   loading ??= loadFullEngine();
   const engine = await loading;
   const { wasm } = engine;
@@ -88,6 +95,7 @@ export async function compile(
     String(after),
     axes,
     featuresCode(features),
+    upTo ?? 0,
   );
   wasm.releaseKernel(handle);
   const [code, description] = engine.check(result);

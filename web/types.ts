@@ -1,5 +1,5 @@
 // Element types, and the entries of a signature.
-import { GridloomError, wrongArgument } from './error.js';
+import { checkNoMore, GridloomError, wrongArgument } from './error.js';
 
 // In the order of src/ir/type.h, from 1.
 const SCALARS = [
@@ -92,7 +92,9 @@ export function checkType<T>(owner: string, type: T): T & DataType {
 export function vec<S extends NumberName, N extends LaneCount>(
   lane: DataType<S, 1>,
   lanes: N,
+  ...extra: []
 ): DataType<S, N> {
+  checkNoMore('vec', extra);
   const isNumber = checkType('vec', lane).lanes === 1 && lane.code > bool.code;
   if (!isNumber || ![2, 3, 4, 8, 16].includes(lanes)) {
     throw new GridloomError(
@@ -104,7 +106,8 @@ export function vec<S extends NumberName, N extends LaneCount>(
 }
 
 /** An element with named fields, which may be structs too. It is an object on both sides. */
-export function struct<F extends Fields>(fields: F): StructType<F> {
+export function struct<F extends Fields>(fields: F, ...extra: []): StructType<F> {
+  checkNoMore('struct', extra);
   if (typeof fields !== 'object' || !fields || Array.isArray(fields) || fields instanceof DataType)
     throw wrongArgument('struct needs its fields as { name: type }', fields);
   return new StructType(fields);
@@ -125,21 +128,25 @@ export class Entry<R extends Role = Role, T extends DataType = DataType> {
 }
 
 /** An array that the kernel reads. It holds its values from before the launch. */
-export function input<T extends ElementType>(type: T): Entry<'input', T> {
+export function input<T extends ElementType>(type: T, ...extra: []): Entry<'input', T> {
+  checkNoMore('input', extra);
   return new Entry('input', type);
 }
 
 /** An array that the kernel writes. Elements that it leaves alone keep their values. */
-export function output<T extends ElementType>(type: T): Entry<'output', T> {
+export function output<T extends ElementType>(type: T, ...extra: []): Entry<'output', T> {
+  checkNoMore('output', extra);
   return new Entry('output', type);
 }
 
 /** An array that the kernel reads and writes. */
-export function inout<T extends ElementType>(type: T): Entry<'inout', T> {
+export function inout<T extends ElementType>(type: T, ...extra: []): Entry<'inout', T> {
+  checkNoMore('inout', extra);
   return new Entry('inout', type);
 }
 
 /** The type itself, known at compile time. A bare type would mean a value passed at launch. */
-export function constant<T extends DataType>(type: T): Entry<'constant', T> {
+export function constant<T extends DataType>(type: T, ...extra: []): Entry<'constant', T> {
+  checkNoMore('constant', extra);
   return new Entry('constant', type);
 }

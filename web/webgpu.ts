@@ -228,7 +228,8 @@ export class WebGpu extends Backend {
       const found: BatchReport | GridloomError = (await outcome) ?? (await report) ?? {};
       if (found instanceof GridloomError) return wasm.batchFailed(batch, found.code, found.message);
       if (found.times) wasm._batchTimed(batch, ...found.times);
-      wasm._batchSucceeded(batch, +!!found.raisedAlarm);
+      for (const word of found.alarms ?? []) wasm._alarmRaised(batch, word);
+      wasm._batchSucceeded(batch);
     });
   }
 

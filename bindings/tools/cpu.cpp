@@ -19,9 +19,10 @@ public:
 
   void submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle alarm) override {
     const double begin = emscripten_get_now();
-    const auto [fault, raisedAlarm] = runBatch(launchWords, alarm);
+    const auto [fault, alarms] = runBatch(launchWords, alarm);
     session().runtime->queue().batchTimed(batch, begin, emscripten_get_now());
-    session().runtime->batchFinished(batch, fault, raisedAlarm);
+    for (const uint32_t word : alarms) session().runtime->alarmRaised(batch, word);
+    session().runtime->batchFinished(batch, fault);
   }
 
   // The host knows a buffer by its address.

@@ -1,5 +1,7 @@
 #include "cli/cli.h"
 
+#include <charconv>
+
 #include "lang/file.h"
 #include "targets/listing.h"
 
@@ -17,9 +19,11 @@ Compiles a kernel in a JavaScript file, which is read and never run. FILE may be
   -k, --kernel NAME    which kernel, if the file has several
   -o, --output FILE    where to write, in place of standard output
       --json           write the code with its entry point, arguments, workgroup and line map
-      --after PASS     write the IR after elaborate, promote, predicate, vectorise, hoist, simplify,
-                       scalarise, unroll, views, memory, legalise, positions, structure or finish
+      --after PASS     write the IR after elaborate, promote, snap, predicate, vectorise, hoist,
+                       simplify, scalarise, unroll, views, memory, legalise, positions, structure or
+                       finish
       --axes N         the axes of the launch: 1 (the default), 2 or 3
+      --up-to N        promise that every count, size and whole launch value is from 1 to N
       --without NAME   emulate subgroups, f16, packedDot or matrices; may be repeated
   -h, --help
   -v, --version
@@ -39,6 +43,13 @@ struct Options {
 
 Failure misuse(std::initializer_list<Piece> message) { return failure(code::kArgument, message); }
 
+Result<void> setLimit(Request& request, const std::string& value) {
+  const auto [end, problem] =
+      std::from_chars(value.data(), value.data() + value.size(), request.upTo);
+  if (problem == std::errc{} && end == value.data() + value.size() && request.upTo != 0) return {};
+  return misuse({"--up-to must be a whole number from 1 up, not '", value, "'."});
+}
+
 Result<void> setOption(Options& options, std::string_view name, const std::string& value) {
   Request& request = options.request;
   if (name == "-t" || name == "--target") request.target = value;
@@ -46,6 +57,7 @@ Result<void> setOption(Options& options, std::string_view name, const std::strin
   else if (name == "-o" || name == "--output") options.output = value;
   else if (name == "--after") request.after = value;
   else if (name == "--axes") request.axes = value.size() == 1 ? value[0] - '0' : 0;
+  else if (name == "--up-to") return setLimit(request, value);
   else if (name != "--without") return misuse({"There is no option '", name, "'."});
   else if (value == "subgroups") request.features.subgroups = false;
   else if (value == "f16") request.features.halves = false;

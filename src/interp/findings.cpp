@@ -27,7 +27,7 @@ public:
 
   Finding describe(const Incident& incident) const {
     static constexpr std::array<std::string_view, 5> kKinds{
-        code::kRace, code::kRace, "out-of-range", "overflow", "untracked"};
+        code::kRace, code::kRace, "out-of-range", code::kOverflow, "untracked"};
     const Span at = main_[incident.actor.instr].at;
     const Kernel::Source* source = kernel_.sourceAt(at);
     Finding finding{kernel_.explain({std::string(kKinds[std::to_underlying(incident.kind)]),

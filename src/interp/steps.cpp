@@ -117,8 +117,7 @@ private:
     std::ranges::replace(detail.result, kZeroRegister, kSpareRegister);
     for (size_t i = 0; i < kMaxLanes; ++i) detail.operands[i] = operand(instr, i);
     const Register second = detail.operands[1][0];
-    emit({code, code == Code::StoreWord ? second : result[0], detail.operands[0][0],
-          detail.memory,
+    emit({code, code == Code::StoreWord ? second : result[0], detail.operands[0][0], detail.memory,
           static_cast<uint32_t>(out_.details.size())});
     out_.details.push_back(detail);
     return result;

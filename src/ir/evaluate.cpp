@@ -28,8 +28,8 @@ uint64_t saturated(Scalar scalar, double value) {
   return saturated(scalar, value < 0 ? -size : size);
 }
 
-// A Number is the bits of a double, except that a small whole one is this plus its value. Those bits
-// are NaNs, so they are free, and lower/prelude/doubles.js can add them as integers.
+// A Number is the bits of a double, except that a small whole one is this plus its value. Those
+// bits are NaNs, so they are free, and lower/prelude/doubles.js can add them as integers.
 constexpr uint64_t kBoxedZero = uint64_t{0xfffc} << 48;
 constexpr int64_t kMaxBoxed = int64_t{1} << 50;
 

@@ -71,12 +71,13 @@ Id foldCast(Builder& builder, Instr& instr) {
   if (from.type == instr.type) return instr.args[0];
   if (from.type.isInteger() && instr.type.isInteger()) instr.op = Op::Bitcast;
   // A Number holds every word and f32, so what converts it can start from that.
-  if (from.op == Op::Convert && from.type.isNumber() && instr.op != Op::Bitcast && instr.type != kBool) {
+  if (from.op == Op::Convert && from.type.isNumber() && instr.op != Op::Bitcast &&
+      instr.type != kBool) {
     const Type source = builder.typeOf(from.args[0]);
     const bool keepsBits = instr.op != Op::Convert && instr.type.isInteger();
-    if (source.isInteger() ? keepsBits || instr.type == source || instr.type.isFloat()
-                           : source.isFloat() && (instr.op == Op::Convert ||
-                                                  (keepsBits && instr.op == Op::Wrap)))
+    if (source.isInteger()
+            ? keepsBits || instr.type == source || instr.type.isFloat()
+            : source.isFloat() && (instr.op == Op::Convert || (keepsBits && instr.op == Op::Wrap)))
       return builder.cast(source.isInteger() ? Op::Convert : instr.op, instr.type.scalar,
                           from.args[0]);
   }

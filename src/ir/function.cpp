@@ -13,8 +13,8 @@ std::string_view nameOf(Position position) {
 }
 
 std::string_view nameOf(LaunchWord::Kind kind) {
-  static constexpr std::array kNames{"scalar", "length", "rank",    "shape",  "offset",
-                                     "size",   "stride", "threads", "groups", "elements", "alarm"};
+  static constexpr std::array kNames{"scalar", "length",  "rank",   "shape",    "offset", "size",
+                                     "stride", "threads", "groups", "elements", "alarm"};
   return kNames[std::to_underlying(kind)];
 }
 

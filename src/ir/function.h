@@ -87,6 +87,7 @@ std::string_view suffixOf(LaunchWord::Derived derived);
 
 // The type of the word that a number of a launch value travels in.
 inline Scalar launchedAs(Scalar scalar) {
+  if (scalar == Scalar::Number) return Scalar::I32; // Unless the word is derived.
   if (holdsFractions(scalar)) return Scalar::F32;
   return scalar == Scalar::Bool ? Scalar::U32 : Type{scalar}.widened().scalar;
 }

@@ -52,6 +52,12 @@ inline double jsMin(double a, double b) {
   return a < b || (a == b && std::signbit(a)) ? a : b;
 }
 
+// The C library's may be a step off for a cube.
+inline double cubeRoot(double a) {
+  const double near = std::copysign(std::floor(std::cbrt(std::abs(a)) + 0.5), a);
+  return near * near * near == a ? near : std::cbrt(a);
+}
+
 inline double jsRound(double a) {
   const double below = std::floor(a);
   return std::copysign(a - below >= 0.5 ? below + 1 : below, a);

@@ -82,7 +82,8 @@ Value Elaborator::raiseAlarm() {
   const std::vector<Memory>& memories = out.function.memories;
   const auto memory = static_cast<uint32_t>(
       std::ranges::find(memories, kAlarmParameter, &Memory::parameter) - memories.begin());
-  if (memory == memories.size()) out.add({Space::Output, kU32, "alarm", kAlarmWords, kAlarmParameter});
+  if (memory == memories.size())
+    out.add({Space::Output, kU32, "alarm", kAlarmWords, kAlarmParameter});
   const Id own = out.launch(LaunchWord{LaunchWord::Kind::Alarm});
   out.store(memory, own, out.constant(kU32, 1));
   return {};
@@ -110,11 +111,20 @@ Value Elaborator::assemble(Type type, FunctionRef<Id(Type)> nextPart) {
 }
 
 Value Elaborator::launchValue(const Parameter& parameter, uint16_t index) {
-  if (parameter.type.isNumber())
-    return numbers.runtime(out.launch(LaunchWord{LaunchWord::Kind::Scalar, 0, index}, kNumber),
-                           Numeric::Ratio);
+  Capture capture{kNumber};
+  if (parameter.isCaptured)
+    capture = layout_.captures.empty() ? Capture::unchanged() : layout_.captures[index];
+  if (capture == Capture::unchanged()) return Value::of(parameter.first);
+  if (capture.type == kVoid) return Value::of(std::bit_cast<double>(capture.bits));
+  if (parameter.type.isNumber()) {
+    const Id word = out.launch(LaunchWord{LaunchWord::Kind::Scalar, 0, index},
+                               capture.type == kNumber ? kNumber : kI32);
+    // It has the type of the literal that it stands for.
+    if (capture.type == kU32) return numbers.runtime(out.bitcast(kU32, word));
+    return numbers.runtime(word, capture.type == kI32 ? Numeric::Counter : Numeric::Ratio);
+  }
   uint8_t next = 0;
-  Value value = assemble(parameter.type, [&](Type part) {
+  return assemble(parameter.type, [&](Type part) {
     const Type words = part.isWide() ? kWordPair : part.with(launchedAs(part.scalar));
     std::array<Id, kMaxLanes> lanes{};
     for (uint8_t i = 0; i < words.lanes; ++i) {
@@ -125,9 +135,6 @@ Value Elaborator::launchValue(const Parameter& parameter, uint16_t index) {
     if (part == kBool) return numbers.truth(numbers.runtime(id)).id;
     return part.isWide() ? out.bitcast(part, id) : id;
   });
-  // It stands for a literal.
-  if (parameter.isCaptured && parameter.type == kI32) value.numeric = Numeric::Counter;
-  return value;
 }
 
 Value Elaborator::loadElement(const Value& array, Id index) {

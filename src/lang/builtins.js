@@ -75,7 +75,9 @@ export function isBelowByValue(a, b, isFirstLong, orEqual, g) {
   const end = g.typeOf(long) === g.i64 ? 2 ** 63 : 2 ** 64;
   const whole = Math.floor(number);
   const bound = g.typeOf(long)(whole);
-  const isLess = whole >= end || (whole >= end - 2 ** 64 && (long < bound || (long === bound && whole < number)));
+  const isLess =
+    whole >= end ||
+    (whole >= end - 2 ** 64 && (long < bound || (long === bound && whole < number)));
   const isMore = whole < end - 2 ** 64 || (whole < end && long > bound);
   if (orEqual) return !(isFirstLong ? isMore : isLess) && !Number.isNaN(number);
   return isFirstLong ? isLess : isMore;

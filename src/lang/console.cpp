@@ -38,17 +38,16 @@ void Elaborator::describeInLog(const Value& value, std::string& message, std::ve
     }
     message += isObject ? " }" : "]";
   } else if (value.is(Kind::Runtime)) {
-    // A whole number may be beyond an i32, so it goes as a float and its low bits.
-    const bool isWhole = value.numeric == Numeric::Whole || value.numeric == Numeric::Counter;
+    // A whole number may be beyond 32 bits.
+    const bool isNumber = value.isNumber && isWhole(value.numeric);
+    const Type type = isNumber ? kNumber : value.type;
+    const Id id = isNumber ? value.id : numbers.narrow(value, type);
     message += kLogGap;
-    message += static_cast<char>(isWhole ? Scalar::Void : value.type.scalar);
-    if (value.type.isWide()) {
-      addLanes(words, numbers.runtime(out.bitcast(kWordPair, value.id)));
-      return;
-    }
-    if (isWhole || value.type.isFloat())
+    message += static_cast<char>(type.scalar);
+    if (type.isWide()) addLanes(words, numbers.runtime(out.bitcast(kWordPair, id)));
+    else if (type.isFloat())
       words.push_back(numbers.runtime(out.bitcast(kI32, numbers.convert(value, kF32).id)));
-    if (!value.type.isFloat()) words.push_back(numbers.runtime(numbers.bits(value, Scalar::I32)));
+    else words.push_back(numbers.runtime(numbers.bits(value, Scalar::I32)));
   } else if (value.isKnownNumber() || value.is(Kind::Undefined)) {
     message += describe(value);
   } else {

@@ -78,8 +78,9 @@ Result<Returned> Elaborator::result(const Kernel& kernel) {
 
 Result<Elaborated> Elaborator::kernel(const Kernel& kernel) {
   callBody(kernel, true);
-  return finish().transform(
-      [&](Function&& function) { return Elaborated{std::move(function), std::move(messages_), readsAxes_}; });
+  return finish().transform([&](Function&& function) {
+    return Elaborated{std::move(function), std::move(messages_), readsAxes_};
+  });
 }
 
 Result<Function> Elaborator::fragment(const Node& function, const Use& use) {
@@ -162,7 +163,7 @@ std::vector<Value> Elaborator::itemsOf(const Value& list) const {
 }
 
 void Elaborator::at(const Node& node) {
-  if (rulesRunning_ == 0) out.at = node.text.data();
+  if (rulesRunning_ == 0) out.at = node.place();
 }
 
 // If this returns true, the caller decrements `depth_` when it has finished with the node.
@@ -186,7 +187,9 @@ void Elaborator::inScope(const Node& scope, Flow::Code code) {
     for (const Declaration* it = scope.declarations; it != nullptr; it = it->nextInScope) {
       Value first =
           it->kind == Declaration::Kind::Var ? Value{} : Value::unusable(Value::Reason::Undeclared);
-      if (it->function != nullptr) first = closure(it->function, current_.frame);
+      // A function expression's own name is the closure that was made outside it.
+      if (it->function != nullptr)
+        first = closure(it->function, it->function == &scope ? outer : current_.frame);
       flow.declare(it->name, first);
     }
   }
@@ -297,12 +300,19 @@ Value Elaborator::rule(std::string_view name, Arguments arguments) {
   return result;
 }
 
+Type holderOf(double number) {
+  const bool isWord = number == std::trunc(number) && number >= lowest(Scalar::I32) &&
+                      number <= highest(Scalar::U32) && (number != 0 || !std::signbit(number));
+  return !isWord ? kNumber : (number > highest(Scalar::I32) ? kU32 : kI32);
+}
+
 Result<Elaborated> elaborate(const Kernel& kernel, Layout layout) {
   return Elaborator(layout).kernel(kernel);
 }
 
-Result<Returned> elaborateResult(const Kernel& kernel) {
-  return Elaborator({kernel.workgroup, true}).result(kernel);
+Result<Returned> elaborateResult(const Kernel& kernel, std::span<const Capture> captures) {
+  return Elaborator({.workgroup = kernel.workgroup, .isLinear = true, .captures = captures})
+      .result(kernel);
 }
 
 Result<Function> elaborateCall(const Node& function, const Use& use, Layout layout) {

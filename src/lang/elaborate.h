@@ -9,7 +9,20 @@
 
 namespace gridloom {
 
-// How threads are laid out, as far as the compiler needs to know.
+// How a kernel gets a captured number: passed at launch as this type, or with Void compiled in.
+struct Capture {
+  Type type;
+  uint64_t bits = 0; // Of the double, if it is compiled in.
+
+  bool operator==(const Capture&) const = default;
+  // It is still its parameter's `first`.
+  static constexpr Capture unchanged() { return {kBool}; }
+};
+
+// The type that passes this number exactly: i32, u32 or Number.
+Type holderOf(double number);
+
+// How threads are laid out, and what else of a launch the elaborator needs to know.
 struct Layout {
   Extent workgroup;
   bool isLinear; // The launch and the workgroup both have one axis.
@@ -17,6 +30,7 @@ struct Layout {
   std::span<const MatrixShape> matrices = {};
   // By parameter, the first writable one that has the same memory. Empty if none share any.
   std::span<const uint16_t> aliases = {};
+  std::span<const Capture> captures = {}; // By parameter. Empty if all are unchanged.
 };
 
 struct Elaborated {
@@ -33,7 +47,7 @@ struct Returned {
 };
 
 // What the body returns.
-Result<Returned> elaborateResult(const Kernel& kernel);
+Result<Returned> elaborateResult(const Kernel& kernel, std::span<const Capture> captures);
 
 // An op as its polyfill sees it.
 struct Use {

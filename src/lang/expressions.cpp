@@ -17,8 +17,8 @@ bool isCoverageCounter(const Node* target) {
   return isFreeName(*target) && target->text.starts_with("cov_");
 }
 
-// The `keepNames` option of bundlers wraps functions in `__name(f, "f")`, under any name, and follows
-// their declarations with it.
+// The `keepNames` option of bundlers wraps functions in `__name(f, "f")`, under any name, and
+// follows their declarations with it.
 bool isNameWrapper(const Node& call) {
   return isFreeName(*call.a) && call.b != nullptr && call.b->next != nullptr &&
          call.b->next->kind == Syntax::String && call.b->next->next == nullptr;
@@ -126,6 +126,10 @@ Value Elaborator::objectLiteral(const Node& node) {
 
 Value Elaborator::binary(const Node& node) {
   Value left = expression(*node.a);
+  // A read out of range gives 0 already.
+  if (node.op == Operator::Coalesce && node.b->kind == Syntax::Number && node.b->number == 0 &&
+      left.is(Kind::Runtime) && left.type != kBool && !left.isVector())
+    return left.ifDefined();
   if (shortCircuits(node.op))
     return shortCircuit(node.op, left, [&] { return expression(*node.b); });
   Value right = expression(*node.b);
@@ -133,12 +137,15 @@ Value Elaborator::binary(const Node& node) {
   const bool isLoose = node.text == "==" || node.text == "!=";
   if ((node.op == Operator::Eq || node.op == Operator::Ne) &&
       (left.is(Kind::Undefined) || right.is(Kind::Undefined))) {
-    const auto [nothing, other] = left.is(Kind::Undefined) ? std::pair{left, right} : std::pair{right, left};
-    if (isLoose || (nothing.sameAs({}) && !other.is(Kind::Undefined))) {
-      const Value isNothing = other.is(Kind::Unusable) ? out.reject(other, {}) : isUndefined(other);
-      return node.op == Operator::Eq ? isNothing : numbers.unary(Operator::Not, isNothing);
-    }
+    const auto [nothing, other] =
+        left.is(Kind::Undefined) ? std::pair{left, right} : std::pair{right, left};
+    if (other.is(Kind::Unusable)) return out.reject(other, {});
+    const bool isOwnTest = !isLoose && (!nothing.sameAs({}) || other.is(Kind::Undefined));
+    const Value isSame = isOwnTest ? Value::boolean(nothing.sameAs(other)) : isUndefined(other);
+    return node.op == Operator::Eq ? isSame : numbers.unary(Operator::Not, isSame);
   }
+  if (isLoose && left.isAggregate() != right.isAggregate() && !left.hasLanes() && !right.hasLanes())
+    return out.fail({"== would turn this list or object into a string. Compare one of its items."});
   if (isLoose) left.doubts = right.doubts = 0;
   if (isLoose &&
       (left.is(Kind::String) ? right.isNumeric() : right.is(Kind::String) && left.isNumeric()))
@@ -208,6 +215,10 @@ Value Elaborator::assignment(const Node& node) {
   };
   if (node.op == Operator::None) return store(expression(*node.b));
   const Value old = read(target);
+  // After `v ??= 1` or `v ||= 1` it is not undefined.
+  if (old.doubts != 0 && node.a->kind == Syntax::Name && shortCircuits(node.op) &&
+      node.op != Operator::And)
+    write(target, old.ifDefined());
   if (shortCircuits(node.op))
     return shortCircuit(node.op, old, [&] { return store(expression(*node.b)); });
   const Value operand = expression(*node.b);
@@ -220,11 +231,13 @@ void Elaborator::bind(const Node& pattern, const Value& value, Binding binding) 
   if (!descend(pattern)) return;
   if (pattern.kind == Syntax::Assign) {
     const auto byDefault = [&] { return expression(*pattern.b); };
-    const bool isRead = value.read != kNoId && value.is(Kind::Runtime);
-    bind(*pattern.a,
-         isRead ? shortCircuit(Operator::Coalesce, value, byDefault)
-                : (value.sameAs({}) ? byDefault() : value),
-         binding);
+    Value given = value.sameAs({}) ? byDefault() : value;
+    // A read out of range takes a default that is a number too.
+    if (value.read != kNoId && value.is(Kind::Runtime))
+      if (const Value either = shortCircuit(Operator::Coalesce, value, byDefault);
+          either.isNumeric())
+        given = either;
+    bind(*pattern.a, given, binding);
   } else if (pattern.kind == Syntax::Object) {
     bindFields(pattern, value, binding);
   } else if (pattern.kind == Syntax::Array) {

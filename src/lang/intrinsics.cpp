@@ -217,7 +217,11 @@ Value isFinite(const Call& call) {
 
 Value isInteger(const Call& call) {
   Numbers& numbers = call.in.numbers;
-  const Value whole = call.apply(Op::Eq, {call.apply(Op::Trunc, {call[0]}), call[0]});
+  const Value truncated = call.apply(Op::Trunc, {call[0]});
+  // Infinity less itself is NaN, which only a device's floats may get wrong.
+  if (call[0].isNumber)
+    return call.apply(Op::Eq, {call.apply(Op::Sub, {call[0], truncated}), Value::of(0)});
+  const Value whole = call.apply(Op::Eq, {truncated, call[0]});
   return numbers.truth(numbers.binary(Operator::BitAnd, whole, isFinite(call)));
 }
 

@@ -61,9 +61,15 @@ Result<void> Kernel::nameCaptures(uint32_t function, const std::string& thunk) {
   for (const std::string& capture : constant.names)
     if (isToolHelper(capture))
       return misuse({"Build tools use the name '", capture, "' for a helper. Rename yours."});
-  if (constant.names.size() == constant.items.size()) return {};
-  return misuse(
-      {"The second argument of fn() must list its captures one by one. Write it as () => [a, b]."});
+  if (constant.names.size() != constant.items.size())
+    return misuse({"The second argument of fn() must list its captures one by one. Write it as () "
+                   "=> [a, b]."});
+  for (size_t i = 0; i < constant.items.size(); ++i)
+    if (const Constant& item = constants[constant.items[i]];
+        item.kind == Constant::Kind::Parameter && !constant.names[i].empty())
+      parameters[static_cast<size_t>(item.number)].name =
+          constant.names[i].substr(constant.names[i].find('.') + 1);
+  return {};
 }
 
 Result<void> Kernel::addParameter(Parameter parameter) {
@@ -79,6 +85,14 @@ Result<void> Kernel::addParameter(Parameter parameter) {
                   code::kLimit);
   parameters.push_back(std::move(parameter));
   return {};
+}
+
+Result<uint32_t> Kernel::addCapture(Parameter parameter) {
+  parameter.isCaptured = true;
+  const auto index = static_cast<double>(parameters.size());
+  return addParameter(std::move(parameter)).transform([&] {
+    return add({Constant::Kind::Parameter, index});
+  });
 }
 
 Result<void> Kernel::setWorkgroup(std::array<double, 3> sizes) {

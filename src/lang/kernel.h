@@ -34,6 +34,7 @@ struct Parameter {
   uint32_t constant = 0;
   std::vector<Part> numbers = {}; // Of a value. `addParameter` lists them.
   bool isCaptured = false;        // It is in the list of an `fn`, and not in the signature.
+  double first = 0;               // If it is a captured number, what that was at first.
 
   bool isArray() const { return role == Role::Input || role == Role::Output; }
 };
@@ -58,7 +59,7 @@ public:
   bool unchecked = false;
   bool isRaceFree = false; // Known of the library, whose tests run on the checker.
   std::string wgsl;        // In place of a body.
-  std::string alarm;       // What it means if a kernel of the library raises it.
+  Error alarm;             // What it means if it raises that. Only the library's can.
   // A kernel of the library sees these functions, and its first parameter is the constant
   // `argument`.
   EmbeddedModules* imports = nullptr;
@@ -76,6 +77,8 @@ public:
   // Takes the names of a function's items from `thunk`, the text of `() => [a, b]`.
   Result<void> nameCaptures(uint32_t function, const std::string& thunk);
   Result<void> addParameter(Parameter parameter);
+  // Adds a parameter for an item of an `fn` list, and returns the constant that stands for it.
+  Result<uint32_t> addCapture(Parameter parameter);
   // Call after `setWorkgroup`, which is needed unless the code spells the size in digits.
   Result<void> setWgsl(std::string_view code);
   Result<void> setWorkgroup(std::array<double, 3> sizes);

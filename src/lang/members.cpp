@@ -135,7 +135,8 @@ Value Elaborator::table(Arguments items, Form form, const Value& index) {
                  .element = type,
                  .name = "table",
                  .length = static_cast<uint32_t>(items.size())};
-    for (const Value& item : items) table.table.push_back(encode(type.scalar, entryFor(item.number)));
+    for (const Value& item : items)
+      table.table.push_back(encode(type.scalar, entryFor(item.number)));
     const std::vector<Memory>& memories = out.function.memories;
     const auto same = std::ranges::find_if(memories, [&](const Memory& other) {
       return other.element == type && other.table == table.table;
@@ -149,7 +150,8 @@ Value Elaborator::table(Arguments items, Form form, const Value& index) {
   };
   if (!form.isNumber || !isWhole(form.numeric)) {
     const Id item = lookUp(form.type(), [](double number) { return number; });
-    return numbers.runtime(item, isWhole(form.numeric) ? form.numeric : Numeric::Float, form.doubts);
+    return numbers.runtime(item, isWhole(form.numeric) ? form.numeric : Numeric::Float,
+                           form.doubts);
   }
   // Large whole numbers are sums of up to three floats, each what those before it have left over.
   Id sum = kNoId;

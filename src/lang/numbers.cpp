@@ -36,7 +36,7 @@ Numeric join(Numeric a, Numeric b) {
   if (a == Bool) return b;
   if (a > b) std::swap(a, b);
   if (b >= Double) return b;
-  if (a == Half || b == Half || (!isWhole(a) && b > Float)) return Float;
+  if (a == Half || b == Half || (a >= WholeFloat && a <= Float && b > Float)) return Float;
   return a == I32 && b == Counter ? I32 : std::max(b, Whole);
 }
 
@@ -262,7 +262,7 @@ Value Numbers::exactly(Op op, Form form, std::span<const Value> operands) {
 // An op that sees only the low 32 bits of its operands.
 Value Numbers::onBits(Op op, Form form, std::span<const Value> operands) {
   const OpInfo& info = infoOf(op);
-  if (!isWhole(form.numeric))
+  if (!isWhole(form.numeric) && !isLong(form.numeric))
     return out_.fail(
         {info.name, " takes integers, but was given a float. Write g.i32(v) or v | 0."});
   const bool caresForSign = op == Op::AddSat || op == Op::SubSat || op == Op::MulHi;
@@ -307,8 +307,8 @@ Value Numbers::collective(Op op, std::span<const Value> operands) {
   if (form.numeric == Half || form.numeric == Ratio) form = {Float, form.lanes};
   if (form.numeric == Counter) form.numeric = I32;
   const Op combiner = infoOf(op).combiner;
-  form.isNumber |= isWhole(form.numeric) && !out_.isTrusted &&
-                   (combiner == Op::Add || combiner == Op::Mul);
+  form.isNumber |=
+      isWhole(form.numeric) && !out_.isTrusted && (combiner == Op::Add || combiner == Op::Mul);
   const Value result = runtime(out_.op(op, widen(value, form), lane), form.numeric);
   if (value.numeric == Half) return convert(result, kF16);
   return numericOf(value) == Bool && lane != kNoId ? truth(result) : result;
@@ -431,7 +431,8 @@ Value Numbers::select(Id condition, const Value& a, const Value& b) {
   const std::optional<Form> form = commonForm(std::array{a, b});
   if (!form) return Value::unusable(Value::Reason::DependsOnPath);
   const Id ifTrue = widen(a, *form);
-  return runtime(out_.op(Op::Select, condition, ifTrue, widen(b, *form)), form->numeric, form->doubts);
+  return runtime(out_.op(Op::Select, condition, ifTrue, widen(b, *form)), form->numeric,
+                 form->doubts);
 }
 
 Value Numbers::truth(const Value& value) {
@@ -483,8 +484,7 @@ Value Numbers::convert(const Value& value, Type to) {
 }
 
 Id Numbers::narrow(const Value& value, Type element) {
-  if (value.is(Value::Kind::Runtime) && value.type == element && !value.isNumber)
-    return value.id;
+  if (value.is(Value::Kind::Runtime) && value.type == element && !value.isNumber) return value.id;
   const bool holdsIntegers = element != kBool && !holdsFractions(element.scalar);
   if (require(value)) {
     if (value.isVector() && value.type.lanes != element.lanes)
@@ -494,7 +494,8 @@ Id Numbers::narrow(const Value& value, Type element) {
                  " silently. Write g.i32(v) to saturate, v | 0 to wrap, or Math.floor(v)."});
     else if (holdsIntegers && element != element.widened() && saturates(out_, value))
       out_.fail({"This saturates at 32 bits, and would still wrap as ", nameOf(element),
-                 ". Write g.", nameOf(element.lane()), "(a + b), which saturates at its own ends."});
+                 ". Write g.", nameOf(element.lane()),
+                 "(a + b), which saturates at its own ends."});
   }
   if (out_.mistake) return out_.constant(element.widened(), 0);
   if (element.isLong())

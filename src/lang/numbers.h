@@ -1,7 +1,7 @@
 // The typing rules of numbers: how JavaScript's operators become ops on the IR's types.
 //
-// Arithmetic on integers and literals becomes ops on Numbers, which mean what they do in JavaScript.
-// Nothing here asks how many bits one needs: that is for passes/narrow.h.
+// Arithmetic on integers and literals becomes ops on Numbers, which mean what they do in
+// JavaScript. Nothing here asks how many bits one needs: that is for passes/narrow.h.
 #pragma once
 
 #include <span>

@@ -96,7 +96,8 @@ struct Value {
 
   bool sameAs(const Value& other) const {
     return kind == other.kind && id == other.id && count == other.count && node == other.node &&
-           type == other.type && numeric == other.numeric && doubts == other.doubts && read == other.read &&
+           type == other.type && numeric == other.numeric && doubts == other.doubts &&
+           read == other.read &&
            std::bit_cast<uint64_t>(number) == std::bit_cast<uint64_t>(other.number);
   }
 };

@@ -13,7 +13,8 @@ Value Elaborator::lane(const Value& vector, uint32_t index) {
     const uint32_t lanes = partLanes(vector.type);
     return lane(flow[vector.id + (index / lanes)], index % lanes);
   }
-  return vector.isVector() ? numbers.runtime(out.extract(vector.id, index), vector.numeric) : vector;
+  return vector.isVector() ? numbers.runtime(out.extract(vector.id, index), vector.numeric)
+                           : vector;
 }
 
 void Elaborator::addLanes(std::vector<Value>& lanes, const Value& value) {

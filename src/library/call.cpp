@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "lang/elaborate.h"
+#include "library/map/result.h"
 #include "support/integers.h"
 
 namespace gridloom {
@@ -72,6 +72,25 @@ Call& Call::fastMath() {
   return *this;
 }
 
+Call& Call::alarm(const char* meaning, std::string_view kind) {
+  alarm_ = meaning;
+  alarmCode_ = kind;
+  hash_ = mixHash(hash_, std::bit_cast<uintptr_t>(job_.name));
+  return *this;
+}
+
+Call& Call::holding(Type type) {
+  const bool isHalf = type.scalar == Scalar::F16;
+  if (type.isStruct() || type == kBool || type.isWide() || (holdsFractions(type.scalar) && !isHalf))
+    return *this;
+  object("holder").type("type", type.lane()).constant("lanes", type.lanes).close();
+  return alarm(isHalf
+                   ? "a result is too large for f16. Pass { type: f32 }."
+                   : "a result does not fit the integer type of its array. Pass { type: i64 }, or "
+                     "{ type: f32 } if it may be infinite or NaN.",
+               code::kOverflow);
+}
+
 Kernel Call::specialise() const {
   Kernel kernel = callback_ != nullptr ? callback_->function : Kernel{};
   const auto exported = [&](const char* name) {
@@ -83,6 +102,7 @@ Kernel Call::specialise() const {
   kernel.unchecked = true;
   kernel.isRaceFree = true;
   kernel.fastMath = isFast_;
+  kernel.alarm = failure(alarmCode_, {job_.name, ": ", alarm_}).error();
   kernel.workgroup = {workgroup_, 1, 1};
 
   // The groups that are open, each with its name. The outermost is the kernel's argument.
@@ -131,6 +151,10 @@ void Call::launch(LaunchSize size) {
   const Array* next = arrays_.data();
   for (Argument& argument : arguments_)
     if (argument.array != nullptr) argument.array = next++;
+  for (size_t i = callback_ != nullptr ? job_.captured.size() : 0; i-- > 0;) {
+    const auto& [array, number] = job_.captured[i];
+    arguments_.insert(arguments_.begin(), array.buffer ? Argument(array) : Argument(number));
+  }
   Runtime& runtime = job_.library.runtime;
   job_.check(runtime.launch(found->second, arguments_, size));
   job_.require(!runtime.takeLog(), "its function cannot call console.log. Try it in a kernel.",
@@ -141,14 +165,30 @@ void Call::launchGroups(uint64_t groups) {
   launch(LaunchSize::groups(static_cast<double>(groups)));
 }
 
+// The type must not depend on which captured numbers have changed, so all count as passed at
+// launch. If the function needs some at compile time, all are compiled in.
 Type Call::resultType() {
-  if (const auto found = callback_->resultTypes.find(hash_); found != callback_->resultTypes.end())
-    return found->second;
+  std::array<std::vector<Capture>, 2> ways;
+  std::array hashes{hash_, mixHash(hash_, 0)};
+  for (const auto& [array, number] : job_.captured) {
+    ways[0].push_back({holderOf(number)});
+    ways[1].push_back({kVoid, std::bit_cast<uint64_t>(number)});
+    hashes = {mixHash(hashes[0], std::to_underlying(holderOf(number).scalar)),
+              mixHash(hashes[1], ways[1].back().bits)};
+  }
+  for (const uint64_t hash : hashes)
+    if (const auto found = callback_->resultTypes.find(hash); found != callback_->resultTypes.end())
+      return found->second;
+
   const Kernel kernel = specialise();
-  if (job_.hasFailed()) return kF32;
-  const Result<Type> type = typeOfResult(kernel);
-  if (type) return callback_->resultTypes[hash_] = *type;
-  job_.check(Failure(kernel.explain(type.error())));
+  std::vector<Type> types;
+  types.reserve(arrays_.size());
+  for (const Array& array : arrays_) types.push_back(array.type);
+  for (size_t way = 0; !job_.hasFailed(); ++way) {
+    const Result<Returned> returned = elaborateResult(kernel, ways[way]);
+    if (returned) return callback_->resultTypes[hashes[way]] = typeOfResult(*returned, types);
+    if (way == 1) job_.check(Failure(kernel.explain(returned.error())));
+  }
   return kF32;
 }
 

@@ -4,7 +4,7 @@
 //   Call(job, "fill").out("y", y).value("first", 3).constant("step", 2).launch();
 //
 // Library kernels have no bounds checks, except in the user's own functions: they clamp what they
-// read, and guard what they write.
+// read, and guard what they write. Their arithmetic on words wraps, and planners keep it in range.
 #pragma once
 
 #include "library/job.h"
@@ -34,11 +34,15 @@ public:
   Call& list(const char* name);
   Call& close();
   Call& fastMath();
+  // What it means if the kernel raises the alarm, after the function's name. Then reads reject.
+  Call& alarm(const char* meaning, std::string_view kind);
+  // Has `held` raise it for a result that this type cannot hold.
+  Call& holding(Type type);
 
   // With no size, a thread for each element of the array that is stored to at g.id.
   void launch(LaunchSize size = {});
   void launchGroups(uint64_t groups);
-  // What the function returns, in place of launching it. It needs a callback.
+  // The type for what the function returns, in place of launching it. It needs a callback.
   Type resultType();
 
 private:
@@ -71,6 +75,8 @@ private:
   const char* function_;
   uint32_t workgroup_;
   bool isFast_ = false;
+  const char* alarm_ = "";
+  std::string_view alarmCode_;
   Callback* callback_ = nullptr;
   uint64_t hash_;
   std::vector<Entry> entries_;

@@ -51,6 +51,11 @@ Array Job::allocate(Type type, const Shape& shape) {
   return array;
 }
 
+Type Job::resultType(Type natural, Type small) const {
+  if (wanted != kVoid) return wanted;
+  return outs[0] != nullptr && outs[0]->type == small ? small : natural;
+}
+
 Array Job::result(Type type, const Shape& shape) {
   const Array* out = outs[results.size()];
   // One number fits any shape of one element.
@@ -82,8 +87,11 @@ void Job::tuned(std::string key, std::span<const uint32_t> options,
       std::string label = concat({option});
       if (label == entry.choice) chosen = option;
       if (!searches) continue;
-      candidates.push_back({std::move(label), [plan, option, &library = library, name = name] {
+      candidates.push_back({std::move(label), [plan, option, &library = library, name = name,
+                                               captured = captured, wanted = wanted] {
                               Job trial(library, name);
+                              trial.captured = captured;
+                              trial.wanted = wanted;
                               plan(trial, option);
                               return trial.finish();
                             }});

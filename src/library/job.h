@@ -10,6 +10,12 @@
 
 namespace gridloom {
 
+// An array, or without a buffer one number for all elements.
+struct Operand {
+  Array array;
+  double number = 0;
+};
+
 class Job {
 public:
   Job(Library& library, const char* name) : library(library), name(name) {}
@@ -21,6 +27,9 @@ public:
   // The caller's arrays for the results, in their order.
   std::array<const Array*, 2> outs = {};
   std::vector<Array> results;
+  Type wanted = kVoid; // The caller's `type`.
+  // What the `fn` lists of the caller's function hold now, in the order of its parameters.
+  std::vector<Operand> captured;
 
   const DeviceInfo& device() const { return library.runtime.info(); }
   // The size of a workgroup, unless a kernel has its own: a power of two.
@@ -36,6 +45,9 @@ public:
 
   Array take(Result<Array> array);
   Array allocate(Type type, const Shape& shape);
+  // That of a result which by default is `natural`, and is computed from `small`. Asking for the
+  // small type by `out` is as good as by `type`.
+  Type resultType(Type natural, Type small) const;
   // Where the next result goes: an array that is no view. Only the last launch that reads an input
   // may write to it, since it may be that input.
   Array result(Type type, const Shape& shape);

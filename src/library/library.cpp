@@ -1,6 +1,7 @@
 #include "library/library.h"
 
 #include "library/attention/attention.js.h"
+#include "library/blocks/held.js.h"
 #include "library/blocks/order.js.h"
 #include "library/blocks/teams.js.h"
 #include "library/blocks/tiles.js.h"
@@ -26,7 +27,7 @@ EmbeddedModules& libraryModules() {
   using namespace embedded;
   static EmbeddedModules modules{kCopy,      kMap,    kTeams,     kOrder,    kReduce, kScan, kTiles,
                                  kMatmul,    kTensor, kQuantize,  kRows,     kSort,   kConv, kFft,
-                                 kAttention, kRandom, kHistogram, kIndirect, kPixels};
+                                 kAttention, kRandom, kHistogram, kIndirect, kPixels, kHeld};
   return modules;
 }
 

@@ -22,7 +22,6 @@ struct Library {
   Runtime& runtime;
   Tuner& tuner;
   Specialisations kernels = {};
-  Array alarm = {}; // A word that a kernel sets to make its batch fail. See Device::submit.
 };
 
 // The kernel text of every folder. Its functions see each other, so their names are unique.

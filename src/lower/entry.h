@@ -22,7 +22,8 @@ struct Entry {
   bool hasSubgroups;
 };
 
-// Computes every Position from Hardware ops and every Fence from a launch word, and ends the threads that the launch did not ask for.
+// Computes every Position from Hardware ops and every Fence from a launch word, and ends the
+// threads that the launch did not ask for.
 Function bindPositions(const Function& function, Entry entry);
 
 } // namespace gridloom

@@ -92,7 +92,8 @@ private:
       if (instance->rule == &rule && instance->use == use) return instance.get();
 
     static EmbeddedModules prelude{embedded::kFloats,  embedded::kIntegers,   embedded::kThreads,
-                                   embedded::kAtomics, embedded::kMinifloats, embedded::kLongs, embedded::kDoubles};
+                                   embedded::kAtomics, embedded::kMinifloats, embedded::kLongs,
+                                   embedded::kDoubles};
     const Node* source = prelude.find(rule.action.text);
     if (source == nullptr && rules_.prelude != nullptr)
       source = rules_.prelude->find(rule.action.text);

@@ -13,7 +13,7 @@ void readInPlace(Function& function, std::span<const Sharing> sharings) {
         std::ranges::find(function.memories, parameter, &Memory::parameter) -
         function.memories.begin());
   };
-  for (const auto [parameter, host, isInPlace] : sharings) {
+  for (const auto [parameter, host, isInPlace, alias] : sharings) {
     const uint32_t distance = firstPartOf(host) - firstPartOf(parameter);
     for (Instr& instr : function.code)
       if (isInPlace && instr.op == Op::Load && function.memories[instr.imm].isParameter() &&

@@ -19,6 +19,7 @@ struct Sharing {
   uint16_t parameter;
   uint16_t host;
   bool isInPlace; // It is an input with the host's elements, and reads each before that is written.
+  uint16_t alias = parameter; // The first parameter that was given the same buffer.
 
   bool operator==(const Sharing&) const = default;
 };

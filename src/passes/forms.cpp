@@ -9,8 +9,8 @@
 namespace gridloom {
 namespace {
 
-// A filter repeats its ops for the rare case, so it takes only a few. Comparisons are many, and those
-// of longer fractions are left to f32.
+// A filter repeats its ops for the rare case, so it takes only a few. Comparisons are many, and
+// those of longer fractions are left to f32.
 constexpr uint32_t kMaxRoundedSteps = 8;
 constexpr uint32_t kMaxComparedSteps = 2;
 // Well inside an i64.
@@ -39,7 +39,8 @@ Forms::Forms(const Function& function, Assumptions assumptions)
     : facts(analyseRanges(function, assumptions)), function_(function), needs_(function.size()),
       isFiltered_(function.size()), nextSet_(function.size(), kNoId) {
   for (Id id = 0; id < function.size(); ++id)
-    if (function[id].op == Op::Set) nextSet_[id] = std::exchange(nextSet_[function[id].args[0]], id);
+    if (function[id].op == Op::Set)
+      nextSet_[id] = std::exchange(nextSet_[function[id].args[0]], id);
   // An order of fractions is exact if they are exact anyway, so those tests come last.
   for (const bool ordersFractions : {false, true}) {
     for (Id id = 0; id < function.size(); ++id) {
@@ -142,8 +143,7 @@ Type Forms::operandsOf(Id id) const {
     const Type holder = holderOf({a, b}, false);
     return holder == kF32 ? kNumber : mayOverflow && holder == kI32 ? kI64 : holder;
   }
-  if (isTest(instr))
-    return holderOf({a, b}, std::min(a.magnitude(), b.magnitude()) <= kMaxSmall);
+  if (isTest(instr)) return holderOf({a, b}, std::min(a.magnitude(), b.magnitude()) <= kMaxSmall);
   if (!instr.type.isNumber()) return holderOf({a}, true);
   if (instr.op == Op::Min || instr.op == Op::Max || instr.op == Op::Abs || instr.op == Op::Sign ||
       (instr.info().isCollective() && !keepsLowBits(instr))) {
@@ -175,7 +175,8 @@ uint32_t Forms::stepsOf(Id id, uint32_t most) const {
     return most + 1;
   uint32_t steps = 1;
   for (const Id operand : instr.operands())
-    if (function_[operand].type.isNumber() && steps <= most) steps += stepsOf(operand, most - steps);
+    if (function_[operand].type.isNumber() && steps <= most)
+      steps += stepsOf(operand, most - steps);
   return steps;
 }
 
@@ -187,10 +188,10 @@ void Forms::need(Id id, Needs needs) {
 
 void Forms::needAs(Id id, Type type, bool onlySize) {
   if (type == kVoid) return;
-  need(id, type.isInteger()            ? kNeedsLowBits
-           : type == kF32              ? kNeedsSingle
+  need(id, type.isInteger()           ? kNeedsLowBits
+           : type == kF32             ? kNeedsSingle
            : type == kI64 && onlySize ? kNeedsSize
-                                       : kNeedsValue);
+                                      : kNeedsValue);
 }
 
 void Forms::needLeaves(Id id) {
@@ -226,7 +227,8 @@ void Forms::visitUser(Id id) {
     }
   } else if (instr.type == kF32 || (instr.type == kBool && range.mayBeFraction)) {
     need(a, kNeedsSingle);
-  } else if (instr.type == kF64 || (instr.type.isLong() && (instr.op == Op::Wrap || !range.isExact()))) {
+  } else if (instr.type == kF64 || instr.op == Op::Bitcast ||
+             (instr.type.isLong() && (instr.op == Op::Wrap || !range.isExact()))) {
     need(a, kNeedsValue | (range.mayBeMinusZero && instr.type == kF64 ? kNeedsSingle : 0));
   } else if (instr.op == Op::Wrap || (instr.op == Op::Index && range.within(-0x3p30, 0x1p32 - 1))) {
     need(a, kNeedsLowBits);
@@ -242,14 +244,16 @@ void Forms::visitNumber(Id id) {
   if (instr.op == Op::Get) return need(instr.args[0], needs_[id]);
   const bool givesSingle = (needs_[id] & kNeedsSingle) != 0;
   const auto each = [&](FunctionRef<void(Id)> visit) {
-    for (const Id operand : function_[isQuotient(id) ? instr.args[0] : id].operands()) visit(operand);
+    for (const Id operand : function_[isQuotient(id) ? instr.args[0] : id].operands())
+      visit(operand);
     for (Id set = nextSet_[id]; set != kNoId; set = nextSet_[set]) visit(function_[set].args[1]);
   };
   // The sign of a zero is that of the same op on floats.
   const Type form = formOf(id);
   const bool mayDivideByZero = (instr.op == Op::Div || isQuotient(id)) && form != kVoid &&
                                !form.isInteger() && std::isinf(range.magnitude());
-  if (((givesSingle || form == kF32) && (hasOwnSingle(id) || range.mayBeMinusZero)) || mayDivideByZero)
+  if (((givesSingle || form == kF32) && (hasOwnSingle(id) || range.mayBeMinusZero)) ||
+      mayDivideByZero)
     each([&](Id operand) { need(operand, kNeedsSingle); });
   if (form == kVoid) return;
 
@@ -288,8 +292,8 @@ uint32_t Forms::cost() const {
 
 bool masksLowBits(const Facts& remainder) {
   const auto [a, b] = remainder.operands;
-  return a.within(0, std::numeric_limits<double>::max()) && b.within(b.hi, 0x1p32) && b.lo >= 1 &&
-         std::has_single_bit(static_cast<uint64_t>(b.lo));
+  return !a.fits(Scalar::U32) && a.within(0, std::numeric_limits<double>::max()) &&
+         b.within(b.hi, 0x1p32) && b.lo >= 1 && std::has_single_bit(static_cast<uint64_t>(b.lo));
 }
 
 Function splitNumberVectors(Function function) {

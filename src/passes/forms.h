@@ -32,8 +32,8 @@ public:
   bool isQuotient(Id id) const;
   // A comparison of a whole number with a quotient: the operand that is the quotient.
   std::optional<size_t> comparedQuotient(Id id) const;
-  // A rounding or comparison of fractions that tries f32 first, and computes them as Numbers only if
-  // that is too close to call.
+  // A rounding or comparison of fractions that tries f32 first, and computes them as Numbers only
+  // if that is too close to call.
   bool isFiltered(Id id) const { return isFiltered_[id] != 0; }
   // Whether a filter takes the Number as it is, and does not look at how it was computed.
   bool isLeaf(Id id) const;
@@ -61,7 +61,7 @@ private:
   std::vector<Id> pending_;
 };
 
-// Whether a remainder is just some low bits of its dividend.
+// Whether a remainder is just some low bits of a dividend that is too large for a word.
 bool masksLowBits(const Facts& remainder);
 
 // Turns vectors of Numbers into their lanes, each of which has a range and a form of its own.

@@ -42,9 +42,7 @@ Range endsOf(Op op, Range a, Range b) {
   }
   case Op::Sqrt:
   case Op::Log2:
-  case Op::Log10:
-    a = {std::max(a.lo, 0.), std::max(a.hi, 0.)};
-    [[fallthrough]];
+  case Op::Log10: a = {std::max(a.lo, 0.), std::max(a.hi, 0.)}; [[fallthrough]];
   case Op::Cbrt: {
     // Their polyfills are right to the nearest whole number.
     const Range range = fromCorners(op, a, b);
@@ -87,13 +85,16 @@ Range rangeOfNumber(Op op, Range a, Range b) {
   case Op::Add: range.mayBeMinusZero = a.mayBeMinusZero && b.mayBeMinusZero; break;
   case Op::Sub: range.mayBeMinusZero = a.mayBeMinusZero; break;
   case Op::Mul:
-    range.mayBeNaN |= (mayBeInfinite && b.mayBeZero()) || (std::isinf(b.magnitude()) && a.mayBeZero());
-    range.mayBeMinusZero = (a.mayBeZero() && b.mayBeSigned()) || (b.mayBeZero() && a.mayBeSigned()) ||
-                           a.mayBeMinusZero || b.mayBeMinusZero;
+    range.mayBeNaN |=
+        (mayBeInfinite && b.mayBeZero()) || (std::isinf(b.magnitude()) && a.mayBeZero());
+    range.mayBeMinusZero = (a.mayBeZero() && b.mayBeSigned()) ||
+                           (b.mayBeZero() && a.mayBeSigned()) || a.mayBeMinusZero ||
+                           b.mayBeMinusZero;
     range.isNonZero = !range.mayBeFraction && !a.mayBeZero() && !b.mayBeZero();
     break;
   case Op::Div:
-    range.mayBeNaN |= (a.mayBeZero() && b.mayBeZero()) || (mayBeInfinite && std::isinf(b.magnitude()));
+    range.mayBeNaN |=
+        (a.mayBeZero() && b.mayBeZero()) || (mayBeInfinite && std::isinf(b.magnitude()));
     range.mayBeFraction = true;
     range.mayBeMinusZero = mayBeSigned;
     break;
@@ -129,6 +130,7 @@ Range rangeOfNumber(Op op, Range a, Range b) {
     break;
   default: // Roots and logarithms.
     range.mayBeNaN |= a.lo < 0 && op != Op::Cbrt;
+    range.mayBeMinusZero = a.mayBeMinusZero;
     range.mayBeFraction = true;
   }
   range.mayBeMinusZero &= range.mayBeZero();

@@ -90,7 +90,8 @@ private:
         const Id a = convert(as(instr.args[0], type), word);
         const Id b = convert(as(instr.args[1], type), word);
         const Id low = out_.op(Op::Mul, a, b);
-        return out_.bitcast(type, out_.construct({word.scalar, 2}, {low, out_.op(Op::MulHi, a, b)}));
+        return out_.bitcast(type,
+                            out_.construct({word.scalar, 2}, {low, out_.op(Op::MulHi, a, b)}));
       }
     }
     return apply(instr, type, [&](Id operand) { return as(operand, type); });
@@ -134,8 +135,8 @@ private:
     if (instr.op == Op::Rem && masksLowBits(forms_.facts[old]))
       return convert(out_.op(Op::And, as(a, kU32), number(kU32, divisor.lo - 1)), form);
     const Type type = forms_.operandsOf(old);
-    const Id result =
-        convert(instr.op == Op::Rem ? applyAs(instr, type) : quotient(instr.op, division, type), form);
+    const Id result = convert(
+        instr.op == Op::Rem ? applyAs(instr, type) : quotient(instr.op, division, type), form);
     if (!holdsFractions(form.scalar) || type == kNumber || !divisor.mayBeZero()) return result;
     const Id isByZero = isZero(as(b, type));
     if (instr.op == Op::Rem) return select(isByZero, number(form, NAN), result);
@@ -144,13 +145,15 @@ private:
     return select(isByZero, select(isZero(as(a, type)), number(form, NAN), endless), result);
   }
 
-  // An i32 that is negative if the result is a negative zero, and is not if the result is above 0.
+  // An i32 whose sign is that of the result, if that is a zero or comes from dividing by one.
   Id signOf(Id old) {
     const Instr& instr = in_[forms_.isQuotient(old) ? in_[old].args[0] : old];
     const Id a = out_.bitcast(kI32, as(instr.args[0], kF32));
     if (instr.op == Op::Rem || instr.rounds()) return a;
     const Id b = out_.bitcast(kI32, as(instr.args[1], kF32));
-    if (instr.op == Op::Pow) return out_.op(Op::And, a, out_.op(Op::Shl, convert(as(instr.args[1], kNumber), kI32), number(kU32, 31)));
+    if (instr.op == Op::Pow)
+      return out_.op(Op::And, a,
+                     out_.op(Op::Shl, convert(as(instr.args[1], kNumber), kI32), number(kU32, 31)));
     if (instr.op == Op::Mul || instr.op == Op::Div) return out_.op(Op::Xor, a, b);
     return out_.op(Op::And, a, instr.op == Op::Sub ? out_.op(Op::Not, b) : b);
   }
@@ -199,7 +202,8 @@ private:
     const Id gap = out_.op(Op::Sub, single, out_.op(Op::Floor, out_.op(Op::Add, single, half)));
     const Id rounded = out_.op(instr.op == Op::Round ? Op::Floor : instr.op, single);
     // Where it is sure, it is small.
-    const Id quick = form == kF32 ? rounded : convert(out_.cast(Op::Convert, Scalar::I32, rounded), form);
+    const Id quick =
+        form == kF32 ? rounded : convert(out_.cast(Op::Convert, Scalar::I32, rounded), form);
     return filtered(quick, gap, out_.op(Op::Add, magnitudeOf(a), half),
                     [&] { return convert(out_.op(instr.op, exactTree(a)), form); });
   }
@@ -210,7 +214,8 @@ private:
     const Instr& instr = in_[old];
     if (instr.op == Op::Launch) {
       const Id low = derived(instr, LaunchWord::Derived::Low);
-      return out_.bitcast(form, out_.construct(kWordPair, {low, derived(instr, LaunchWord::Derived::High)}));
+      return out_.bitcast(
+          form, out_.construct(kWordPair, {low, derived(instr, LaunchWord::Derived::High)}));
     }
     if (instr.op == Op::Convert) return convert(rewriter_[instr.args[0]], form);
     if (instr.op == Op::Rem || forms_.isQuotient(old)) return divide(old, form);
@@ -228,14 +233,16 @@ private:
 
   Id singleOf(Id old) {
     const Instr& instr = in_[old];
-    if (instr.op == Op::Launch) return out_.bitcast(kF32, derived(instr, LaunchWord::Derived::Single));
+    if (instr.op == Op::Launch)
+      return out_.bitcast(kF32, derived(instr, LaunchWord::Derived::Single));
     if (instr.op == Op::Convert) return convert(rewriter_[instr.args[0]], kF32);
     if (forms_.hasOwnSingle(old)) return applyAs(instr, kF32);
     const Id single = convert(held_[old].exact, kF32);
     if (!rangeOf(old).mayBeMinusZero || instr.op == Op::Get || instr.info().isCollective())
       return single;
     const Id sign = out_.op(Op::And, signOf(old), number(kI32, -0x1p31));
-    return out_.bitcast(kF32, out_.op(Op::Or, out_.bitcast(kI32, single), sign));
+    const Id bits = out_.bitcast(kI32, single);
+    return out_.bitcast(kF32, select(isZero(bits), sign, bits));
   }
 
   Id visitNumber(Id old, const Instr& mapped) {
@@ -250,7 +257,8 @@ private:
         held.single = form == kF32 ? held.exact : out_.variable(as(a, kF32), instr.name());
     } else if (instr.op == Op::Get) {
       if (form != kVoid) held.exact = out_.get(held_[a].exact);
-      if (needsSingle) held.single = held_[a].single != kNoId ? out_.get(held_[a].single) : singleOf(old);
+      if (needsSingle)
+        held.single = held_[a].single != kNoId ? out_.get(held_[a].single) : singleOf(old);
     } else if (instr.op != Op::Bitcast) {
       if (form != kVoid) held.exact = compute(old, form);
       if (needsSingle) held.single = singleOf(old);
@@ -277,7 +285,8 @@ private:
     if (!hull(first, second).mayBeFraction) {
       const Type type = forms_.operandsOf(old);
       const Range known = rangeOf(old);
-      return known.lo == known.hi && !type.isInteger() ? number(kBool, known.lo) : applyAs(instr, type);
+      return known.lo == known.hi && !type.isInteger() ? number(kBool, known.lo)
+                                                       : applyAs(instr, type);
     }
     if (const std::optional<size_t> side = forms_.comparedQuotient(old)) {
       // i < n / 2 is i < Math.ceil(n / 2).
@@ -301,7 +310,8 @@ private:
     if (type == kNumber) return out_.cast(Op::Index, Scalar::I32, value);
     const Id isWord = type == kF32 ? isSmallerThan(value, 0x1p31)
                                    : isZero(out_.extract(out_.bitcast(kWordPair, value), 1));
-    return select(isWord, type == kF32 ? out_.cast(Op::Convert, Scalar::I32, value) : convert(value, kI32),
+    return select(isWord,
+                  type == kF32 ? out_.cast(Op::Convert, Scalar::I32, value) : convert(value, kI32),
                   number(kI32, -1));
   }
 
@@ -323,8 +333,10 @@ private:
     const Type to = instr.type;
     if (instr.info().typing == Typing::Test) return compare(old);
     if (to == kF32) return as(a, kF32);
+    if (instr.op == Op::Bitcast) return out_.bitcast(to, as(a, kNumber));
     if (to == kF64) return out_.cast(Op::Convert, to.scalar, withZeroSign(a, as(a, kNumber)));
-    if (to.isLong() && instr.op == Op::Wrap) return convert(as(a, range.isExact() ? kI64 : kNumber), to);
+    if (to.isLong() && instr.op == Op::Wrap)
+      return convert(as(a, range.isExact() ? kI64 : kNumber), to);
     if (to.isLong() && !range.isExact()) return saturate(as(a, kNumber), range, to);
     if (instr.op == Op::Wrap || (instr.op == Op::Index && range.within(-0x3p30, 0x1p32 - 1))) {
       if (options_.isWatched && (*options_.isWatched)(instr.at) && held_[a].exact != kNoId &&
@@ -349,13 +361,17 @@ private:
   std::vector<Held> held_;
 };
 
-// Says that each whole launch word keeps its sign, and stays below the next power of two or `least`.
-std::vector<Precondition> preconditionsFor(const Function& function, WordValues values, double least) {
+// Says that each whole launch word keeps its sign, and stays below the next power of two or
+// `least`.
+std::vector<Precondition> preconditionsFor(const Function& function, WordValues values,
+                                           double least) {
   std::vector<LaunchWord> words;
-  for (uint8_t axis = 0; axis < 3; ++axis) words.push_back({LaunchWord::Kind::Threads, axis});
+  for (uint8_t axis = 0; axis < 3; ++axis)
+    words.push_back(LaunchWord{LaunchWord::Kind::Threads, axis});
   for (const Instr& instr : function.code)
     if (instr.op == Op::Launch && instr.type.isInteger() &&
-        !std::ranges::contains(words, instr.imm, [](LaunchWord it) { return std::bit_cast<uint32_t>(it); }))
+        !std::ranges::contains(words, instr.imm,
+                               [](LaunchWord it) { return std::bit_cast<uint32_t>(it); }))
       words.push_back(std::bit_cast<LaunchWord>(instr.imm));
 
   std::vector<Precondition> preconditions;
@@ -375,7 +391,8 @@ std::vector<Precondition> preconditionsFor(const Function& function, WordValues 
 } // namespace
 
 Narrowed narrowNumbers(Function function, const NarrowOptions& options) {
-  if (std::ranges::none_of(function.code, &Type::isNumber, &Instr::type)) return {std::move(function)};
+  if (std::ranges::none_of(function.code, &Type::isNumber, &Instr::type))
+    return {std::move(function)};
   function = splitNumberVectors(std::move(function));
   std::optional<Forms> best(std::in_place, function, Assumptions{});
   std::vector<Precondition> assumed;

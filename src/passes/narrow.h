@@ -1,9 +1,9 @@
 // Gives each Number the cheapest form that has JavaScript's answer.
 //
-// Elaboration leaves arithmetic on integers and literals as ops on Numbers, which are doubles. Here a
-// whole one becomes a word, an i64 or an f32 if its range allows that, or if its users need only its
-// low bits (see forms.h). A fraction becomes an f32, unless it goes on as an integer. What is left
-// stays a Number, which every target emulates.
+// Elaboration leaves arithmetic on integers and literals as ops on Numbers, which are doubles. Here
+// a whole one becomes a word, an i64 or an f32 if its range allows that, or if its users need only
+// its low bits (see forms.h). A fraction becomes an f32, unless it goes on as an integer. What is
+// left stays a Number, which every target emulates.
 #pragma once
 
 #include <optional>

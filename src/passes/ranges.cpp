@@ -153,7 +153,8 @@ private:
     for (const Precondition& given : assumptions_.preconditions)
       if (std::bit_cast<uint32_t>(given.word) == std::bit_cast<uint32_t>(word))
         return {given.lo, given.hi};
-    const bool isSize = word.kind != LaunchWord::Kind::Scalar && word.derived == LaunchWord::Derived::No;
+    const bool isSize =
+        word.kind != LaunchWord::Kind::Scalar && word.derived == LaunchWord::Derived::No;
     return isSize ? Range{0, kMaxLength} : Range::anyNumber();
   }
 
@@ -165,14 +166,15 @@ private:
     double groups = 1;
     for (uint8_t axis = 0; axis < 3; ++axis) {
       if (!isLinear && axis + 1U != index % 4) continue;
-      const double along = rangeOfLaunch({LaunchWord::Kind::Threads, axis}).hi;
+      const double along = rangeOfLaunch(LaunchWord{LaunchWord::Kind::Threads, axis}).hi;
       size *= function_.workgroup[axis];
       threads = std::min<double>(threads * along, kMaxLength);
       groups *= std::ceil(along / function_.workgroup[axis]);
     }
     // Workgroups that are thicker than a launch is may each have only one of its threads.
-    groups = std::min(groups, isLinear && size != function_.workgroup[0] ? kMaxLength
-                                                                         : std::ceil(kMaxLength / size));
+    groups =
+        std::min(groups, isLinear && size != function_.workgroup[0] ? kMaxLength
+                                                                    : std::ceil(kMaxLength / size));
     if (position < Position::Local) return {0, threads - 1};
     if (position < Position::Group || position == Position::Subgroup) return {0, size - 1};
     if (position < Position::Groups) return {0, groups - 1};
@@ -314,9 +316,11 @@ private:
       const std::optional<Range> step = stepOf(each);
       if (!step || !range.isExact() || loop == kNoId || loop < each.variable ||
           function_[loop].op != Op::Loop || step->mayBeZero() || step->lo * step->hi < 0 ||
-          std::ranges::count_if(own, [&](const Assignment& other) {
-            return other.set > loop && other.set < function_[loop].imm;
-          }) != 1)
+          std::ranges::count_if(
+              own,
+              [&](const Assignment& other) {
+                return other.set > loop && other.set < function_[loop].imm;
+              }) != 1)
         continue;
       const double least = std::min(std::abs(step->lo), std::abs(step->hi));
       if (isReadInRound(function_[each.set].args[1], loop))
@@ -327,8 +331,8 @@ private:
   // Whether the step starts from what the Var holds in this round of the loop.
   bool isReadInRound(Id step, Id loop) const {
     const Instr& instr = function_[step];
-    return (instr.op == Op::Add || instr.op == Op::Sub) &&
-           function_[instr.args[0]].op == Op::Get && instr.args[0] > loop && steps_[instr.args[0]].variable == steps_[step].variable;
+    return (instr.op == Op::Add || instr.op == Op::Sub) && function_[instr.args[0]].op == Op::Get &&
+           instr.args[0] > loop && steps_[instr.args[0]].variable == steps_[step].variable;
   }
 
   // What a Var is given outright, plus all the steps that loops can add to that.
@@ -345,7 +349,7 @@ private:
       if (step) added = rangeOfNumber(Op::Add, added, rangeOfNumber(Op::Mul, *step, {0, times}));
       else start = hull(start, each.value);
     }
-    const Range sum = rangeOfNumber(Op::Add, start, added);
+    const Range sum = hull(start, rangeOfNumber(Op::Add, start, added));
     return sum.isExact() ? std::optional(sum) : std::nullopt;
   }
 
@@ -359,7 +363,8 @@ private:
                       [](const Assignment& it) { return uint64_t{it.variable} << 32 | it.set; });
     std::vector<std::span<const Assignment>> variables;
     for (size_t first = 0, end = 0; first < assignments_.size(); first = end) {
-      while (end < assignments_.size() && assignments_[end].variable == assignments_[first].variable)
+      while (end < assignments_.size() &&
+             assignments_[end].variable == assignments_[first].variable)
         ++end;
       variables.push_back(std::span(assignments_).subspan(first, end - first));
     }
@@ -368,7 +373,8 @@ private:
     const auto limit = [&](Range& range, Range tighter) {
       tighter.lo = std::max(tighter.lo, range.lo);
       tighter.hi = std::min(tighter.hi, range.hi);
-      shrank |= tighter.lo != range.lo || tighter.hi != range.hi || tighter.mayBeNaN != range.mayBeNaN;
+      shrank |=
+          tighter.lo != range.lo || tighter.hi != range.hi || tighter.mayBeNaN != range.mayBeNaN;
       range = tighter;
     };
     std::vector<double> trips(function_.size(), kMaxTrips);
@@ -393,7 +399,8 @@ private:
       if (function_[value].op == Op::Const && function_[value].imm != truth) continue;
       Cause& cause = causes_[variable][truth];
       const bool isInArm = !regions_.empty() && regions_.back().opener == variable + 1;
-      cause = {isInArm ? variable + 1 : kNoId, isInArm && regions_.back().isInElse, value, cause.count + 1};
+      cause = {isInArm ? variable + 1 : kNoId, isInArm && regions_.back().isInElse, value,
+               cause.count + 1};
     }
   }
 

@@ -1,7 +1,7 @@
 // Range analysis: an interval for every word, bool and Number. A vector has one for all its lanes.
 //
-// Branch conditions narrow the intervals, and a Var has one for its whole life. That of a Number which
-// a loop only adds to follows from how often the loop can run.
+// Branch conditions narrow the intervals, and a Var has one for its whole life. That of a Number
+// which a loop only adds to follows from how often the loop can run.
 #pragma once
 
 #include <span>
@@ -12,11 +12,14 @@
 
 namespace gridloom {
 
-// Says that a launch word, read as its own type, is between two ends. The host tests it at each launch.
+// Says that a launch word, read as its own type, is between two ends. The host tests it at each
+// launch.
 struct Precondition {
   LaunchWord word;
   double lo;
   double hi;
+
+  bool allows(double value) const { return value >= lo && value <= hi; }
 };
 
 struct Assumptions {

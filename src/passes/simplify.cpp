@@ -85,7 +85,8 @@ Function simplify(const Function& function, BoundsChecks checks) {
                  ? checkedWrite(out, instr, instr.op == Op::Store && function.continuesRun(old),
                                 run)
                  : checkedLoad(out, instr);
-    if (result.lo == result.hi && !instr.type.isNumber() && (instr.op == Op::Get || function.isPure(instr)))
+    if (result.lo == result.hi && !instr.type.isNumber() &&
+        (instr.op == Op::Get || function.isPure(instr)))
       return out.constant(instr.type, result.lo);
 
     const auto [a, b] = operands;

@@ -30,7 +30,8 @@ Id snapped(Builder& out, const Instr& instr) {
   const auto times = [&](Id first, Id second) { return out.op(Op::Mul, first, second); };
   const Id result = out.emit(instr);
   const Id half = out.constant(kF32, 0.5);
-  const Id near = times(out.op(Op::Floor, out.op(Op::Fma, result, out.constant(kF32, 2), half)), half);
+  const Id near =
+      times(out.op(Op::Floor, out.op(Op::Fma, result, out.constant(kF32, 2), half)), half);
   Id undone = times(near, instr.op == Op::Div ? b : near);
   if (instr.op == Op::Cbrt) undone = times(undone, near);
   const Id given = instr.op == Op::Hypot ? out.op(Op::Fma, a, a, times(b, b)) : a;
@@ -38,7 +39,8 @@ Id snapped(Builder& out, const Instr& instr) {
   const Id size = out.op(Op::And, out.bitcast(kU32, result), out.constant(kU32, 0x7fffffff));
   const Id isOrdinary = out.op(Op::Lt, out.op(Op::Sub, size, out.constant(kU32, 0x3e800000)),
                                out.constant(kU32, 0x4b800000 - 0x3e800000));
-  return out.op(Op::Select, out.op(Op::And, isOrdinary, out.op(Op::Eq, undone, given)), near, result);
+  return out.op(Op::Select, out.op(Op::And, isOrdinary, out.op(Op::Eq, undone, given)), near,
+                result);
 }
 
 } // namespace

@@ -48,8 +48,9 @@ public:
 
   Result<Arrangement> run(const DeviceInfo& info, Pool& pool) {
     for (const ArrayBinding& binding : program_.arrays)
-      if (binding.parameter != kLogParameter) addToGroup(binding);
-    const size_t bindings = info.maxArrays - (program_.logs() ? 1 : 0);
+      if (!isSupplied(binding.parameter)) addToGroup(binding);
+    const size_t bindings = info.maxArrays - std::ranges::count_if(program_.arrays, isSupplied,
+                                                                   &ArrayBinding::parameter);
     const std::vector<Slab> slabs = fillSlabs(bindings, info.maxArrayBytes);
     if (slabs.size() > bindings)
       return kernel_.misuse({"It needs ", slabs.size() + info.maxArrays - bindings,
@@ -71,7 +72,7 @@ private:
     const Usage& usage = program_.usage[binding.parameter];
     std::vector<uint16_t> writers;
     for (const ArrayBinding& other : program_.arrays)
-      if (other.isWritten && other.parameter != kLogParameter &&
+      if (other.isWritten && !isSupplied(other.parameter) &&
           arrayOf(other.parameter).buffer == array.buffer)
         writers.push_back(other.parameter);
     const bool isInput = kernel_.parameters[binding.parameter].role == Parameter::Role::Input;
@@ -147,7 +148,7 @@ private:
         if (slab.placed.size() == 1 && group->parameters.size() == 1) continue;
         array = array.asView();
         array.offset += static_cast<uint32_t>(offset / array.type.bytes());
-        result_.sharings.push_back({parameter, host, false});
+        result_.sharings.push_back({parameter, host, false, group->parameters[0]});
       }
     }
     return {};
@@ -167,7 +168,7 @@ bool needsArranging(const Program& program, std::span<const Argument> arguments,
   for (const ArrayBinding& writer : program.arrays)
     for (const ArrayBinding& other : program.arrays)
       if (writer.isWritten && &other != &writer &&
-          std::max(writer.parameter, other.parameter) != kLogParameter &&
+          !isSupplied(std::max(writer.parameter, other.parameter)) &&
           arguments[writer.parameter].array->buffer == arguments[other.parameter].array->buffer)
         return true;
   return false;

@@ -1,12 +1,15 @@
 #include "runtime/batch.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "support/integers.h"
 
 namespace gridloom {
 
 uint32_t Batch::prepare(std::span<const uint32_t> words, bool isPrivate) {
+  // So each of a batch's launches can have a word of the alarm.
+  assert(maxCommands_ <= kAlarmWords);
   const size_t offset = (end_ + alignment_ - 1) & ~(alignment_ - 1);
   if (commands_ == maxCommands_ || offset + roundUp(words.size(), 4) > words_.size()) {
     flush();

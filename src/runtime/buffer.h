@@ -16,7 +16,6 @@ struct Buffer {
   // One of the caller's own may lack these uses.
   bool canCopyFrom = true;
   bool canCopyTo = true;
-  bool isAlarm = false;  // See Device::submit.
   bool isSilent = false; // Its failure is no concern of the user's.
   // Clearing waits for the first use, which often overwrites all of it.
   uint64_t bytesToClear = 0;

@@ -76,7 +76,10 @@ CpuDevice::Outcome CpuDevice::runBatch(std::span<const uint32_t> launchWords, Ha
     if (step.from == 0) std::ranges::fill(to, 0);
     else std::ranges::copy(contentsOf(step.from).subspan(step.fromOffset, step.count), to.begin());
   }
-  return {fault, alarm != 0 && std::exchange(contentsOf(alarm)[0], 0) != 0};
+  Outcome outcome{fault, {}};
+  for (uint32_t word = 0; alarm != 0 && word < kAlarmWords; ++word)
+    if (std::exchange(contentsOf(alarm)[word], 0) != 0) outcome.alarms.push_back(word);
+  return outcome;
 }
 
 Fault CpuDevice::run(const Step& step, std::span<const uint32_t> values) {

@@ -35,7 +35,7 @@ public:
 protected:
   struct Outcome {
     Fault fault;
-    bool raisedAlarm;
+    std::vector<uint32_t> alarms; // The words that were set.
   };
 
   Outcome runBatch(std::span<const uint32_t> launchWords, Handle alarm);

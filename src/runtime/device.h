@@ -83,7 +83,8 @@ public:
                     uint64_t bytes) = 0;
   // Asks for the times at which the batch that is about to begin starts and ends.
   virtual void timeBatch() = 0;
-  // If there is an `alarm` buffer, the batch is reported with its first word, which is then zeroed.
+  // If there is an `alarm` buffer, those of its kAlarmWords that the batch has set are reported
+  // before the batch is, and zeroed.
   virtual void submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle alarm) = 0;
   // Hands a buffer to the owner's oldest request to write or read one. That overtakes the open
   // batch.

@@ -1,13 +1,13 @@
 #include "runtime/faults.h"
 
-#include <algorithm>
+#include <cassert>
 
 namespace gridloom {
 
 void Provenance::add(const Provenance& other) {
   if (!fault && other.fault) fault = other.fault;
-  first = std::min(first, other.first);
-  last = std::max(last, other.last);
+  batches.add(other.batches);
+  alarms.add(other.alarms);
 }
 
 void Faults::suspect(Fault cause, BatchNumber open) {
@@ -16,25 +16,41 @@ void Faults::suspect(Fault cause, BatchNumber open) {
 }
 
 void Faults::finished(BatchNumber batch, Fault fault) {
-  finished_ = batch;
+  assert(batch > batches_.finished);
+  batches_.finished = batch;
+  alarms_.finished += static_cast<uint32_t>(
+      std::erase_if(armed_, [&](const auto& it) { return it.first <= batch; }));
   const bool isSilent = std::erase(silent_, batch) != 0;
   if (!fault) return;
-  failed_.emplace_back(batch, batch <= suspectUntil_ ? suspect_ : std::move(fault));
-  if (!isSilent) note(failed_.back().second);
+  batches_.failed.emplace_back(batch, batch <= suspectUntil_ ? suspect_ : std::move(fault));
+  if (!isSilent) note(batches_.failed.back().second);
+}
+
+void Faults::raise(BatchNumber batch, uint32_t word) {
+  const uint32_t place = (word - alarms_.finished - 1) % kAlarmWords;
+  assert(place < armed_.size() && armed_[place].first == batch);
+  const std::pair failure{alarms_.finished + 1 + place, armed_[place].second};
+  alarms_.failed.insert(std::ranges::upper_bound(alarms_.failed, failure.first, {},
+                                                 &std::pair<uint32_t, Fault>::first),
+                        failure);
+  if (!std::ranges::contains(silent_, batch)) note(failure.second);
 }
 
 void Faults::silence(BatchNumber batch) {
   if (silent_.empty() || silent_.back() != batch) silent_.push_back(batch);
 }
 
+void Faults::Ledger::settle(Run& run, Fault& fault) const {
+  if (run.first > finished) return;
+  const auto failure =
+      std::ranges::lower_bound(failed, run.first, {}, &std::pair<uint32_t, Fault>::first);
+  if (!fault && failure != failed.end() && failure->first <= run.last) fault = failure->second;
+  run = run.last <= finished ? Run{} : Run{finished + 1, run.last};
+}
+
 const Provenance& Faults::update(Provenance& provenance) const {
-  if (provenance.first > finished_) return provenance;
-  const auto failure = std::ranges::lower_bound(failed_, provenance.first, {},
-                                                &std::pair<BatchNumber, Fault>::first);
-  if (!provenance.fault && failure != failed_.end() && failure->first <= provenance.last)
-    provenance.fault = failure->second;
-  if (provenance.last <= finished_) provenance = {std::move(provenance.fault)};
-  else provenance.first = finished_ + 1;
+  batches_.settle(provenance.batches, provenance.fault);
+  alarms_.settle(provenance.alarms, provenance.fault);
   return provenance;
 }
 

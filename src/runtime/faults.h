@@ -1,7 +1,9 @@
 // Ties failures to the data that they spoil. WebGPU reports a failed submit late and otherwise
-// leaves the old bytes in place, so each array remembers which batches its contents rest on.
+// leaves the old bytes in place, so each array remembers which batches its contents rest on. In the
+// same way it remembers the launches that may raise the alarm.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -12,14 +14,22 @@ namespace gridloom {
 
 using Fault = std::shared_ptr<const Error>;
 
-// What some data rests on: a known fault, or a run of batches. The run may take in batches that did
-// not contribute, so doubt ends in an error and never in stale data.
+// Numbered events whose outcome is still to come. A run may take in some that did not contribute,
+// so doubt ends in an error and never in stale data.
+struct Run {
+  uint32_t first = UINT32_MAX;
+  uint32_t last = 0;
+
+  void add(Run other) { *this = {std::min(first, other.first), std::max(last, other.last)}; }
+};
+
+// What some data rests on.
 struct Provenance {
   Fault fault = nullptr;
-  BatchNumber first = UINT32_MAX;
-  BatchNumber last = 0;
+  Run batches = {};
+  Run alarms = {};
 
-  void add(BatchNumber batch) { add({nullptr, batch, batch}); }
+  void add(BatchNumber batch) { batches.add({batch, batch}); }
   void add(const Provenance& other);
 };
 
@@ -34,12 +44,26 @@ public:
   // Keeps the first failure for `gpu.sync`.
   void note(const Fault& fault) { unseen_ = unseen_ ? unseen_ : fault; }
   Fault takeUnseen() { return std::exchange(unseen_, nullptr); }
-  // Replaces the batches that have finished by their outcome.
+  // Replaces what has finished by its outcome.
   const Provenance& update(Provenance& provenance) const;
 
+  // The number of the next launch that may raise the alarm. Its word is that modulo kAlarmWords.
+  uint32_t nextAlarm() const { return alarms_.finished + static_cast<uint32_t>(armed_.size()) + 1; }
+  void arm(BatchNumber batch, Fault meaning) { armed_.emplace_back(batch, std::move(meaning)); }
+  // Call before the batch has finished, for each word that it has set.
+  void raise(BatchNumber batch, uint32_t word);
+
 private:
-  std::vector<std::pair<BatchNumber, Fault>> failed_;
-  BatchNumber finished_ = 0;
+  struct Ledger {
+    std::vector<std::pair<uint32_t, Fault>> failed; // In order.
+    uint32_t finished = 0;
+
+    void settle(Run& run, Fault& fault) const;
+  };
+
+  Ledger batches_;
+  Ledger alarms_;
+  std::vector<std::pair<BatchNumber, Fault>> armed_;
   std::vector<BatchNumber> silent_; // Until they finish.
   Fault unseen_;
   Fault suspect_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/evaluate.h"
 #include "passes/divide.h"
 #include "runtime/numbers.h"
 #include "support/integers.h"
@@ -62,7 +63,9 @@ Result<Geometry> geometryOf(const Kernel& kernel, const LaunchSize& size, Extent
   for (size_t axis = 0; axis < 3; ++axis) {
     const double count = size.counts[axis];
     if (count < 0 || count != std::trunc(count))
-      return kernel.misuse({countsGroups ? "groups" : "threads",
+      return kernel.misuse({countsGroups
+                                ? "groups"
+                                : (size.unit == LaunchSize::Unit::Elements ? "shape" : "threads"),
                             " must be whole numbers from 0 up, not ", count, "."});
     const double threads = countsGroups ? count * workgroup[axis] : count;
     total *= threads;
@@ -108,28 +111,95 @@ Result<void> checkWholeGroups(const Kernel& kernel, const Program& program, cons
   return {};
 }
 
+namespace {
+
+// The arrays that decide a launch's size: those that are stored to at g.id. Failing that, for a
+// kernel that finds its elements by g.x, g.y and g.z, all that are stored to.
+void eachResult(const Program& program, std::span<const Argument> arguments,
+                FunctionRef<void(size_t, const Array&)> visit) {
+  const bool storesAtId = std::ranges::any_of(program.usage, &Usage::isStoredAtId);
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (const Usage& usage = program.usage[i];
+        storesAtId ? usage.isStoredAtId : program.readsAxes && usage.isStored && !usage.isAtomic)
+      visit(i, *arguments[i].array);
+}
+
+} // namespace
+
+Result<void> checkOrder(const Kernel& kernel, const Program& program,
+                        std::span<const Argument> arguments, const LaunchSize& size) {
+  if (size.unit != LaunchSize::Unit::Threads || size.axes == 1 || size.indirect != nullptr ||
+      !program.readsAxes)
+    return {};
+  const auto has = [&](const Array& array, bool isReversed) {
+    bool matches = array.shape.rank() == size.axes;
+    for (uint32_t axis = 0; matches && axis < size.axes; ++axis)
+      matches = size.counts[axis] == (isReversed ? array.shape.fromEnd(axis) : array.shape[axis]);
+    return matches;
+  };
+  // A transpose may well have a thread for each element of its input.
+  const bool suitsAnother = std::ranges::any_of(
+      arguments, [&](const Argument& it) { return it.array != nullptr && has(*it.array, true); });
+  Result<void> status;
+  eachResult(program, arguments, [&](size_t i, const Array& array) {
+    if (!has(array, false) || has(array, true) || (suitsAnother && !program.usage[i].isStoredAtId))
+      return;
+    status = kernel.misuse(
+        {"threads is [x, y, z], with the fastest axis first, but was given the shape of '",
+         kernel.parameters[i].name, "', which has it last. Pass { shape: ", array.shape.text(),
+         " }, where g.x runs along the last axis. If g.x is meant to run along the first, reverse "
+         "that list."});
+  });
+  return status;
+}
+
 Result<LaunchSize> impliedSize(const Kernel& kernel, const Program& program,
                                std::span<const Argument> arguments) {
   const Array* stored = nullptr;
   bool agree = true;
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    if (!program.usage[i].isStoredAtId) continue;
-    agree &= stored == nullptr || stored->length == arguments[i].array->length;
-    stored = arguments[i].array;
-  }
+  eachResult(program, arguments, [&](size_t, const Array& array) {
+    agree &= stored == nullptr ||
+             (program.readsAxes ? stored->shape == array.shape : stored->length == array.length);
+    stored = &array;
+  });
   if (stored == nullptr || !agree)
     return kernel.misuse(
         {"The number of threads is not clear, since ",
-         agree ? "no array is stored to at g.id" : "the arrays stored to at g.id differ in length",
-         ". Pass { threads } or { groups } to run."});
-  return LaunchSize::threads(stored->length);
+         agree ? "no array is stored to at g.id"
+               : (program.readsAxes ? "the arrays stored to differ in shape"
+                                    : "the arrays stored to at g.id differ in length"),
+         ". Pass { threads } or { groups } to run", program.readsAxes ? ", or { shape }." : "."});
+  const Shape& shape = stored->shape;
+  if (!program.readsAxes || shape.rank() < 2 || stored->length == 0)
+    return LaunchSize::threads(stored->length);
+  const double area = 1. * shape.fromEnd(0) * shape.fromEnd(1);
+  return LaunchSize{LaunchSize::Unit::Elements,
+                    std::min(shape.rank(), 3U),
+                    {1. * shape.fromEnd(0), 1. * shape.fromEnd(1), stored->length / area}};
+}
+
+double valueOf(LaunchWord word, std::span<const Argument> arguments) {
+  const Argument& argument = arguments[word.parameter];
+  switch (word.kind) {
+  case LaunchWord::Kind::Length: return argument.array->length;
+  case LaunchWord::Kind::Rank: return argument.array->shape.rank();
+  case LaunchWord::Kind::Shape: return argument.array->shape[word.index];
+  case LaunchWord::Kind::Offset: return argument.array->offset;
+  case LaunchWord::Kind::Size: return argument.array->walk().sizes[word.index];
+  case LaunchWord::Kind::Stride: return argument.array->walk().strides[word.index];
+  default: return argument[word.index];
+  }
 }
 
 uint32_t scalarWord(const Parameter& parameter, LaunchWord word, double number) {
-  const Scalar scalar = parameter.numbers[word.index].type.scalar;
+  using enum LaunchWord::Derived;
+  if (word.derived == Single) return encode(Scalar::F32, number);
+  if (word.derived > Single) return lanesOf(kNumber, number)[word.derived == Low ? 0 : 1];
+  Scalar scalar = parameter.numbers[word.index].type.scalar;
+  if (scalar == Scalar::Number) scalar = launchedAs(scalar);
   uint32_t bits = encode(scalar, number);
   if (scalar > Scalar::F32) bits = encode(launchedAs(scalar), decode(scalar, bits));
-  return word.derived == LaunchWord::Derived::No ? bits : deriveWord(word.derived, bits);
+  return word.derived == No ? bits : deriveWord(word.derived, bits);
 }
 
 Result<void> packWords(const Kernel& kernel, const Program& program,
@@ -141,27 +211,19 @@ Result<void> packWords(const Kernel& kernel, const Program& program,
     switch (kind) {
     case LaunchWord::Kind::Threads: words.push_back(geometry.threads[index]); break;
     case LaunchWord::Kind::Groups: words.push_back(geometry.groups[index]); break;
-    case LaunchWord::Kind::Length: words.push_back(arguments[parameter].array->length); break;
-    case LaunchWord::Kind::Rank: words.push_back(arguments[parameter].array->shape.rank()); break;
     case LaunchWord::Kind::Elements: words.push_back(geometry.elements); break;
-    case LaunchWord::Kind::Offset: words.push_back(arguments[parameter].array->offset); break;
-    case LaunchWord::Kind::Size:
-      words.push_back(arguments[parameter].array->walk().sizes[index]);
-      break;
-    case LaunchWord::Kind::Stride:
-      words.push_back(arguments[parameter].array->walk().strides[index]);
-      break;
+    case LaunchWord::Kind::Alarm: words.push_back(0); break; // The queue chooses it.
     case LaunchWord::Kind::Scalar:
       words.push_back(scalarWord(kernel.parameters[parameter], word, arguments[parameter][index]));
       continue;
-    case LaunchWord::Kind::Shape: {
-      const Shape& shape = arguments[parameter].array->shape;
-      const std::string& name = kernel.parameters[parameter].name;
-      if (index >= shape.rank())
+    case LaunchWord::Kind::Shape:
+      if (const Shape& shape = arguments[parameter].array->shape; index >= shape.rank()) {
+        const std::string& name = kernel.parameters[parameter].name;
         return kernel.misuse({"It reads ", name, ".shape[", index, "], but '", name, "' has shape ",
                               shape.text(), ". Reshape the array."});
-      words.push_back(shape[index]);
-    }
+      }
+      [[fallthrough]];
+    default: words.push_back(static_cast<uint32_t>(valueOf(word, arguments)));
     }
     if (derived != LaunchWord::Derived::No) words.back() = deriveWord(derived, words.back());
   }

@@ -25,7 +25,8 @@ struct Argument {
 };
 
 struct LaunchSize {
-  enum class Unit : uint8_t { Implied, Threads, Groups };
+  // Elements are threads that were given as the shape of an array.
+  enum class Unit : uint8_t { Implied, Threads, Groups, Elements };
 
   Unit unit = Unit::Implied;
   uint32_t axes = 1;
@@ -52,9 +53,14 @@ Result<Geometry> geometryOf(const Kernel& kernel, const LaunchSize& size, Extent
                             const DeviceInfo& info);
 Result<void> checkWholeGroups(const Kernel& kernel, const Program& program, const LaunchSize& size,
                               const Geometry& geometry);
-// One thread for each element of the array that the kernel stores to at g.id.
+// Refuses threads that are the shape of the result, which would give g.x its first axis.
+Result<void> checkOrder(const Kernel& kernel, const Program& program,
+                        std::span<const Argument> arguments, const LaunchSize& size);
+// One thread for each element of the array that the kernel stores to.
 Result<LaunchSize> impliedSize(const Kernel& kernel, const Program& program,
                                std::span<const Argument> arguments);
+// A word that the arguments give, before anything is derived from it.
+double valueOf(LaunchWord word, std::span<const Argument> arguments);
 // A word of a launch value, from the number that it is of.
 uint32_t scalarWord(const Parameter& parameter, LaunchWord word, double number);
 // Fills `words` with the values that the program reads.

@@ -7,13 +7,41 @@
 
 namespace gridloom {
 
-// The program for `variant_`, at this size.
-Result<Compiled*> Runtime::fit(Launchable& launchable, const LaunchSize& size) {
+// The program for `variant_`, with preconditions that these arguments and `threads_` meet.
+Result<Compiled*> Runtime::variantFor(Launchable& launchable, std::span<const Argument> arguments) {
+  return programs_.variantOf(launchable, variant_, [&](LaunchWord word) -> std::optional<double> {
+    if (word.kind != LaunchWord::Kind::Threads) return valueOf(word, arguments);
+    return threads_ ? std::optional((*threads_)[word.index]) : std::nullopt;
+  });
+}
+
+// The same, at this size.
+Result<Compiled*> Runtime::fit(Launchable& launchable, std::span<const Argument> arguments,
+                               const LaunchSize& size) {
   const Result<Geometry> geometry = geometryOf(launchable.kernel, size, variant_.workgroup, info_);
   if (!geometry) return Failure(geometry.error());
   geometry_ = *geometry;
   variant_.grid = geometry_.grid;
-  return programs_.variantOf(launchable, variant_);
+  if (size.indirect != nullptr) threads_.reset();
+  else if (!variant_.isVectorised) threads_ = geometry_.threads;
+  return variantFor(launchable, arguments);
+}
+
+// A variant along one axis says which arrays the kernel stores to.
+Result<LaunchSize> Runtime::implySize(Launchable& launchable, std::span<const Argument> arguments) {
+  const Kernel& kernel = launchable.kernel;
+  variant_.workgroup = workgroupFor(kernel, 1, info_.maxThreads);
+  variant_.grid = gridFor(1, variant_.workgroup);
+  for (const Compiled& compiled : launchable.variants)
+    if (compiled.variant == variant_) return impliedSize(kernel, *compiled.program, arguments);
+  // Most likely it is the one that will run, so it is made for the longest output.
+  threads_ = {0, 1, 1};
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (kernel.parameters[i].role == Parameter::Role::Output)
+      (*threads_)[0] = std::max((*threads_)[0], arguments[i].array->length);
+  return variantFor(launchable, arguments).and_then([&](const Compiled* compiled) {
+    return impliedSize(kernel, *compiled->program, arguments);
+  });
 }
 
 void Runtime::noteViews(std::span<const Argument> arguments) {
@@ -40,26 +68,29 @@ Result<Compiled*> Runtime::choose(Launchable& launchable, std::span<const Argume
   variant_.sharings.clear();
   noteViews(arguments);
 
-  // The hopeful variant also says which arrays its hope rests on.
+  launchable.captures.choose(kernel, arguments, variant_.workgroup, variant_.captures);
+
   if (size.unit == LaunchSize::Unit::Implied) {
-    variant_.grid = gridFor(1, variant_.workgroup);
-    Result<Compiled*> hopeful = programs_.variantOf(launchable, variant_);
-    if (!hopeful) return hopeful;
-    const Result<LaunchSize> implied = impliedSize(kernel, *(*hopeful)->program, arguments);
+    const Result<LaunchSize> implied = implySize(launchable, arguments);
     if (!implied) return Failure(implied.error());
     size = *implied;
+    variant_.workgroup = workgroupFor(kernel, size.axes, info_.maxThreads);
   }
-  Result<Compiled*> compiled = fit(launchable, size);
+  // This variant has no bounds checks at g.id. It lists the arrays that must be long enough.
+  Result<Compiled*> compiled = fit(launchable, arguments, size);
   if (!compiled) return compiled;
 
   const Program& program = *(*compiled)->program;
-  if (Result<void> status = checkWholeGroups(kernel, program, size, geometry_); !status)
+  if (Result<void> status = checkOrder(kernel, program, arguments, size).and_then([&] {
+        return checkWholeGroups(kernel, program, size, geometry_);
+      });
+      !status)
     return Failure(std::move(status.error()));
   for (size_t i = 0; i < arguments.size() && variant_.idInBounds; ++i) {
     if (!program.usage[i].isAtId || arguments[i].array->length >= volumeOf(geometry_.threads))
       continue;
     variant_.idInBounds = false;
-    compiled = fit(launchable, size);
+    compiled = fit(launchable, arguments, size);
     break;
   }
   return compiled;
@@ -80,8 +111,8 @@ Result<Compiled*> Runtime::widen(Launchable& launchable, Compiled& compiled,
     isWorthIt |= compiled.program->usage[i].isStored && arguments[i].array->type.bytes() < 4;
   if (!isWorthIt) return &compiled;
   variant_.isVectorised = true;
-  Result<Compiled*> wide =
-      fit(launchable, LaunchSize::threads(static_cast<double>(ceilDivide(threads, width))));
+  Result<Compiled*> wide = fit(
+      launchable, arguments, LaunchSize::threads(static_cast<double>(ceilDivide(threads, width))));
   geometry_.elements = threads;
   return wide;
 }
@@ -93,6 +124,7 @@ Result<void> Runtime::bind(const Kernel& kernel, Compiled& compiled,
   command_.replaced = 0;
   command_.boundWords.clear();
   for (const ArrayBinding& binding : program.arrays) {
+    if (binding.parameter == kAlarmParameter) continue; // The queue has it.
     if (binding.parameter == kLogParameter) {
       Result<Array> words = refuseIfRecording("A kernel with console.log").and_then([&] {
         return zeros(kU32, {kLogWords});
@@ -125,6 +157,7 @@ Result<void> Runtime::launch(Launchable& launchable, std::span<const Argument> a
   if (Result<void> status = checkArguments(kernel, arguments); !status) return status;
   Result<Compiled*> compiled = choose(launchable, arguments, size);
 
+  const std::span<const Argument> given = arguments;
   Arrangement arrangement;
   if (compiled && needsArranging(*(*compiled)->program, arguments, info_)) {
     Result<Arrangement> arranged = arrange(kernel, *(*compiled)->program, arguments, info_, pool_);
@@ -133,31 +166,35 @@ Result<void> Runtime::launch(Launchable& launchable, std::span<const Argument> a
     arguments = arrangement.arguments;
     variant_.sharings = arrangement.sharings;
     noteViews(arguments);
-    compiled = fit(launchable, size);
+    compiled = fit(launchable, arguments, size);
   }
   if (compiled) compiled = widen(launchable, **compiled, arguments);
   if (!compiled) return Failure(std::move(compiled.error()));
 
   Result<void> status = bind(kernel, **compiled, arguments, size);
+  const auto first = static_cast<uint32_t>(recording_ ? recording_->commands.size() : 0);
   if (status && volumeOf(geometry_.threads) != 0) {
     for (const Command& copy : arrangement.before) issue(copy);
     issue(command_);
-    if (recording_) recording_->noteValues(kernel, (*compiled)->program->words, arguments);
     for (const Command& copy : arrangement.after) issue(copy);
     queue_.settle();
-  } else if (status && recording_) {
-    recording_->noteValues(kernel, {}, arguments);
   }
+  if (status && recording_)
+    recording_->noteLaunch(launchable, (*compiled)->program, given, size, first);
   command_.buffers.clear();
   return status;
 }
 
 Result<Recording> Runtime::foresee(Launchable& launchable, uint32_t axes) {
   const Extent workgroup = workgroupFor(launchable.kernel, axes, info_.maxThreads);
+  // The loosest preconditions that such values allow suit most launches.
+  const auto likely = [&](LaunchWord word) -> std::optional<double> {
+    return word.kind == LaunchWord::Kind::Threads && word.index >= axes ? 1 : 2;
+  };
   Recording recording;
   for (const bool isVectorised : {false, true}) {
-    const Result<Compiled*> compiled =
-        programs_.variantOf(launchable, {workgroup, gridFor(axes, workgroup), true, isVectorised});
+    const Result<Compiled*> compiled = programs_.variantOf(
+        launchable, {workgroup, gridFor(axes, workgroup), true, isVectorised}, likely);
     if (!compiled) return Failure(compiled.error());
     recording.commands.push_back({.pipeline = programs_.pipelineOf(**compiled)});
     if ((*compiled)->program->vectorWidth == 1) break;

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "ir/evaluate.h"
+
 namespace gridloom {
 namespace {
 
@@ -13,19 +15,17 @@ std::string decimalOf(uint64_t number) {
   return decimalOf(number / kBillion) + concat({kBillion + (number % kBillion)}).substr(1);
 }
 
-// Void stands for a whole number, as a float and then its low bits.
 std::string spell(Scalar scalar, uint32_t first, uint32_t second) {
   if (scalar == Scalar::Bool) return first != 0 ? "true" : "false";
   if (Type{scalar}.isInteger()) return concat({decode(scalar, first)});
   const uint64_t bits = first | uint64_t{second} << 32;
   if (scalar == Scalar::F64) return concat({std::bit_cast<double>(bits)});
+  if (scalar == Scalar::Number) return concat({valueOfNumber({first, second})});
   if (Type{scalar}.isLong()) {
     return scalar == Scalar::I64 && second > INT32_MAX ? '-' + decimalOf(0 - bits)
                                                        : decimalOf(bits);
   }
   const auto real = std::bit_cast<float>(first);
-  if (scalar == Scalar::Void && std::abs(real) < 0x1p53)
-    return concat({real + decode(Scalar::I32, second - encode(Scalar::U32, real))});
   if (!std::isfinite(real) || real == std::trunc(real)) return concat({real});
   return shortestDecimal(real);
 }
@@ -48,7 +48,7 @@ std::vector<std::string> Log::lines(std::span<const uint32_t> contents) const {
       }
       const auto scalar = static_cast<Scalar>(message[++i]);
       const uint32_t first = take();
-      line += spell(scalar, first, scalar == Scalar::Void || Type{scalar}.isWide() ? take() : 0);
+      line += spell(scalar, first, Type{scalar}.isWide() ? take() : 0);
     }
     if (next > contents.size()) break;
     const auto place = std::ranges::upper_bound(threads, thread) - threads.begin();

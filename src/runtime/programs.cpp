@@ -1,5 +1,8 @@
 #include "runtime/programs.h"
 
+#include <cassert>
+#include <cmath>
+
 #include "runtime/launch.h"
 
 namespace gridloom {
@@ -7,13 +10,29 @@ namespace {
 
 // Beyond this many, pipelines that no kernel holds are released.
 constexpr size_t kMaxPipelines = 512;
+constexpr size_t kMaxVariants = 256; // Of one kernel.
+// A kernel whose values have broken the preconditions of so many variants gets one with none.
+constexpr size_t kMaxGuesses = 32;
 
 } // namespace
 
-Result<Compiled*> Programs::variantOf(Launchable& launchable, const Variant& variant) {
-  for (Compiled& compiled : launchable.variants)
-    if (compiled.variant == variant) return &compiled;
-  Result<Program> program = compile(launchable.kernel, {info_.target, variant, info_.features});
+Result<Compiled*> Programs::variantOf(Launchable& launchable, const Variant& variant,
+                                      WordValues values) {
+  const auto holds = [&](const Precondition& it) {
+    return it.allows(values(it.word).value_or(NAN));
+  };
+  std::vector<Compiled>& variants = launchable.variants;
+  size_t alike = 0;
+  for (Compiled& compiled : variants) {
+    if (compiled.variant != variant) continue;
+    if (std::ranges::all_of(compiled.program->preconditions, holds)) return &compiled;
+    ++alike;
+  }
+  if (variants.size() == kMaxVariants) variants.erase(variants.begin());
+  CompileOptions options{info_.target, variant, info_.features};
+  if (alike < kMaxGuesses) options.values = values;
+  Result<Program> program = compile(launchable.kernel, options);
+  assert(!program || std::ranges::all_of(program->preconditions, holds));
   if (!program) return Failure(std::move(program.error()));
   if (Result<void> fits = checkLimits(launchable.kernel, *program, info_); !fits)
     return Failure(std::move(fits.error()));
@@ -27,7 +46,8 @@ const std::shared_ptr<Pipeline>& Programs::pipelineOf(Compiled& compiled) {
   const Handle layout = bindGroups_.layoutFor(program);
   for (const std::shared_ptr<Pipeline>& other : pipelines_)
     if (!program.code.empty() && other->layout == layout && other->program->code == program.code &&
-        other->program->name == program.name)
+        other->program->name == program.name &&
+        (!program.alarm || other->program->alarm->message == program.alarm->message))
       return compiled.pipeline = other;
 
   if (pipelines_.size() >= kMaxPipelines) {

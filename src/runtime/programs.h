@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/bind_groups.h"
+#include "runtime/captures.h"
 #include "runtime/faults.h"
 
 namespace gridloom {
@@ -29,6 +30,8 @@ struct Compiled {
 struct Launchable {
   Kernel kernel;
   std::vector<Compiled> variants = {};
+  Captures captures = {};
+  std::shared_ptr<Launchable> kept = nullptr; // A copy for recordings, which may outlive this.
 };
 
 class Programs {
@@ -36,8 +39,8 @@ public:
   Programs(Device& device, const DeviceInfo& info, BindGroups& bindGroups)
       : device_(device), info_(info), bindGroups_(bindGroups) {}
 
-  // The result is valid until the next call.
-  Result<Compiled*> variantOf(Launchable& launchable, const Variant& variant);
+  // One whose preconditions the values meet. The result is valid until the next call.
+  Result<Compiled*> variantOf(Launchable& launchable, const Variant& variant, WordValues values);
   const std::shared_ptr<Pipeline>& pipelineOf(Compiled& compiled);
   // Starts to build it in the background, if nothing has.
   void begin(Pipeline& pipeline);

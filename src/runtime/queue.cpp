@@ -1,6 +1,7 @@
 #include "runtime/queue.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace gridloom {
 namespace {
@@ -50,7 +51,7 @@ void Queue::execute(const Command& command) {
   for (size_t i = 0; i < command.buffers.size(); ++i) {
     Buffer& buffer = *command.buffers[i];
     const uint64_t bytesToClear = std::exchange(buffer.bytesToClear, 0);
-    if (command.replaces(i) || buffer.isAlarm) buffer.contents = {};
+    if (command.replaces(i)) buffer.contents = {};
     else clear(buffer, 0, bytesToClear);
     provenance.add(provenanceOf(buffer));
   }
@@ -71,6 +72,8 @@ void Queue::execute(const Command& command) {
   if (provenance.fault) {
     if (mode_ != Mode::Trial) faults.note(provenance.fault);
   } else {
+    if (command.kind == Dispatch && command.pipeline->program->alarm)
+      provenance.alarms.add({faults.nextAlarm(), faults.nextAlarm()});
     encode(command);
     provenance.add(command.buffers.empty() ? batch_.number() : command.buffers[0]->lastUse);
   }
@@ -93,16 +96,21 @@ void Queue::encode(const Command& command) {
   }
   if (!isDispatch && command.bytes == 0) return;
   if (mode_ == Mode::Trial) faults.silence(batch_.number());
-  for (const std::shared_ptr<Buffer>& buffer : command.buffers) {
-    buffer->lastUse = batch_.number();
-    if (buffer->isAlarm) batch_.alarm = buffer->handle;
-  }
+  for (const std::shared_ptr<Buffer>& buffer : command.buffers) buffer->lastUse = batch_.number();
   if (goesAlone) flush();
 }
 
 void Queue::dispatch(const Command& command) {
   const Pipeline& pipeline = *command.pipeline;
-  const uint32_t offset = batch_.prepare(command.words, command.isIndirect);
+  const Fault& alarm = pipeline.program->alarm;
+  if (alarm) {
+    if (alarm_ == 0) alarm_ = device_.createBuffer(uint64_t{4} * kAlarmWords, BufferUse::Storage);
+    words_ = command.words;
+    const std::vector<LaunchWord>& words = pipeline.program->words;
+    words_[std::ranges::find(words, LaunchWord::Kind::Alarm, &LaunchWord::kind) - words.begin()] =
+        faults.nextAlarm() % kAlarmWords;
+  }
+  const uint32_t offset = batch_.prepare(alarm ? words_ : command.words, command.isIndirect);
   std::vector<Timing>& timings = mode_ == Mode::Trial ? trialled : profiled;
   if (mode_ != Mode::Plain && (timings.empty() || timings.back().batch != batch_.number())) {
     device_.timeBatch();
@@ -118,6 +126,11 @@ void Queue::dispatch(const Command& command) {
     if (!pipeline.program->isRaw)
       device_.copy(indirect, 0, kLaunchBuffer, offset, kIndirectWordBytes);
   }
+  if (alarm) {
+    handles_.push_back(batch_.alarm = alarm_);
+    faults.arm(batch_.number(), alarm);
+  }
+  assert(pipeline.handle != 0 && handles_.size() == pipeline.program->arrays.size());
   device_.dispatch(pipeline.handle,
                    bindGroups_.groupFor(pipeline.layout, handles_, command.boundWords), offset,
                    command.groups, indirect);

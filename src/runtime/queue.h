@@ -69,7 +69,10 @@ private:
   bool isHolding_ = false;
   bool isDue_ = false;
   std::vector<Command> held_;
-  std::vector<Handle> handles_; // Kept so that a dispatch allocates nothing.
+  Handle alarm_ = 0; // Made when a launch first needs it.
+  // Kept so that a dispatch allocates nothing.
+  std::vector<Handle> handles_;
+  std::vector<uint32_t> words_;
 };
 
 } // namespace gridloom

@@ -1,6 +1,7 @@
 // Commands that are kept to be run again. They keep their buffers alive.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,12 +13,28 @@ namespace gridloom {
 
 class Recording {
 public:
+  // A launch of the user's that has values. A replay makes it anew if its commands will not do.
+  struct Launch {
+    std::shared_ptr<Launchable> launchable;
+    std::vector<Array> arrays;                // By parameter.
+    std::vector<std::vector<double>> numbers; // The same.
+    LaunchSize size;
+    std::optional<Array> counts;
+    uint32_t firstCommand;
+    uint32_t endCommand;
+    std::shared_ptr<const Program> program;
+
+    std::vector<Argument> arguments() const;
+    bool meetsPreconditions() const;
+  };
+
   std::vector<Command> commands;
   std::vector<std::shared_ptr<Buffer>> made = {}; // While it was recorded.
+  std::vector<Launch> launches = {};
 
-  // Notes the user's values, and which of the last command's launch `words` come from them.
-  void noteValues(const Kernel& kernel, std::span<const LaunchWord> words,
-                  std::span<const Argument> arguments);
+  // Notes the launch that the commands from `first` on have come from.
+  void noteLaunch(Launchable& launchable, std::shared_ptr<const Program> program,
+                  std::span<const Argument> arguments, LaunchSize size, uint32_t first);
   // The number of the value that launches were given under this name.
   Result<uint32_t> findValue(std::string_view name) const;
   // Takes the value's new numbers off the front of `numbers`.
@@ -26,9 +43,9 @@ public:
 
 private:
   struct Use {
-    uint32_t command;
-    uint32_t position;
-    LaunchWord word;
+    uint32_t launch;
+    uint32_t parameter;
+    uint32_t command; // Its dispatch, or kNoId if it has no threads.
   };
   struct Value {
     Parameter parameter;

@@ -124,8 +124,20 @@ Result<void> Runtime::replay(Recording& recording, std::span<const double> value
     values = values.subspan(1);
     status = recording.setValue(value, values);
   }
-  if (status)
-    for (const Command& command : recording.commands) issue(command);
+  uint32_t next = 0;
+  const auto issueUpTo = [&](size_t end) {
+    while (status && next < end) issue(recording.commands[next++]);
+  };
+  for (const Recording::Launch& each : recording.launches) {
+    // In another recording, its values are to be replaceable too.
+    if (!recording_ && each.meetsPreconditions()) continue;
+    issueUpTo(each.firstCommand);
+    LaunchSize size = each.size;
+    if (each.counts) size.indirect = &*each.counts;
+    if (status) status = launch(*each.launchable, each.arguments(), size);
+    next = each.endCommand;
+  }
+  issueUpTo(recording.commands.size());
   queue_.settle();
   recording.resetValues();
   return status;
@@ -153,16 +165,6 @@ void Runtime::resourceFinished(Handle handle, const Fault& fault) {
   }
   if (fault) queue_.faults.suspect(fault, queue_.openBatch());
   if (isNews) queue_.faults.note(fault);
-}
-
-void Runtime::batchFinished(BatchNumber batch, Fault fault, bool raisedAlarm) {
-  if (raisedAlarm && !fault)
-    fault = std::make_shared<const Error>(
-        failure(code::kLimit, {"An indirect launch asked for over ", kMaxLength,
-                               " threads, or for a WGSL kernel over ", info_.maxGroups,
-                               " workgroups along an axis, and did not run. Check its counts."})
-            .error());
-  queue_.faults.finished(batch, std::move(fault));
 }
 
 } // namespace gridloom

@@ -62,14 +62,20 @@ public:
 
   // What the device reports, in the order in which it was asked. A null fault is a success.
   void resourceFinished(Handle handle, const Fault& fault);
-  void batchFinished(BatchNumber batch, Fault fault, bool raisedAlarm = false);
+  void alarmRaised(BatchNumber batch, uint32_t word) { queue_.faults.raise(batch, word); }
+  void batchFinished(BatchNumber batch, Fault fault) {
+    queue_.faults.finished(batch, std::move(fault));
+  }
 
 private:
   Result<Array> checkedArray(Type type, const Shape& shape) const;
   void issue(const Command& command);
 
   // launches.cpp
-  Result<Compiled*> fit(Launchable& launchable, const LaunchSize& size);
+  Result<Compiled*> variantFor(Launchable& launchable, std::span<const Argument> arguments);
+  Result<Compiled*> fit(Launchable& launchable, std::span<const Argument> arguments,
+                        const LaunchSize& size);
+  Result<LaunchSize> implySize(Launchable& launchable, std::span<const Argument> arguments);
   Result<Compiled*> choose(Launchable& launchable, std::span<const Argument> arguments,
                            LaunchSize& size);
   Result<Compiled*> widen(Launchable& launchable, Compiled& compiled,
@@ -89,6 +95,7 @@ private:
   // For the launch in progress. They are kept so that a launch allocates nothing.
   Variant variant_;
   Geometry geometry_{};
+  std::optional<Extent> threads_; // As the kernel's text sees them, if the host knows.
   Command command_;
 };
 

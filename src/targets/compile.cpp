@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 
-#include "lang/elaborate.h"
+#include "ir/verify.h"
 #include "lower/legalise.h"
 #include "lower/memory.h"
 #include "lower/structure.h"
@@ -11,9 +12,9 @@
 #include "passes/dead_code.h"
 #include "passes/hoist.h"
 #include "passes/predicate.h"
-#include "passes/promote.h"
 #include "passes/scalarise.h"
 #include "passes/simplify.h"
+#include "passes/snap.h"
 #include "passes/uniformity.h"
 #include "passes/unroll.h"
 #include "passes/vectorise.h"
@@ -58,6 +59,8 @@ void findInterface(Program& program, const Target& target, bool isIndirect) {
     }
     binding->isWritten |= uses[i] == Written;
   }
+  const auto alarm = std::ranges::find(program.arrays, kAlarmParameter, &ArrayBinding::parameter);
+  if (alarm != program.arrays.end()) std::rotate(alarm, alarm + 1, program.arrays.end());
   program.sharedBytes = static_cast<uint32_t>(std::min<uint64_t>(sharedBytes, UINT32_MAX));
 }
 
@@ -89,7 +92,10 @@ Result<Program> lower(const Kernel& kernel, const CompileOptions& options) {
   const Target& target = *options.target;
   const Variant& variant = options.variant;
   const Features& features = options.features;
-  const Layout layout{variant.workgroup, variant.grid == Grid::Line, {}, target.isChecked};
+  std::vector<uint16_t> aliases(variant.sharings.empty() ? 0 : kernel.parameters.size());
+  for (size_t i = 0; i < aliases.size(); ++i) aliases[i] = static_cast<uint16_t>(i);
+  for (const Sharing sharing : variant.sharings) aliases[sharing.parameter] = sharing.alias;
+  const Layout layout{variant.workgroup, variant.grid == Grid::Line, {}, aliases, variant.captures};
   Result<Elaborated> elaborated = elaborate(kernel, layout);
   if (!elaborated) return Failure(std::move(elaborated.error()));
 
@@ -105,14 +111,21 @@ Result<Program> lower(const Kernel& kernel, const CompileOptions& options) {
   Result<void> status;
   const auto become = [&](const char* pass, Function next) {
     main = std::move(next);
+    assert(verify(main));
     if (status && options.inspect) status = (*options.inspect)(pass, main);
   };
   const auto take = [&] { return std::exchange(main, {}); };
   const auto begin = [&](Elaborated& start) {
     program.messages = std::move(start.messages);
+    program.readsAxes = start.readsAxes;
     become("elaborate", std::move(start.function));
     markViews(main, variant.views);
-    become("promote", promote(main));
+    const auto isUsers = [&](Span at) { return kernel.sourceAt(at) != nullptr; };
+    const auto isWatched = [&](Span at) { return target.isChecked && isUsers(at); };
+    Narrowed narrowed = narrowNumbers(take(), {options.values, isWatched});
+    program.preconditions = std::move(narrowed.preconditions);
+    become("promote", std::move(narrowed.function));
+    become("snap", snapWholes(take(), isUsers));
     readInPlace(main, variant.sharings);
   };
 
@@ -131,8 +144,8 @@ Result<Program> lower(const Kernel& kernel, const CompileOptions& options) {
       hasSubgroups = own.has_value(); // Emulated matrices count on subgroups of 32.
     }
     become("predicate",
-           predicate(widenBarriers(take()), hasSubgroups ? Effect::Subgroup : Effect::Group,
-                     target.isChecked));
+           predicate(widenBarriers(take(), kernel.isRaceFree),
+                     hasSubgroups ? Effect::Subgroup : Effect::Group, target.isChecked));
   } else if (target.isOptimised && layout.isLinear && variant.idInBounds) {
     program.vectorWidth = vectorWidthOf(main);
     if (variant.isVectorised && program.vectorWidth > 1)
@@ -193,6 +206,8 @@ Result<Program> compile(const Kernel& kernel, const CompileOptions& options) {
   Result<Program> program = kernel.wgsl.empty() ? lower(kernel, options) : describeWgsl(kernel);
   if (!program) return Failure(kernel.explain(std::move(program.error())));
   program->name = kernel.name;
+  if (!program->arrays.empty() && program->arrays.back().parameter == kAlarmParameter)
+    program->alarm = std::make_shared<const Error>(kernel.alarm);
   return program;
 }
 

@@ -3,8 +3,10 @@
 
 #include <optional>
 
+#include "lang/elaborate.h"
 #include "lower/entry.h"
 #include "lower/views.h"
+#include "passes/narrow.h"
 #include "support/function_ref.h"
 #include "targets/target.h"
 
@@ -20,6 +22,7 @@ struct Variant {
   bool isIndirect = false;   // Then the launch words start with all threads and groups.
   std::vector<View> views = {};
   std::vector<Sharing> sharings = {};
+  std::vector<Capture> captures = {};
 
   bool operator==(const Variant&) const = default;
 };
@@ -33,10 +36,10 @@ struct Features {
   uint32_t maxSubgroupSize = 128; // With matrices, a workgroup's width is a multiple of it.
 };
 
-// In their order. Not every kernel or target has them all.
+// In their order. Not every kernel or target has them all. "promote" is passes/narrow.h.
 constexpr auto kPasses = std::to_array<std::string_view>(
-    {"elaborate", "promote", "predicate", "vectorise", "hoist", "simplify", "scalarise", "unroll",
-     "views", "memory", "legalise", "positions", "structure", "finish"});
+    {"elaborate", "promote", "snap", "predicate", "vectorise", "hoist", "simplify", "scalarise",
+     "unroll", "views", "memory", "legalise", "positions", "structure", "finish"});
 
 // Is shown the IR after each pass. A failure ends the compilation.
 using Inspector = FunctionRef<Result<void>(std::string_view pass, const Function&)>;
@@ -46,6 +49,8 @@ struct CompileOptions {
   Variant variant = {};
   Features features = {};
   std::optional<Inspector> inspect = {};
+  // With these the program may have preconditions, which hold for these values.
+  std::optional<WordValues> values = {};
 };
 
 // The workgroup for a launch along `axes` axes: the kernel's own, or a default that fits the

@@ -107,10 +107,13 @@ Result<Program> compile(const Kernel& kernel, const Request& request) {
     return pass == "positions" ? verify(function) : Result<void>{};
   };
   const Extent workgroup = workgroupFor(kernel, request.axes, 256);
-  Result<Program> program = compile(kernel, {&target,
-                                             {workgroup, gridFor(request.axes, workgroup)},
-                                             request.features.of(target),
-                                             inspect});
+  CompileOptions options{
+      &target, {workgroup, gridFor(request.axes, workgroup)}, request.features.of(target), inspect};
+  const auto values = [&](LaunchWord word) -> std::optional<double> {
+    return word.kind == LaunchWord::Kind::Threads && word.index >= request.axes ? 1 : request.upTo;
+  };
+  if (request.upTo != 0) options.values = values;
+  Result<Program> program = compile(kernel, options);
   if (program && shown) {
     program->origins.clear();
     program->code = printIr(*shown, &program->origins);

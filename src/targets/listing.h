@@ -23,6 +23,8 @@ struct Request {
   std::string after = {}; // One of kPasses, whose IR is then the code.
   uint32_t axes = 1;      // Of the launch.
   WantedFeatures features = {};
+  // If not 0, the host promises that every count, size and whole launch value is from 1 to this.
+  uint32_t upTo = 0;
 };
 
 // Whether its target and its pass exist.

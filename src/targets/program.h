@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lang/kernel.h"
+#include "passes/ranges.h"
 #include "passes/usage.h"
 
 namespace gridloom {
@@ -27,17 +28,18 @@ struct Program {
   std::vector<LaunchWord> words = {};
   std::vector<Field> fields = {}; // What the code calls each word.
   std::vector<Usage> usage = {};  // By parameter.
+  std::vector<Precondition> preconditions = {};
+  // What it means if a launch raises the alarm, which is then its last array.
+  std::shared_ptr<const Error> alarm = nullptr;
   uint32_t sharedBytes = 0;
   bool isCooperative = false;
+  bool readsAxes = false;   // g.x, g.y or g.z.
   bool isRaw = false;       // The user wrote the code.
   uint32_t vectorWidth = 1; // How many threads' work each real one does, or could in a variant.
   std::vector<std::string> messages = {}; // Of console.log.
   // If it is to be checked. A launch may run after its kernel is gone.
   std::shared_ptr<const Kernel> origin = nullptr;
 
-  bool logs() const {
-    return std::ranges::contains(arrays, kLogParameter, &ArrayBinding::parameter);
-  }
   Extent workgroup() const { return module.main.workgroup; }
 };
 

@@ -24,6 +24,7 @@ export class Call {
   readonly #resultNames: readonly string[] | undefined;
   /** Those of the arguments, since a result may have one of them. */
   readonly #types: DataType[] = [];
+  readonly #wanted: number;
 
   /** With `resultNames`, the result and `out` are objects of two arrays. */
   constructor(
@@ -43,6 +44,8 @@ export class Call {
     if (resultNames && out !== undefined)
       checkOptions(`${name}: out`, out instanceof GpuArray ? [out] : out, resultNames);
     this.#outs = resultNames?.map((key) => out?.[key]) ?? [out];
+    const { type } = options as { type?: unknown };
+    this.#wanted = type === undefined ? 0 : this.type(type);
     this.aim();
   }
 
@@ -57,10 +60,10 @@ export class Call {
     return new Call(name, GpuArray.contextOf(first, name), options, known, resultNames);
   }
 
-  /** Tells C++ where the results go, with `second` if that is not part of `out`. */
+  /** Tells C++ where the results go and their type, with `second` if that is not part of `out`. */
   aim(second = this.#outs[1]): void {
     this.#outs[1] = second;
-    this.wasm._aim(this.optional('out', this.#outs[0]), this.optional('out', second));
+    this.wasm._aim(this.optional('out', this.#outs[0]), this.optional('out', second), this.#wanted);
   }
 
   array(name: string, value: unknown): number {

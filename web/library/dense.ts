@@ -1,13 +1,21 @@
 // Linear algebra, layers of neural networks, and Fourier transforms. All of them compute in f32.
 import { GpuArray } from '../array.js';
-import { wrongArgument } from '../error.js';
+import { checkNoMore, wrongArgument } from '../error.js';
 import type { Thread } from '../language.js';
+import type { ElementType } from '../types.js';
 import { Call, type Float, type OutOption, type Scalar } from './call.js';
 import type { Operand, ValuesOf } from './map.js';
+import type { TypeOption } from './reduce.js';
 
 type F32 = Scalar<'f32'>;
 /** Arrays of two types give f32. */
 type Common<A extends Float, B extends Float> = [A] extends [B] ? A : F32;
+/** So do the inputs of an epilogue, if they have another type than the product. */
+type Mixed<T extends Float, I extends readonly Operand[]> = [
+  Extract<I[number], GpuArray>['type'],
+] extends [T | Scalar<'bool'>]
+  ? T
+  : F32;
 type PerAxis = number | readonly [height: number, width: number];
 
 /** Weights of [k, n], from `quantize`. */
@@ -44,12 +52,24 @@ export interface Complex {
 }
 
 /** The matrix product, as NumPy's: vectors count as a row or a column, and batches broadcast. */
+export function matmul<R extends Float, I extends readonly Operand[] = []>(
+  a: GpuArray<Float>,
+  b: GpuArray<Float> | Quantized,
+  options: MatmulOptions<R, I> & TypeOption<R>,
+): GpuArray<R>;
 export function matmul<A extends Float, B extends Float = A, I extends readonly Operand[] = []>(
   a: GpuArray<A>,
   b: GpuArray<B> | Quantized,
-  options: MatmulOptions<NoInfer<Common<A, B>>, I> = {},
-): GpuArray<Common<A, B>> {
-  const call = Call.on('matmul', a, options, ['epilogue', 'inputs', 'out']);
+  options?: MatmulOptions<NoInfer<Common<A, B> | Mixed<A, I>>, I>,
+): GpuArray<Mixed<Common<A, B>, I>>;
+export function matmul(
+  a: GpuArray,
+  b: GpuArray | Quantized,
+  options: OutOption<ElementType> & { readonly epilogue?: unknown; readonly inputs?: unknown } = {},
+  ...extra: []
+): GpuArray {
+  checkNoMore('matmul', extra);
+  const call = Call.on('matmul', a, options, ['epilogue', 'inputs', 'out', 'type']);
   const { epilogue, inputs } = options;
   if (inputs !== undefined && epilogue === undefined)
     throw wrongArgument("matmul: 'inputs' needs an epilogue", epilogue);
@@ -76,7 +96,9 @@ export function quantize(
     readonly block?: number;
     readonly out?: Partial<Pick<Quantized, 'values' | 'scales'>>;
   } = {},
+  ...extra: []
 ): Quantized {
+  checkNoMore('quantize', extra);
   const call = Call.on('quantize', w, options, ['bits', 'block', 'out'], ['values', 'scales']);
   const { bits = 8, block = 32 } = options;
   const arrays = call.result<Quantized>(
@@ -90,11 +112,23 @@ export function quantize(
 }
 
 /** As PyTorch's: `x` is [batch, channels, height, width], and `w` [filters, channels / groups, height, width]. */
+export function conv2d<R extends Float>(
+  x: GpuArray<Float>,
+  w: GpuArray<Float>,
+  options: ConvOptions<R> & TypeOption<R>,
+): GpuArray<R>;
 export function conv2d<X extends Float, W extends Float>(
   x: GpuArray<X>,
   w: GpuArray<W>,
-  options: ConvOptions<NoInfer<Common<X, W>>> = {},
-): GpuArray<Common<X, W>> {
+  options?: ConvOptions<NoInfer<Common<X, W>>>,
+): GpuArray<Common<X, W>>;
+export function conv2d(
+  x: GpuArray,
+  w: GpuArray,
+  options: ConvOptions<Float> = {},
+  ...extra: []
+): GpuArray {
+  checkNoMore('conv2d', extra);
   const call = Call.on('conv2d', x, options, [
     'stride',
     'padding',
@@ -102,6 +136,7 @@ export function conv2d<X extends Float, W extends Float>(
     'groups',
     'bias',
     'out',
+    'type',
   ]);
   const { stride = 1, padding = 0, dilation = 1, groups = 1, bias } = options;
   call.context.engine.numbers.set(
@@ -133,7 +168,9 @@ export function attention<Q extends Float, K extends Float>(
     readonly offset?: number | GpuArray<Scalar<'i32'>>;
     readonly scale?: number;
   } = {},
+  ...extra: []
 ): GpuArray<Common<Q, K>> {
+  checkNoMore('attention', extra);
   const call = Call.on('attention', q, options, ['causal', 'offset', 'scale', 'out']);
   const { causal, offset, scale } = options;
   const isNumber = typeof offset === 'number';
@@ -153,7 +190,12 @@ export function attention<Q extends Float, K extends Float>(
 }
 
 /** Along the last axis. */
-export function softmax<T extends Float>(x: GpuArray<T>, options: OutOption<T> = {}): GpuArray<T> {
+export function softmax<T extends Float>(
+  x: GpuArray<T>,
+  options: OutOption<T> = {},
+  ...extra: []
+): GpuArray<T> {
+  checkNoMore('softmax', extra);
   const call = Call.on('softmax', x, options, ['out']);
   return call.result(call.wasm._callSoftmax(call.array('x', x)));
 }
@@ -166,7 +208,9 @@ export function layerNorm<T extends Float>(
     readonly bias?: GpuArray<Float>;
     readonly epsilon?: number;
   } = {},
+  ...extra: []
 ): GpuArray<T> {
+  checkNoMore('layerNorm', extra);
   const call = Call.on('layerNorm', x, options, ['weight', 'bias', 'epsilon', 'out']);
   const { weight, bias, epsilon = 1e-5 } = options;
   return call.result(
@@ -189,11 +233,23 @@ function transform(name: string, re: unknown, im: unknown, options: FftOptions):
 }
 
 /** The discrete Fourier transform along the last axis, of any length, and not scaled. */
-export function fft(re: GpuArray<F32>, im?: GpuArray<F32>, options: FftOptions = {}): Complex {
+export function fft(
+  re: GpuArray<F32>,
+  im?: GpuArray<F32>,
+  options: FftOptions = {},
+  ...extra: []
+): Complex {
+  checkNoMore('fft', extra);
   return transform('fft', re, im, options);
 }
 
 /** The inverse of `fft`. */
-export function ifft(re: GpuArray<F32>, im?: GpuArray<F32>, options: FftOptions = {}): Complex {
+export function ifft(
+  re: GpuArray<F32>,
+  im?: GpuArray<F32>,
+  options: FftOptions = {},
+  ...extra: []
+): Complex {
+  checkNoMore('ifft', extra);
   return transform('ifft', re, im, options);
 }

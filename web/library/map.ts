@@ -24,7 +24,7 @@ type Mapped<A extends readonly Operand[], R> = R extends boolean
   ? Scalar<'bool'>
   : R extends number
     ? [TypesOf<A>] extends [Float]
-      ? TypesOf<A>
+      ? TypesOf<A> | Scalar<'f32'>
       : Extract<TypesOf<A>, { lanes: 1 }> | Scalar<'f32' | 'i32' | 'u32'>
     : ElementType;
 
@@ -49,6 +49,5 @@ export function map(f: unknown, ...operands: unknown[]): GpuArray {
   const first =
     operands.find((operand) => operand instanceof GpuArray) ?? options.out ?? operands[0];
   const call = Call.on('map', first, options, ['out', 'type']);
-  const type = options.type === undefined ? 0 : call.type(options.type);
-  return call.result(call.wasm._callMap(call.callback(f), call.operands(operands), type));
+  return call.result(call.wasm._callMap(call.callback(f), call.operands(operands)));
 }

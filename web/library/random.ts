@@ -1,5 +1,7 @@
 // Random numbers by Philox4x32-10. An element depends only on the seed and its index.
+
 import { type GpuArray, passShape, type Shape } from '../array.js';
+import { checkNoMore } from '../error.js';
 import { Gpu } from '../gpu.js';
 import { bool, type DataType, type ElementType, f32, type ScalarName, u64 } from '../types.js';
 import { putValue } from '../values.js';
@@ -51,7 +53,9 @@ export function uniform<T extends Float | Scalar<'u32'> = Scalar<'f32'>>(
   gpu: Gpu,
   shape: Shape,
   options: RandomOptions<T> & { readonly low?: number; readonly high?: number } = {},
+  ...extra: []
 ): GpuArray<T> {
+  checkNoMore('uniform', extra);
   return draw('uniform', gpu, shape, options, { low: 0, high: 1 }, f32);
 }
 
@@ -59,7 +63,9 @@ export function normal<T extends Float = Scalar<'f32'>>(
   gpu: Gpu,
   shape: Shape,
   options: RandomOptions<T> & { readonly mean?: number; readonly std?: number } = {},
+  ...extra: []
 ): GpuArray<T> {
+  checkNoMore('normal', extra);
   return draw('normal', gpu, shape, options, { mean: 0, std: 1 }, f32);
 }
 
@@ -68,6 +74,8 @@ export function bernoulli<T extends Scalar<Exclude<ScalarName, 'i64' | 'u64'>> =
   gpu: Gpu,
   shape: Shape,
   options: RandomOptions<T> & { readonly p?: number } = {},
+  ...extra: []
 ): GpuArray<T> {
+  checkNoMore('bernoulli', extra);
   return draw('bernoulli', gpu, shape, options, { p: 0.5 }, bool);
 }

@@ -1,6 +1,8 @@
 // Reductions, scans, and what rests on them.
+
 import { type GpuArray, passShape } from '../array.js';
 import type { GivenValue } from '../data.js';
+import { checkNoMore } from '../error.js';
 import type { Thread, ValueOf } from '../language.js';
 import type { DataType, ElementType, ScalarName } from '../types.js';
 import { putValue } from '../values.js';
@@ -32,18 +34,38 @@ type Word = Scalar<Exclude<ScalarName, 'i64' | 'u64'>>;
 type Combine<T extends ElementType> = (a: ValueOf<T>, b: ValueOf<T>, g: Thread) => ValueOf<T>;
 type Test<T extends ElementType> = (value: ValueOf<T>, g: Thread) => unknown;
 
-/** Sums of small integers have 32 bits. */
+/** Asks for a result of this type, in which it is also computed if that is wider. */
+export interface TypeOption<R extends ElementType> {
+  readonly type: R;
+}
+
+/** What `reduce` and `scan` give: small numbers widen, unless every result is sure to fit. */
+export type FoldOf<T extends ElementType> =
+  | T
+  | (T extends DataType<'i8' | 'u8' | 'i16' | 'u16'>
+      ? DataType<'i32', T['lanes']>
+      : T extends DataType<'f16' | 'bf16'>
+        ? DataType<'f32', T['lanes']>
+        : never);
+
+/** Sums of small numbers have 32 bits. */
 export type TotalOf<T extends Numeric> = T['scalar'] extends 'bool' | 'i8' | 'i16'
   ? DataType<'i32', T['lanes']>
   : T['scalar'] extends 'u8' | 'u16'
     ? DataType<'u32', T['lanes']>
-    : T;
+    : T['scalar'] extends 'f16' | 'bf16'
+      ? DataType<'f32', T['lanes']>
+      : T;
 
 export type MeanOf<T extends Numeric> = T['scalar'] extends 'f32' | 'f16' | 'bf16'
   ? T
   : DataType<'f32', T['lanes']>;
 
+type AnyReduceOptions = ReduceOptions<ElementType> & Partial<TypeOption<ElementType>>;
+type AnyScanOptions = ScanOptions<ElementType> & Partial<TypeOption<ElementType>>;
+
 const REDUCE_OPTIONS = ['axis', 'keepDims', 'out'];
+const TOTAL_OPTIONS = [...REDUCE_OPTIONS, 'type'];
 // As src/library/reduce/reduce.h numbers them.
 const REDUCTIONS = ['sum', 'prod', 'mean', 'min', 'max', 'argmin', 'argmax'] as const;
 
@@ -58,7 +80,12 @@ function reduction<R>(
   x: GpuArray,
   options: ReduceOptions<ElementType>,
 ): R {
-  const call = Call.on(name, x, options, REDUCE_OPTIONS);
+  const call = Call.on(
+    name,
+    x,
+    options,
+    name === 'sum' || name === 'prod' ? TOTAL_OPTIONS : REDUCE_OPTIONS,
+  );
   const keeps = call.flag('keepDims', options.keepDims);
   return call.result(
     call.wasm._callReduction(
@@ -70,25 +97,39 @@ function reduction<R>(
   );
 }
 
-/** Integers wrap. */
+/** An integer total that does not fit its type rejects the read. */
+export function sum<R extends Numeric>(
+  x: GpuArray<Numeric>,
+  options: ReduceOptions<R> & (TypeOption<R> | Required<OutOption<R>>),
+): GpuArray<R>;
 export function sum<T extends Numeric>(
   x: GpuArray<T>,
-  options: ReduceOptions<TotalOf<T>> = {},
-): GpuArray<TotalOf<T>> {
+  options?: ReduceOptions<TotalOf<T>>,
+): GpuArray<TotalOf<T>>;
+export function sum(x: GpuArray, options: AnyReduceOptions = {}, ...extra: []): GpuArray {
+  checkNoMore('sum', extra);
   return reduction('sum', x, options);
 }
 
+export function prod<R extends Numeric>(
+  x: GpuArray<Numeric>,
+  options: ReduceOptions<R> & (TypeOption<R> | Required<OutOption<R>>),
+): GpuArray<R>;
 export function prod<T extends Numeric>(
   x: GpuArray<T>,
-  options: ReduceOptions<TotalOf<T>> = {},
-): GpuArray<TotalOf<T>> {
+  options?: ReduceOptions<TotalOf<T>>,
+): GpuArray<TotalOf<T>>;
+export function prod(x: GpuArray, options: AnyReduceOptions = {}, ...extra: []): GpuArray {
+  checkNoMore('prod', extra);
   return reduction('prod', x, options);
 }
 
 export function mean<T extends Numeric>(
   x: GpuArray<T>,
   options: ReduceOptions<MeanOf<T>> = {},
+  ...extra: []
 ): GpuArray<MeanOf<T>> {
+  checkNoMore('mean', extra);
   return reduction('mean', x, options);
 }
 
@@ -96,7 +137,9 @@ export function mean<T extends Numeric>(
 export function min<T extends Numeric>(
   x: GpuArray<T>,
   options: ReduceOptions<T> = {},
+  ...extra: []
 ): GpuArray<T> {
+  checkNoMore('min', extra);
   return reduction('min', x, options);
 }
 
@@ -104,7 +147,9 @@ export function min<T extends Numeric>(
 export function max<T extends Numeric>(
   x: GpuArray<T>,
   options: ReduceOptions<T> = {},
+  ...extra: []
 ): GpuArray<T> {
+  checkNoMore('max', extra);
   return reduction('max', x, options);
 }
 
@@ -112,7 +157,9 @@ export function max<T extends Numeric>(
 export function argmin(
   x: GpuArray<Word>,
   options: ReduceOptions<Scalar<'i32'>> = {},
+  ...extra: []
 ): GpuArray<Scalar<'i32'>> {
+  checkNoMore('argmin', extra);
   return reduction('argmin', x, options);
 }
 
@@ -120,21 +167,44 @@ export function argmin(
 export function argmax(
   x: GpuArray<Word>,
   options: ReduceOptions<Scalar<'i32'>> = {},
+  ...extra: []
 ): GpuArray<Scalar<'i32'>> {
+  checkNoMore('argmax', extra);
   return reduction('argmax', x, options);
 }
 
 /** As a list's `reduce`, if `f` is associative. It need not be commutative. */
+export function reduce<R extends ElementType>(
+  x: GpuArray,
+  f: NoInfer<Combine<R>>,
+  identity: NoInfer<GivenValue<R>>,
+  options: ReduceOptions<R> & TypeOption<R>,
+): GpuArray<R>;
 export function reduce<T extends ElementType>(
   x: GpuArray<T>,
   f: NoInfer<Combine<T>>,
   identity: NoInfer<GivenValue<T>>,
-  options: ReduceOptions<T> = {},
-): GpuArray<T> {
-  const call = Call.on('reduce', x, options, REDUCE_OPTIONS);
+  options?: ReduceOptions<FoldOf<T>>,
+): GpuArray<FoldOf<T>>;
+export function reduce(
+  x: GpuArray,
+  f: unknown,
+  identity: unknown,
+  options: AnyReduceOptions = {},
+  ...extra: []
+): GpuArray {
+  checkNoMore('reduce', extra);
+  const call = Call.on('reduce', x, options, TOTAL_OPTIONS);
   const callback = call.callback(f);
   const axes = passAxes(call, options);
-  putValue(call.context.engine.numbers, Math.max(axes, 0), x.type, identity, 'reduce', 'identity');
+  putValue(
+    call.context.engine.numbers,
+    Math.max(axes, 0),
+    options.type ?? x.type,
+    identity,
+    'reduce',
+    'identity',
+  );
   return call.result(
     call.wasm._callReduce(
       call.array('x', x),
@@ -148,13 +218,14 @@ export function reduce<T extends ElementType>(
 function scanWith<R>(
   name: string,
   x: GpuArray,
-  options: ScanOptions<ElementType>,
+  options: AnyScanOptions,
   fold?: [unknown, unknown],
 ): R {
-  const call = Call.on(name, x, options, ['axis', 'exclusive', 'out']);
+  const call = Call.on(name, x, options, ['axis', 'exclusive', 'out', 'type']);
   const { axis, exclusive } = options;
   const callback = fold ? call.callback(fold[0]) : 0;
-  if (fold) putValue(call.context.engine.numbers, 0, x.type, fold[1], name, 'identity');
+  if (fold)
+    putValue(call.context.engine.numbers, 0, options.type ?? x.type, fold[1], name, 'identity');
   return call.result(
     call.wasm._callScan(
       call.array('x', x),
@@ -167,19 +238,39 @@ function scanWith<R>(
 }
 
 /** What `reduce` gives up to each element. */
+export function scan<R extends ElementType>(
+  x: GpuArray,
+  f: NoInfer<Combine<R>>,
+  identity: NoInfer<GivenValue<R>>,
+  options: ScanOptions<R> & TypeOption<R>,
+): GpuArray<R>;
 export function scan<T extends ElementType>(
   x: GpuArray<T>,
   f: NoInfer<Combine<T>>,
   identity: NoInfer<GivenValue<T>>,
-  options: ScanOptions<T> = {},
-): GpuArray<T> {
+  options?: ScanOptions<FoldOf<T>>,
+): GpuArray<FoldOf<T>>;
+export function scan(
+  x: GpuArray,
+  f: unknown,
+  identity: unknown,
+  options: AnyScanOptions = {},
+  ...extra: []
+): GpuArray {
+  checkNoMore('scan', extra);
   return scanWith('scan', x, options, [f, identity]);
 }
 
+export function cumsum<R extends Numeric>(
+  x: GpuArray<Numeric>,
+  options: ScanOptions<R> & (TypeOption<R> | Required<OutOption<R>>),
+): GpuArray<R>;
 export function cumsum<T extends Numeric>(
   x: GpuArray<T>,
-  options: ScanOptions<TotalOf<T>> = {},
-): GpuArray<TotalOf<T>> {
+  options?: ScanOptions<TotalOf<T>>,
+): GpuArray<TotalOf<T>>;
+export function cumsum(x: GpuArray, options: AnyScanOptions = {}, ...extra: []): GpuArray {
+  checkNoMore('cumsum', extra);
   return scanWith('cumsum', x, options);
 }
 
@@ -199,7 +290,9 @@ export function filter(
   x: GpuArray,
   f: unknown,
   options: OutOption<ElementType> & { readonly count?: GpuArray } = {},
+  ...extra: []
 ): GpuArray | Promise<GpuArray> {
+  checkNoMore('filter', extra);
   const call = Call.on('filter', x, options, ['count', 'out']);
   const isPadded = options.count !== undefined;
   call.aim(options.count);
@@ -230,7 +323,9 @@ export function filter(
 export function histogram(
   x: GpuArray<Word>,
   options: HistogramOptions = {},
+  ...extra: []
 ): GpuArray<Scalar<'u32'>> {
+  checkNoMore('histogram', extra);
   const call = Call.on('histogram', x, options, ['bins', 'range', 'out']);
   const { bins = 10, range } = options;
   return call.result(

@@ -1,5 +1,7 @@
 // Stable sorts along the last axis, in the order of typed arrays: -0 before 0, and NaN last.
+
 import type { GpuArray } from '../array.js';
+import { checkNoMore } from '../error.js';
 import type { ElementType } from '../types.js';
 import { Call, type OutOption, type Scalar } from './call.js';
 
@@ -34,12 +36,22 @@ function sorted<R>(name: string, x: GpuArray, options: SortOptions<ElementType>)
   );
 }
 
-export function sort<T extends Key>(x: GpuArray<T>, options: SortOptions<T> = {}): GpuArray<T> {
+export function sort<T extends Key>(
+  x: GpuArray<T>,
+  options: SortOptions<T> = {},
+  ...extra: []
+): GpuArray<T> {
+  checkNoMore('sort', extra);
   return sorted('sort', x, options);
 }
 
 /** Where in its row each sorted element came from. */
-export function argsort(x: GpuArray<Key>, options: SortOptions<Index> = {}): GpuArray<Index> {
+export function argsort(
+  x: GpuArray<Key>,
+  options: SortOptions<Index> = {},
+  ...extra: []
+): GpuArray<Index> {
+  checkNoMore('argsort', extra);
   return sorted('argsort', x, options);
 }
 
@@ -48,7 +60,9 @@ export function sortPairs<K extends Key, V extends ElementType>(
   keys: GpuArray<K>,
   values: GpuArray<V>,
   options: { readonly descending?: boolean; readonly out?: Partial<Pairs<K, V>> } = {},
+  ...extra: []
 ): Pairs<K, V> {
+  checkNoMore('sortPairs', extra);
   const call = Call.on('sortPairs', keys, options, OPTIONS, ['keys', 'values']);
   return call.result(
     call.wasm._callSortPairs(
@@ -64,7 +78,9 @@ export function topk<T extends Key>(
   x: GpuArray<T>,
   k: number,
   options: { readonly smallest?: boolean; readonly out?: Partial<Top<T>> } = {},
+  ...extra: []
 ): Top<T> {
+  checkNoMore('topk', extra);
   const call = Call.on('topk', x, options, ['smallest', 'out'], ['values', 'indices']);
   return call.result(
     call.wasm._callTopk(

@@ -50,6 +50,7 @@ export function outlineOf(code: string): Outline {
   /** The declarations in scope that a call mentions, and those that they mention. */
   function needsOf(call: SyntaxNode, given: readonly SyntaxNode[]): SyntaxNode[] {
     const declared = new Map<string, SyntaxNode>();
+    const statements: SyntaxNode[] = [];
     for (const scope of ancestorsOf(call).reverse()) {
       for (const statement of scope.getChildren('Statement')) {
         const declaration =
@@ -59,14 +60,29 @@ export function outlineOf(code: string): Outline {
           kernelCalls.some(({ from }) => declaration.from <= from && from < declaration.to)
         )
           continue;
+        statements.push(declaration);
         for (const name of declaration.getChildren('VariableDefinition'))
           declared.set(textOf(name), declaration);
       }
     }
     const needs = new Set([call, ...given]);
-    for (const node of needs)
-      for (const use of [...within(node, 'VariableName'), ...within(node, 'PropertyDefinition')])
-        needs.add(declared.get(textOf(use)) ?? call);
+    const usesOf = (node: SyntaxNode) =>
+      [...within(node, 'VariableName'), ...within(node, 'PropertyDefinition')].map(
+        (use) => declared.get(textOf(use)) ?? call,
+      );
+    for (const node of needs) for (const used of usesOf(node)) needs.add(used);
+    // The compiler has to see whatever might change a list, an object or a function.
+    const canChange = (node: SyntaxNode) =>
+      node.name === 'FunctionDeclaration' ||
+      ['ArrayExpression', 'ObjectExpression', 'VariableName'].some((kind) => node.getChild(kind));
+    const watched = new Set([...needs].filter((node) => node !== call && canChange(node)));
+    const uses = new Map(watched.size > 0 ? statements.map((it) => [it, usesOf(it)]) : []);
+    for (const node of watched)
+      for (const [statement, used] of uses) {
+        if (!used.includes(node)) continue;
+        needs.add(statement);
+        if (canChange(statement)) watched.add(statement);
+      }
     return [...needs].filter((node) => !given.includes(node));
   }
 

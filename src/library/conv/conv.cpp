@@ -56,7 +56,7 @@ Array conv2d(Job& job, const Array& x, const Array& w, const ConvOptions& option
     epilogue = {nullptr, "add", {{job.take(plain(job, *options.bias).reshaped({shape[1], 1, 1}))}}};
     epilogue.fit(job, shape);
   }
-  Array y = job.result(x.type == w.type ? x.type : kF32, shape);
+  Array y = job.result(typeOfProduct(job, x.type == w.type ? x.type : kF32, epilogue), shape);
   const uint32_t filters = shape[1] / groups;
   const uint32_t depth = w.shape[1] * w.shape[2] * w.shape[3];
   const uint32_t plane = x.shape[2] * x.shape[3];

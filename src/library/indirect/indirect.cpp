@@ -14,16 +14,14 @@ Result<void> launchIndirect(Library& library, Launchable& launchable,
   Runtime& runtime = library.runtime;
   Job job(library, "gpu.run");
   const Array words = job.allocate(kI32, {9});
-  if (!library.alarm.buffer || library.alarm.buffer->fault) {
-    library.alarm = job.take(runtime.zeros(kU32, {1}));
-    if (library.alarm.buffer) library.alarm.buffer->isAlarm = true;
-  }
 
   const auto [x, y, z] = workgroupFor(kernel, counts.length, runtime.info().maxThreads);
   Call(job, "geometry", 1)
       .in("counts", counts)
       .out("words", words)
-      .out("alarm", library.alarm)
+      .alarm("an indirect launch asked for over 1073741824 threads, or for a WGSL kernel over the "
+             "device's number of workgroups along an axis, and did not run. Check its counts.",
+             code::kLimit)
       .values("workgroup", {x, y, z})
       .value("maxGroups", runtime.info().maxGroups)
       .flag("countsGroups", unit == LaunchSize::Unit::Groups)

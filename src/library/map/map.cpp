@@ -1,7 +1,6 @@
 #include "library/map/map.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "library/copy/copy.h"
 
@@ -12,30 +11,6 @@ bool broadcastsTo(const Shape& from, const Shape& to) {
   for (uint32_t axis = 0; axis < from.rank(); ++axis)
     if (from.fromEnd(axis) != 1 && from.fromEnd(axis) != to.fromEnd(axis)) return false;
   return from.rank() <= to.rank();
-}
-
-// What the function returns, but in the arrays' own small type if they agree on one.
-Type typeOfMap(Job& job, const Elementwise& function) {
-  Call probe(job, "firstResult");
-  function.pass(probe);
-  Type type = probe.resultType();
-  Type own = kVoid;
-  bool agree = true;
-  if (type.scalar == Scalar::Void) {
-    // A whole literal suits any type of number.
-    type.scalar = Scalar::I32;
-    for (const auto& [array, number] : function.operands)
-      if (array.buffer && type.scalar == Scalar::I32 && array.type != kBool &&
-          !array.type.isStruct())
-        type.scalar = array.type.loaded().scalar;
-  }
-  for (const auto& [array, number] : function.operands) {
-    if (!array.buffer || array.type.isStruct() || array.type.loaded().scalar != type.scalar)
-      continue;
-    agree &= own == kVoid || own.scalar == array.type.scalar;
-    own = array.type;
-  }
-  return agree && own != kVoid ? type.with(own.scalar) : type;
 }
 
 } // namespace
@@ -54,6 +29,7 @@ Shape broadcastShape(Job& job, const Shape& a, const Shape& b) {
 }
 
 void Elementwise::fit(Job& job, const Shape& shape) {
+  extent = {shape.fromEnd(0), shape.fromEnd(1)};
   for (auto& [array, number] : operands) {
     if (!array.buffer) continue;
     if (!broadcastsTo(array.shape, shape)) {
@@ -68,37 +44,42 @@ void Elementwise::fit(Job& job, const Shape& shape) {
 
 void Elementwise::pass(Call& call) const {
   if (exported != nullptr) call.function("f", exported);
-  call.callback(callback.get()).list("operands");
+  call.callback(callback.get()).values("extent", extent).list("operands");
   const bool hasFractions = std::ranges::any_of(operands, [](const Operand& it) {
     return it.array.buffer && (it.array.type.isStruct() || holdsFractions(it.array.type.scalar));
   });
   for (const auto& [array, number] : operands) {
     call.object("operand");
-    // Beside arrays of integers, a whole number stays exact.
-    const bool isWhole = !hasFractions && number == std::trunc(number) && number >= INT32_MIN &&
-                         number <= UINT32_MAX;
+    // Beside floats, a number is not to recompile when it happens to be whole.
     if (array.buffer) call.in("array", array);
-    else call.value("number", isWhole ? (number > INT32_MAX ? kU32 : kI32) : kF32, number);
+    else call.value("number", hasFractions ? kNumber : holderOf(number + 0), number);
     call.close();
   }
   call.close();
 }
 
-Array map(Job& job, Elementwise function, Type type) {
+Array map(Job& job, Elementwise function) {
   Shape shape;
   for (const Operand& operand : function.operands)
     shape = broadcastShape(job, shape, operand.array.shape);
   function.fit(job, shape);
-  if (job.outs[0] != nullptr && type.scalar == Scalar::Void) type = job.outs[0]->type;
   if (job.hasFailed()) return {};
-  Array y = job.result(type.scalar != Scalar::Void ? type : typeOfMap(job, function), shape);
-  mapInto(job, function, y);
+  Type type = job.wanted == kVoid && job.outs[0] != nullptr ? job.outs[0]->type : job.wanted;
+  const bool isAskedFor = type != kVoid;
+  if (!isAskedFor) {
+    Call probe(job, "firstResult");
+    function.pass(probe);
+    type = probe.resultType();
+  }
+  Array y = job.result(type, shape);
+  mapInto(job, function, y, !isAskedFor && type.scalar != Scalar::F16);
   return y;
 }
 
-void mapInto(Job& job, const Elementwise& function, const Array& y) {
+void mapInto(Job& job, const Elementwise& function, const Array& y, bool isHeld) {
   Call call(job, "map");
   function.pass(call);
+  if (isHeld) call.holding(y.type);
   call.out("y", y).launch(LaunchSize::threads(y.length));
 }
 

@@ -4,17 +4,12 @@
 
 namespace gridloom {
 
-// An array, or without a buffer one number for all elements.
-struct Operand {
-  Array array;
-  double number = 0;
-};
-
 // A function of each element's operands: the user's, or one that the library exports.
 struct Elementwise {
   std::shared_ptr<Callback> callback = nullptr;
   const char* exported = nullptr;
   std::vector<Operand> operands = {};
+  Shape extent = {1, 1}; // The width and height of the result, for g.x, g.y and g.z.
 
   explicit operator bool() const { return callback || exported != nullptr; }
   // Broadcasts the operands to the shape.
@@ -26,8 +21,10 @@ struct Elementwise {
 // The shape that both broadcast to, as in NumPy.
 Shape broadcastShape(Job& job, const Shape& a, const Shape& b);
 
-// With kVoid, the result has the type that the function returns.
-Array map(Job& job, Elementwise function, Type type = kVoid);
-void mapInto(Job& job, const Elementwise& function, const Array& y);
+// Unless the caller asks for a type, the result has one that holds what the function returns.
+Array map(Job& job, Elementwise function);
+// If it `isHeld`, a result that does not fit rejects the read. Otherwise it is stored as in a typed
+// array.
+void mapInto(Job& job, const Elementwise& function, const Array& y, bool isHeld);
 
 } // namespace gridloom

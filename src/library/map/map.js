@@ -1,14 +1,16 @@
+import { held } from '../blocks/held.js';
+
 // `f` of the values in `first`, then of the operands at an index.
-export function applied({ f, operands }, first, index, g) {
+export function applied({ f, operands, extent }, first, index, g) {
   return f(
     ...first,
     ...operands.map(({ array = null, number = 0 }) => (array === null ? number : array[index])),
-    g,
+    g._forCallback(index, ...extent),
   );
 }
 
 export function map(args, g) {
-  args.y[g.id] = applied(args, [], g.id, g);
+  args.y[g.id] = held(args, applied(args, [], g.id, g), g);
 }
 
 // Only its type is asked for.

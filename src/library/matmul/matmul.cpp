@@ -30,7 +30,12 @@ Product productOf(Job& job, const Array& a, const Shape& b, Type type, Elementwi
   if (a.shape.rank() > 1) shape.push(size.m);
   if (!bIsVector) shape.push(size.n);
   epilogue.fit(job, shape);
-  return {size, batch, {}, {}, job.result(type, shape), std::move(epilogue)};
+  return {size,
+          batch,
+          {},
+          {},
+          job.result(typeOfProduct(job, type, epilogue), shape),
+          std::move(epilogue)};
 }
 
 // Finds the strides of the batch axes, and merges the axes that it can.

@@ -1,4 +1,5 @@
 // c = a × b, for batches of an m×k and a k×n matrix. Each operand names the function that reads it.
+import { held } from '../blocks/held.js';
 import { add, lanesOf, offsetOf, seatOf, teamTotal } from '../blocks/teams.js';
 import { layouts, loaderOf, multiplyTiles, shareOf, stagingFor } from '../blocks/tiles.js';
 import { applied } from '../map/map.js';
@@ -40,7 +41,7 @@ export function storeSums(args, slice, row, column, sums, g) {
       column;
   }
   const values = sums.map((sum, lane) =>
-    f === null ? sum : g.f32(applied(args, [sum], index + lane, g)),
+    held(args, f === null ? sum : g.f32(applied(args, [sum], index + lane, g)), g),
   );
   c[index >> Math.log2(sums.length)] = sums.length === 1 ? values[0] : g.vec(...values);
 }

@@ -35,15 +35,17 @@ void fill(Job& job, const Product& product, Call& call, uint32_t splits, uint32_
   if (pixels != 0 && size.k <= kMaxUnrolledTaps) call.constant("k", size.k);
   else call.value("k", size.k);
   if (pixels != 0) call.value("pixels", pixels).value("length", c.length);
+  const bool isHeld = job.wanted == kVoid;
   if (epilogue && splits == 1) epilogue.pass(call);
+  if (isHeld && splits == 1) call.holding(c.type);
   launch();
   if (splits == 1) return;
   const Array sums = epilogue ? job.allocate(kF32, c.shape) : c;
-  reduceInto(job, "summing", kF32, slices, {1, splits, c.length}, sums);
+  reduceInto(job, "summing", kF32, slices, {1, splits, c.length}, sums, isHeld);
   if (!epilogue) return;
   Elementwise after = epilogue;
   after.operands.insert(after.operands.begin(), {sums});
-  mapInto(job, after, c);
+  mapInto(job, after, c, isHeld);
 }
 
 void multiplyPlainly(Job& job, const Product& product) {
@@ -156,6 +158,19 @@ void Factor::pass(Call& call, const char* name, uint32_t lanes) const {
   call.close().list("constants");
   for (const uint32_t number : constants.sizes()) call.constant("", number);
   call.close().close();
+}
+
+Type typeOfProduct(Job& job, Type factors, const Elementwise& epilogue) {
+  bool agree = true;
+  for (const auto& [array, number] : epilogue.operands) {
+    job.require(
+        array.type.scalar != Scalar::F64,
+        "a product is computed in f32, so its inputs cannot be f64. Convert them with map().");
+    agree &= !array.buffer || array.type == factors || array.type == kBool;
+  }
+  const Type type = job.resultType(agree ? factors : kF32, factors);
+  job.require(contains(kFractions, type) && !type.isVector(), "type must be f32, f16 or bf16.");
+  return job.hasFailed() ? kF32 : type;
 }
 
 void multiply(Job& job, const Product& product) {

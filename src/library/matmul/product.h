@@ -46,6 +46,9 @@ struct Product {
   uint32_t pixels = 0; // See storeSums in matmul.js.
 };
 
+// The factors' own type, unless the caller asks for another, or the epilogue brings one in.
+Type typeOfProduct(Job& job, Type factors, const Elementwise& epilogue);
+
 void multiply(Job& job, const Product& product);
 
 } // namespace gridloom

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "library/copy/copy.h"
+#include "passes/interval.h"
 #include "support/integers.h"
 
 namespace gridloom {
@@ -53,9 +54,22 @@ Type accumulatorOf(Type type) {
   return type == kBool ? kI32 : type.widened();
 }
 
-Type totalOf(Type type) { return holdsFractions(type.scalar) ? type : accumulatorOf(type); }
+Type totalOf(Job& job, Type type) {
+  const Type total =
+      job.resultType(accumulatorOf(type), holdsFractions(type.scalar) ? type : kVoid);
+  job.require(!total.isStruct() && total != kBool && total.lanes == type.lanes &&
+                  (holdsFractions(total.scalar) || !holdsFractions(type.scalar)),
+              "type must have the array's lanes, and for floats be a float too.");
+  return job.hasFailed() ? accumulatorOf(type) : total;
+}
 
-void reduceInto(Job& job, const char* reducer, Type state, Array x, Lines lines, const Array& y) {
+bool mayOverflow(Type type, uint32_t count, Type total) {
+  return !holdsFractions(type.scalar) &&
+         !Range{count * lowest(type.scalar), count * highest(type.scalar)}.fits(total.scalar);
+}
+
+void reduceInto(Job& job, const char* reducer, Type state, Array x, Lines lines, const Array& y,
+                bool isHeld) {
   const uint32_t count = lines.length;
   for (bool isFirst = true;; isFirst = false) {
     // A lone line may end in part of a vector.
@@ -71,14 +85,16 @@ void reduceInto(Job& job, const char* reducer, Type state, Array x, Lines lines,
     lines.length = teams.chunks;
     const bool isLast = teams.chunks == 1;
     Array states = isLast ? y : job.allocate(state, {lines.outer, lines.length, lines.inner});
-    teams.launch(Call(job, "reduce")
-                     .in("x", x.packed(lanes))
+    Call call(job, "reduce");
+    if (isLast && isHeld) call.holding(y.type);
+    teams.launch(call.in("x", x.packed(lanes))
                      .out("y", states)
                      .value("count", count)
                      .function("reducer", reducer)
                      .type("state", state)
                      .constant("lanes", lanes)
                      .constant("loads", loads)
+                     .flag("isDouble", state.scalar == Scalar::F64)
                      .flag("isFirst", isFirst)
                      .flag("isLast", isLast));
     if (isLast) return;
@@ -90,7 +106,7 @@ Array reduce(Job& job, Reduction reduction, const Array& x, const Axes& axes) {
   static constexpr std::array kReducers{"summing",  "multiplying", "averaging",    "least",
                                         "greatest", "leastPlace",  "greatestPlace"};
   const bool findsPlace = reduction >= Reduction::Argmin;
-  if (findsPlace) job.requireType(x, kAny & ~kLongs, "numbers of up to 32 bits");
+  if (findsPlace) job.requireType(x, kAny & ~kLongs & ~kDoubles, "numbers of up to 32 bits");
   else job.requireType(x, kAny, "numbers, or vectors of up to 4", 4);
   // Where the order does not matter, that of the memory is the quickest.
   const Array reversed = job.take(x.transposed({}));
@@ -102,11 +118,21 @@ Array reduce(Job& job, Reduction reduction, const Array& x, const Axes& axes) {
 
   Type state = findsPlace ? kWordPair : accumulatorOf(x.type);
   Type type = findsPlace ? kI32 : x.type;
-  if (reduction <= Reduction::Prod) type = totalOf(x.type);
-  if (reduction == Reduction::Mean && !holdsFractions(type.scalar))
-    type = state = type.with(Scalar::F32);
+  const char* reducer = kReducers[std::to_underlying(reduction)];
+  if (reduction <= Reduction::Prod) type = totalOf(job, x.type);
+  if (reduction == Reduction::Mean && !holdsFractions(type.scalar)) type = type.with(Scalar::F32);
+  // A total of words is taken in 64 bits, unless it is sure to fit 32.
+  const bool isProduct = reduction == Reduction::Prod;
+  if (type.isWide() && !findsPlace) state = type;
+  else if (isProduct && holdsFractions(type.scalar)) state = state.isWide() ? state : type.loaded();
+  else if (reduction <= Reduction::Mean && state.isInteger() &&
+           (isProduct || mayOverflow(x.type, lines.length, state)))
+    state = state.with(Scalar::I64);
+  const bool isHeld = reduction <= Reduction::Prod && !holdsFractions(type.scalar) &&
+                      (isProduct || mayOverflow(x.type, lines.length, type));
+  if (isProduct && isHeld && !type.isWide()) reducer = "multiplyingWords";
   Array y = job.result(type, shape);
-  reduceInto(job, kReducers[std::to_underlying(reduction)], state, source, lines, y);
+  reduceInto(job, reducer, state, source, lines, y, isHeld);
   return y;
 }
 

@@ -23,12 +23,16 @@ struct Reducible {
 Reducible reducibleOf(Job& job, const Array& x, const Axes& axes);
 // What sums of this type are taken in.
 Type accumulatorOf(Type type);
-// What they give.
-Type totalOf(Type type);
+// What they give, unless the caller asks for another type.
+Type totalOf(Job& job, Type type);
+// Whether a sum of so many may not fit.
+bool mayOverflow(Type type, uint32_t count, Type total);
 
 Array reduce(Job& job, Reduction reduction, const Array& x, const Axes& axes = {});
 
-// With a reducer of the kernel text, whose states have that type. `x` is plain.
-void reduceInto(Job& job, const char* reducer, Type state, Array x, Lines lines, const Array& y);
+// With a reducer of the kernel text, whose states have that type. `x` is plain. If it `isHeld`, a
+// result that does not fit rejects the read.
+void reduceInto(Job& job, const char* reducer, Type state, Array x, Lines lines, const Array& y,
+                bool isHeld = false);
 
 } // namespace gridloom

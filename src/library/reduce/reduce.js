@@ -1,3 +1,4 @@
+import { held } from '../blocks/held.js';
 import { precedes, sortKey } from '../blocks/order.js';
 import { add, lanesOf, seatOf, teamTotal } from '../blocks/teams.js';
 
@@ -29,7 +30,8 @@ export function reduce(args, g) {
     });
   }
   const total = teamTotal(state, running, combine, seat, g);
-  if (seat.isLive && seat.rank === 0) y[seat.chunkIndex] = isLast ? finish(total) : total;
+  if (seat.isLive && seat.rank === 0)
+    y[seat.chunkIndex] = isLast ? held(args, finish(total), g) : total;
 }
 
 export function summing({ state }) {
@@ -40,11 +42,21 @@ export function multiplying({ state }) {
   return { identity: state(1), combine: (a, b) => a * b };
 }
 
-export function averaging({ state, count }) {
+// In 64 bits. A product that is far too large for a word stays so, until a factor is 0.
+export function multiplyingWords({ state }, g) {
+  const times = (a, b) => (Math.abs(g.f32(a) * g.f32(b)) > 2 ** 40 ? 1n << 40n : a * b);
+  const isVector = state !== g.i64;
+  return {
+    identity: state(1),
+    combine: (a, b) => (isVector ? a.map((lane, i) => times(lane, b[i])) : times(a, b)),
+  };
+}
+
+export function averaging({ state, count, isDouble }, g) {
   return {
     identity: state(0),
     combine: add,
-    finish: (sum) => (count === 0 ? state(NaN) : sum / count),
+    finish: (sum) => ((isDouble ? sum : g.f32(sum)) * (count === 0 ? NaN : 1)) / Math.max(count, 1),
   };
 }
 

@@ -19,9 +19,7 @@ class Scan {
 public:
   Scan(Job& job, const Array& x, Lines lines, const Fold& fold, Callback* test = nullptr)
       : job_(job), x_(x), fold_(fold), test_(test),
-        state_(test != nullptr
-                   ? kI32
-                   : (fold.callback != nullptr ? heldAs(x.type) : accumulatorOf(x.type))),
+        state_(test != nullptr ? kI32 : (fold.state != kVoid ? fold.state : accumulatorOf(x.type))),
         items_(std::clamp(kWordsPerThread / wordsOf(state_), 1U,
                           lines.length <= 8 ? 4 : kWordsPerThread)),
         workgroup_(std::clamp(std::bit_floor(job.device().maxSharedBytes / (9 * wordsOf(state_))),
@@ -41,17 +39,14 @@ public:
       return;
     }
     const Array carries = allocateChunks();
-    Scan(job_, chunkTotals(), chunkLines(), fold_).write(kExclusive, carries);
+    // A sum that wraps shows in its elements, so its chunks need no test.
+    Fold inner = fold_;
+    inner.isHeld &= fold_.callback != nullptr;
+    Scan(job_, chunkTotals(), chunkLines(), inner).write(kExclusive, carries);
     launch(output, y, true, &carries, count);
   }
 
 private:
-  // Small numbers widen, so nothing is rounded or wrapped before the end.
-  static Type heldAs(Type type) {
-    if (type.isStruct()) return type;
-    return type.loaded();
-  }
-
   // In workgroup memory.
   static uint32_t wordsOf(Type type) {
     uint32_t words = 0;
@@ -76,6 +71,8 @@ private:
     Call call(job_, "scan", workgroup_);
     if (carries != nullptr) call.in("carries", *carries);
     if (count != nullptr) call.out("count", *count);
+    if (test_ != nullptr) call.values("extent", {x_.shape.fromEnd(0), x_.shape.fromEnd(1)});
+    if (fold_.isHeld && (fold_.callback != nullptr || output != kTotal)) call.holding(y.type);
     teams_.launch(call.in("x", x_)
                       .out("y", y)
                       .value("first", state_, fold_.first)
@@ -84,6 +81,7 @@ private:
                       .constant("items", items_)
                       .constant("output", output)
                       .flag("isTest", test_ != nullptr)
+                      .flag("isSum", fold_.callback == nullptr)
                       .flag("isSeeded", isSeeded));
   }
 
@@ -97,11 +95,33 @@ private:
   Teams teams_;
 };
 
+// Settles what the user's function combines, and gives the type of the result.
+Type settle(Job& job, const Array& x, Fold& fold) {
+  if (x.type.isStruct() || x.type == kBool) {
+    job.require(job.wanted == kVoid || job.wanted == x.type,
+                "type is only for numbers and vectors.");
+    return fold.state = x.type;
+  }
+  Type natural = x.type.loaded();
+  // The small type holds every result if it holds those of two elements.
+  if (natural != x.type && job.wanted == kVoid &&
+      Call(job, "firstCombined").in("x", x).callback(fold.callback).resultType() == x.type)
+    natural = x.type;
+  const Type type = job.resultType(natural, x.type);
+  if (!job.require(!type.isStruct() && type != kBool && type.lanes == x.type.lanes &&
+                       (holdsFractions(type.scalar) || !holdsFractions(x.type.scalar)),
+                   "type must have the array's lanes, and for floats be a float too."))
+    return fold.state = x.type;
+  fold.state = type.loaded();
+  fold.isHeld = !holdsFractions(type.scalar) && (natural != x.type || type == fold.state);
+  return type;
+}
+
 } // namespace
 
-Array reduce(Job& job, const Array& x, const Fold& fold, const Axes& axes) {
+Array reduce(Job& job, const Array& x, Fold fold, const Axes& axes) {
   const auto [source, lines, shape] = reducibleOf(job, x, axes);
-  Array y = job.result(x.type, shape);
+  Array y = job.result(settle(job, x, fold), shape);
   Scan(job, source, lines, fold).total(y);
   return y;
 }
@@ -111,15 +131,20 @@ void scanInto(Job& job, const Array& x, Lines lines, const Fold& fold, bool isEx
   Scan(job, x, lines, fold).write(isExclusive ? kExclusive : kInclusive, y);
 }
 
-Array scan(Job& job, const Array& x, const Fold& fold, std::optional<double> axis,
-           bool isExclusive) {
+Array scan(Job& job, const Array& x, Fold fold, std::optional<double> axis, bool isExclusive) {
   const bool isSum = fold.callback == nullptr;
   if (isSum && !job.requireType(x, kAny, "numbers, or vectors of up to 4", 4)) return {};
   const uint32_t along = axis ? axisOf(job, x, *axis) : 0;
-  Array y = job.result(isSum ? totalOf(x.type) : x.type, axis ? x.shape : Shape{x.length});
-  if (y.length != 0)
-    scanInto(job, inOrder(job, x), Lines::along(x.shape, along, axis ? along + 1 : kMaxRank), fold,
-             isExclusive, y);
+  const Lines lines = Lines::along(x.shape, along, axis ? along + 1 : kMaxRank);
+  const Type type = isSum ? totalOf(job, x.type) : settle(job, x, fold);
+  if (isSum) {
+    const Type own = accumulatorOf(x.type);
+    const bool staysWord = type == own || !mayOverflow(x.type, lines.length, own);
+    fold.state = type.isWide() ? type : (staysWord || own.isWide() ? own : own.with(Scalar::I64));
+    fold.isHeld = !holdsFractions(type.scalar) && mayOverflow(x.type, lines.length, type);
+  }
+  Array y = job.result(type, axis ? x.shape : Shape{x.length});
+  if (y.length != 0) scanInto(job, inOrder(job, x), lines, fold, isExclusive, y);
   return y;
 }
 

@@ -13,11 +13,13 @@ struct Fold {
 
   Callback* callback = nullptr;
   Argument first{kZeros.data()};
+  Type state = kVoid;  // What it combines. By default what sums of the array's type are taken in.
+  bool isHeld = false; // A result that does not fit rejects the read.
 };
 
-Array reduce(Job& job, const Array& x, const Fold& fold, const Axes& axes = {});
+Array reduce(Job& job, const Array& x, Fold fold, const Axes& axes = {});
 // With no axis, of all the elements in a row.
-Array scan(Job& job, const Array& x, const Fold& fold, std::optional<double> axis = {},
+Array scan(Job& job, const Array& x, Fold fold, std::optional<double> axis = {},
            bool isExclusive = false);
 // `x` is plain.
 void scanInto(Job& job, const Array& x, Lines lines, const Fold& fold, bool isExclusive,

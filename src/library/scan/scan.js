@@ -1,15 +1,32 @@
+import { held } from '../blocks/held.js';
 import { add, seatOf, skewed, teamScan } from '../blocks/teams.js';
+
+// A sum of words wraps. The first that does not fit shows when it is redone from the sum before it.
+function checkSum(args, sum, value, place, g) {
+  const { state, output, holder = null } = args;
+  if (holder === null) return;
+  const [isInclusive, length] = [output === 1, args.teams[1]];
+  const before = isInclusive ? g.asStored(state, sum - g.asStored(state, value)) : sum;
+  held(args, g.i64(before) + g.i64(value), g, isInclusive || place < length - 1);
+}
+
+// Only its type is asked for.
+export function firstCombined({ x, f }, g) {
+  return f(x[0], x[1], g._forCallback());
+}
 
 // Each team walks its chunk, `items` elements a thread at a time. It reads and writes them side by
 // side, and in between each thread combines a run of them. If it `isSeeded`, the chunk's carry or else
 // `first` goes in front, exactly once. If `f` is a test, what it passes is counted.
 export function scan(args, g) {
-  const { x, y, state, items, output, isTest, isSeeded, f = add, carries = null } = args;
+  const { x, y, state, items, output, isTest, isSum, isSeeded, f = add, carries = null } = args;
   const [total, inclusive, kept, keptAndZeros] = [0, 1, 3, 4];
   const seat = seatOf(args, g);
   const { along, across, rank, begin, end } = seat;
   // Each call gets values of its own, since it may change them.
-  const combine = isTest ? add : (a, b) => copyOf(f(copyOf(a), copyOf(b), g));
+  // What it makes of the repeated elements beyond the end does not count.
+  const combine = (a, b, counts = true) =>
+    isSum ? a + b : copyOf(held(args, f(copyOf(a), copyOf(b), g._forCallback()), g, counts));
   const copyOf = (value) => g.asStored(state, value);
 
   const staged = g.shared(state, skewed(items * g.groupSize));
@@ -20,8 +37,9 @@ export function scan(args, g) {
   let carry = copyOf(carries === null ? args.first : carries[seat.chunkIndex]);
   for (let from = begin; from < end; from += items * along) {
     const loaded = g.unroll(items, (i) => {
-      const value = x[seat.indexOf(from + i * along + rank)];
-      const passes = isTest && !!f(value, g);
+      const index = seat.indexOf(from + i * along + rank);
+      const value = x[index];
+      const passes = isTest && !!f(value, g._forCallback(index, ...args.extent));
       staged[slotOf(i * along + rank)] = isTest ? g.i32(passes) : value;
       return { value, passes };
     });
@@ -32,25 +50,35 @@ export function scan(args, g) {
       run[i + 1] = from + rank * items + i + 1 < end ? combine(run[i], run[i + 1]) : copyOf(run[i]);
     });
     const last = Math.min(((end - 1 - from) / items) | 0, along - 1);
-    const team = teamScan(state, run[items - 1], combine, seat, last, g);
+    const team = teamScan(
+      state,
+      run[items - 1],
+      (a, b) => combine(a, b, rank <= last),
+      seat,
+      last,
+      g,
+    );
 
     if (output !== total) {
-      const start = rank === 0 ? copyOf(carry) : combine(carry, team.before);
+      const start = rank === 0 ? copyOf(carry) : combine(carry, team.before, rank <= last);
       g.unroll(items, (i) => {
         const upTo = output === inclusive ? i : i - 1;
-        staged[slotOf(rank * items + i)] = upTo < 0 ? start : combine(start, run[upTo]);
+        staged[slotOf(rank * items + i)] =
+          upTo < 0 ? start : combine(start, run[upTo], from + rank * items + i < end);
       });
       g.barrier();
       loaded.forEach(({ value, passes }, i) => {
         const place = from + i * along + rank;
         const result = staged[slotOf(i * along + rank)];
         if (!seat.isLive || place >= end) return;
+        if (isSum && !isTest) checkSum(args, result, value, place, g);
         if (output < kept) y[seat.indexOf(place)] = result;
         else if (passes) y[result] = value;
         else if (output === keptAndZeros) y[y.length - 1 - (place - result)] = x[-1];
       });
     }
-    carry = isSeeded || from > begin ? combine(carry, team.total) : team.total;
+    const goesOn = output === total || from + items * along < end;
+    carry = isSeeded || from > begin ? combine(carry, team.total, goesOn) : team.total;
   }
 
   if (!seat.isLive || rank !== 0) return;

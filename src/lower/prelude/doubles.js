@@ -111,7 +111,7 @@ export function mulNumber(a, b, g) {
   const [p, q] = [halvesOf(a, g).x, halvesOf(b, g).x];
   const estimate = g.f32(p) * g.f32(q);
   if (isWord(a, g) && isWord(b, g) && Math.abs(estimate) < 2 ** 49) {
-    // The low word is exact, and the estimate is near enough to tell the high one. 
+    // The low word is exact, and the estimate is near enough to tell the high one.
     const low = Math.imul(p, q);
     const high = g.i32(Math.floor((estimate - g.f32(low)) * 2 ** -32 + 0.5));
     return numberFrom(low, high + (low >> 31) - 0x40000, g);
@@ -162,7 +162,11 @@ export function negNumber(a, g) {
   if (low === 0 && (high === 0x43100000 || high === -0x80000))
     return numberFrom(0, high ^ 0x43100000 ^ -0x80000, g);
   if (isBoxed(a, g)) return box(-unbox(a, g), g);
-  return isNotANumber(a, g) ? a : low === 0 && high === -(2 ** 31) ? 0 : numberFrom(low, high ^ (1 << 31), g);
+  return isNotANumber(a, g)
+    ? a
+    : low === 0 && high === -(2 ** 31)
+      ? 0
+      : numberFrom(low, high ^ (1 << 31), g);
 }
 
 export function absNumber(a, g) {
@@ -294,7 +298,7 @@ export function numberOfInteger(a, g) {
 export function numberOfFloat(a, g) {
   const bits = g.bitcast(g.i32, a);
   const field = (bits >> 23) & 255;
-  if (field < 158 && g.f32(g.i32(a)) === a) return box(g.i64(g.i32(a)), g);
+  if (field < 158 && g.bitcast(g.i32, g.f32(g.i32(a))) === bits) return box(g.i64(g.i32(a)), g);
   if (g.isNaN(a)) return NaN;
   const mantissa = g.u64((bits & 0x7fffff) | (field === 0 ? 0 : 0x800000));
   return nearest(bits < 0, mantissa, field === 255 ? 4000 : Math.max(field, 1) - 150, g);

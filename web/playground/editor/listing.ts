@@ -129,7 +129,13 @@ export class Listing {
   }
 
   #compile({ file, axes }: KernelCall, target: Target): Promise<Compiled | Refusal> {
-    return this.#compiler.compile(file, { target, axes, features: this.#features() });
+    // As a launch of ordinary size gets it.
+    return this.#compiler.compile(file, {
+      target,
+      axes,
+      upTo: 2 ** 15,
+      features: this.#features(),
+    });
   }
 
   async #show(): Promise<void> {
