@@ -1,7 +1,7 @@
 // Every operator and function on numbers, as the text of an expression of `a` and `b`.
 import { i32 } from 'gridloom';
 import { arithmeticOn, MATH } from './intrinsics.mjs';
-import { isFloat, isLong, SCALARS, saturate, wholeOf, wrap } from './scalars.mjs';
+import { isFloat, isLong, SCALARS, saturate, wrap } from './scalars.mjs';
 
 // An operation has:
 //
@@ -13,7 +13,6 @@ import { isFloat, isLong, SCALARS, saturate, wholeOf, wrap } from './scalars.mjs
 //   isPlain    whether NaN, infinities and subnormals are the device's
 //   isExact    whether it names the type of its result, so that halves do not round it
 //   formula    what to run as JavaScript, if not the text
-//   wraps      the same for the low bits of a word that a double cannot hold
 const family = (texts, traits) => texts.map((text) => ({ text, refuses: [], ulps: 0, ...traits }));
 const calls = (owner, names, operands = 'a') =>
   names.split(' ').map((name) => `${owner}.${name}(${operands})`);
@@ -30,8 +29,7 @@ const count = (b) => (typeof b === 'bigint' ? MATH.max(MATH.min(b, 64n), -64n) :
 const byZero = (f) => (a, b, g) => (b === 0n ? 0n : f(a, b, g));
 
 /** A float quotient may be steps off, so only that of integers is rounded. */
-const quotient = (name) =>
-  family([`Math.${name}(a / b)`], { ...OWN, isQuotient: true, only: 'word' });
+const quotient = (name) => family([`Math.${name}(a / b)`], { ...OWN, only: 'word' });
 
 function longPower(a, b) {
   if (b < 0n) return a === 1n || a === -1n ? a ** (b & 1n) : 0n;
@@ -47,10 +45,9 @@ const ofFloats = (ulps, texts) => family(texts, { gives: 'float', ulps, takesFlo
 const EXP = 180;
 
 export const ARITHMETIC = [
-  ...family([...infix('+ -'), '-a'], PLAIN),
-  ...family(['a * b'], { ...PLAIN, wraps: (a, b) => a * b }),
+  ...family([...infix('+ - *'), '-a'], PLAIN),
   ...family(['g.fma(a, b, a)'], { ...PLAIN, gives: 'float', ulps: 2, takesFloats: true }),
-  ...family(['a ** 3'], { ...PLAIN, ulps: 3, formula: (a) => a * a * a, wraps: (a) => a ** 3n }),
+  ...family(['a ** 3'], { ...PLAIN, ulps: 3, formula: (a) => a * a * a }),
   ...family(['a / b'], {
     ...PLAIN,
     gives: longOr('float'),
@@ -95,7 +92,6 @@ export const CONVERSIONS = [
   ...family(['Number(a)'], {
     refuses: ['vector'],
     gives: (kind) => (kind === 'long' ? 'word' : kind),
-    wraps: (a) => a,
   }),
   ...family(['BigInt(a)'], { gives: 'long', refuses: ['float'] }),
   ...[1, 7, 32, 33, 64].flatMap((n) =>
@@ -125,7 +121,7 @@ export const FUNCTIONS = [
   ...family(['a ** b'], { ...OWN, formula: longPower, only: 'long' }),
 ];
 
-/** The operation as JavaScript, for operands of one type. It gives the value and its low bits. */
+/** The operation as JavaScript, for operands of one type. */
 export function referenceOf(op, type) {
   const word = isLong(type) || type.scalar === 'u32' ? type : i32;
   const conversions = SCALARS.map((to) => [to.scalar, (value) => saturate(to, value)]);
@@ -133,10 +129,7 @@ export function referenceOf(op, type) {
   const formula = op.formula ?? new Function('Math', `return (a, b, g) => ${op.text}`)(MATH);
   const lowWord = (v) => (typeof v === 'bigint' ? wrap(i32, v) : v);
   const operand = op.takesFloats ? (v) => g.f32(v) : op.takesWords ? lowWord : (v) => v;
-  return (row, isLiteral) => {
-    // Literals fold as doubles, whose products lose their low bits.
-    if (isLiteral && typeof row[0] === 'number') return { value: formula(...row, g) };
-    const value = formula(...row.map(operand), g);
-    return { value, bits: op.wraps?.(...row.map(wholeOf)) };
-  };
+  // Literals fold as doubles.
+  return (row, isLiteral) =>
+    formula(...(isLiteral && typeof row[0] === 'number' ? row : row.map(operand)), g);
 }

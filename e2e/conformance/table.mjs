@@ -7,7 +7,8 @@
 //   reference        what to run as JavaScript, if the body has barriers or the like
 //   ulps             the error allowed, in f32 steps; by default none
 //   hasSignedZeros   whether -0 differs from 0
-//   mayBeRefused     whether a refusal to compile is as good as JavaScript's answer
+//   refused          words of the compile error that it has to give in place of an answer
+//   overLimit        the same for a limit that the targets have, and the interpreter does not
 //   describe         names a wrong element in a report
 //
 // Or it has only `inspect(gpu)`, which runs what it likes on each device and lists what is wrong.
@@ -35,10 +36,11 @@ import traps from './cases/traps.mjs';
 import vectors from './cases/vectors.mjs';
 import views from './cases/views.mjs';
 import walk from './cases/walk.mjs';
+import wholes from './cases/wholes.mjs';
 import widths from './cases/widths.mjs';
 
 const GROUPS = {
-  ...{ numbers, math, walk, formats, widths, control, loops, helpers, vectors, aggregates },
+  ...{ numbers, wholes, math, walk, formats, widths, control, loops, helpers, vectors, aggregates },
   ...{ memory, storage, structs, views, elementwise, launches, printing },
   ...{ cooperation, subgroups, atomics, matrices, names, traps, random },
 };

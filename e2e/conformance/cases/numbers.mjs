@@ -111,7 +111,7 @@ export default {
   'integer negation': ints((a) => -a),
   'unsigned negation': uints((a) => -a),
   'Math.imul': ints((a, b) => Math.imul(a, b)),
-  'integer products wrap at their width': typed(ints((a, b) => a * b, { formula: Math.imul })),
+  'integer products round and wrap when stored': ints((a, b) => a * b),
   'integer products that become floats do not wrap': pointwise(
     i32,
     f32,

@@ -25,27 +25,25 @@ const literal = (value) => `(${show(value)}${typeof value === 'bigint' ? 'n' : '
 const ARRAYS = { float: f32, word: i32, long: i64 };
 
 /** What is wrong with one result, which is in each array that its kind is stored to. */
-function judge({ type, isHalf }, op, gives, row, { value, bits = value }, got) {
+function judge({ type, isHalf }, op, gives, row, value, got) {
   const differs = (is, wanted) => `is ${show(is)}, not ${show(wanted)}`;
-  if (gives !== 'float' && got[gives] !== wrap(ARRAYS[gives], bits))
-    return differs(got[gives], wrap(ARRAYS[gives], bits));
-  // As a float, a word shows its sign and size. The lanes of a vector only wrap.
-  if (gives === 'long' || (gives === 'word' && (type.lanes > 1 || !Number.isFinite(+value))))
-    return;
-  // The one quotient that does not fit wraps.
-  if (op.isQuotient && value === 2 ** 31 && row[1] === -1) return;
+  if (gives !== 'float' && got[gives] !== wrap(ARRAYS[gives], value))
+    return differs(got[gives], wrap(ARRAYS[gives], value));
+  // As a float, a word shows its sign and size.
+  if (gives === 'long') return;
   const rounds = isHalf && gives === 'float' && !op.isExact;
   const wanted = wrap(rounds ? f16 : f32, value);
   const least = isHalf ? 2 ** -14 : 2 ** -126;
   const isTiny = (v) => Math.abs(v) > 0 && Math.abs(v) < least;
   const numbers = [...row, wanted].map(Number);
   if (/fma/.test(op.text)) numbers.push(wrap(rounds ? f16 : f32, numbers[0] * numbers[1]));
-  if (op.isPlain && !numbers.every(Number.isFinite)) return;
+  if (op.isPlain && gives !== 'word' && !numbers.every(Number.isFinite)) return;
   if (!op.isExact && [...numbers, Number(value)].some(isTiny)) return;
   // Terms are rounded before they are summed.
-  const terms = /fma/.test(op.text) || (gives === 'word' && op.isPlain) ? numbers : [];
+  const terms = /fma/.test(op.text) ? numbers : [];
   const scale = Math.max(1, ...terms.map((term) => Math.abs(term / (wanted || 1))));
   const steps = stepsBetween(got.float, wanted, isFloat(type) && !op.isPlain);
+  if (gives === 'word' && steps > 0) return differs(got.float, wanted);
   const allowed = rounds
     ? 2 ** 13 * Math.min(op.ulps, /[/]|fma|\*\* 3/.test(op.text) ? 3 : 1)
     : op.ulps;
