@@ -44,6 +44,19 @@ TEST(Wgsl, KeepsTheUsersNames) {
   });
 }
 
+TEST(Wgsl, WordsStayWordsWhereTheyAreExact) {
+  const std::vector<const char*> wide = {"Long", "Number"};
+  expectProperties({
+      {"y[0] = (k / x.length) | 0;", {}, wide},
+      {"y[0] = (k === 0 ? 0 : Math.trunc(7 / k)) | 0;", {}, wide},
+      {"y[0] = (k * 1664525 + 1013904223) >>> 0;", {}, wide},
+      {"let s = 0; for (let i = 0; i < 99; i++) s += (k + i) & 255; y[3 * s] = a;", {}, wide},
+      {"y[0] = (k * 16807) % 2147483647;", {"remLong"}, {"Number"}},
+      // Doubles are only for when the floats are huge.
+      {"y[Math.floor(a) * k + Math.floor(x[0])] = a;", {"wrap_i32(", ") * k + "}},
+  });
+}
+
 TEST(Wgsl, ChangesNamesThatItCannotUse) {
   for (const char* name : {"target", "filter", "loop", "min", "select", "f32", "vec4f", "launch",
                            "local_index", "workgroupBarrier"}) {

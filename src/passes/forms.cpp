@@ -37,7 +37,7 @@ bool keepsOrder(Op op) {
 
 Forms::Forms(const Function& function, Assumptions assumptions)
     : facts(analyseRanges(function, assumptions)), function_(function), needs_(function.size()),
-      isFiltered_(function.size()), nextSet_(function.size(), kNoId) {
+      filters_(function.size()), nextSet_(function.size(), kNoId) {
   for (Id id = 0; id < function.size(); ++id)
     if (function[id].op == Op::Set)
       nextSet_[id] = std::exchange(nextSet_[function[id].args[0]], id);
@@ -75,7 +75,8 @@ Type Forms::formOf(Id id) const {
   if (needs != kNeedsLowBits || holder.isInteger()) return holder;
   // Integer division by 0 gives 0, which is what NaN and Infinity wrap to.
   const bool divides = (instr.op == Op::Rem || isQuotient(id)) && operandsOf(id) != kNumber;
-  return range.isExact() || divides ? kI32 : holder;
+  const bool passesOn = instr.op == Op::Select || instr.op == Op::Var;
+  return range.isExact() || divides || passesOn ? kI32 : holder;
 }
 
 // Whether the op on i64 is as good as on doubles, where only the size of a huge result matters.
@@ -154,17 +155,21 @@ Type Forms::operandsOf(Id id) const {
   return keepsLowBits(instr) ? formOf(id) : kNumber;
 }
 
-bool Forms::isLeaf(Id id) const {
+bool Forms::isLeaf(Id id, Filter filter) const {
   const Op op = function_[id].op;
+  if (filter == Filter::Wholes)
+    return (op != Op::Add && op != Op::Sub && op != Op::Mul && op != Op::Neg) ||
+           holderOf({rangeOf(id)}, false) != kNumber;
   return !rangeOf(id).mayBeFraction || op == Op::Bitcast || op == Op::Launch || op == Op::Get ||
          op == Op::Rem || op == Op::Pow || op == Op::Convert;
 }
 
-// How many ops on fractions lie between the Number and its leaves. Over `most` if a filter cannot
-// bound their error.
-uint32_t Forms::stepsOf(Id id, uint32_t most) const {
+// How many ops lie between the Number and its leaves. Over `most` if the filter cannot bound their
+// error, or would save nothing.
+uint32_t Forms::stepsOf(Id id, uint32_t most, Filter filter) const {
   const Instr& instr = function_[id];
-  if (isLeaf(id)) {
+  if (isLeaf(id, filter)) {
+    if (filter == Filter::Wholes) return holderOf({rangeOf(id)}, false) == kNumber ? most + 1 : 0;
     // A loop's fraction is made exact for what is rounded, but not for a mere comparison.
     const bool isNarrow = instr.op == Op::Get && rangeOf(id).mayBeFraction &&
                           (needs_[instr.args[0]] & ~kNeedsSingle) == 0;
@@ -176,8 +181,19 @@ uint32_t Forms::stepsOf(Id id, uint32_t most) const {
   uint32_t steps = 1;
   for (const Id operand : instr.operands())
     if (function_[operand].type.isNumber() && steps <= most)
-      steps += stepsOf(operand, most - steps);
+      steps += stepsOf(operand, most - steps, filter);
   return steps;
+}
+
+bool Forms::filtersWholes(Id user) const {
+  const Instr& instr = function_[user];
+  const bool isUndecided = isTest(instr) && rangeOf(user).lo != rangeOf(user).hi;
+  const bool takesNumbers = (isUndecided || instr.op == Op::Index) && operandsOf(user) == kNumber;
+  if (!takesNumbers && !(instr.op == Op::Wrap && instr.type.isInteger())) return false;
+  uint32_t steps = 0;
+  for (const Id operand : instr.operands())
+    steps += stepsOf(operand, kMaxRoundedSteps, Filter::Wholes);
+  return steps != 0 && steps <= kMaxRoundedSteps;
 }
 
 void Forms::need(Id id, Needs needs) {
@@ -194,12 +210,11 @@ void Forms::needAs(Id id, Type type, bool onlySize) {
                                       : kNeedsValue);
 }
 
-void Forms::needLeaves(Id id) {
+void Forms::needLeaves(Id id, Filter filter) {
   if (!function_[id].type.isNumber()) return;
-  // Dividing by a zero shows its sign.
-  need(id, isLeaf(id) ? kNeedsValue | kNeedsSingle : kNeedsSingle);
-  if (!isLeaf(id))
-    for (const Id operand : function_[id].operands()) needLeaves(operand);
+  if (isLeaf(id, filter)) return need(id, kNeedsValue | kNeedsSingle);
+  if (filter == Filter::Fractions) need(id, kNeedsSingle);
+  for (const Id operand : function_[id].operands()) needLeaves(operand, filter);
 }
 
 // An op that takes Numbers and gives something else.
@@ -208,7 +223,10 @@ void Forms::visitUser(Id id) {
   const auto [a, b, c, d] = instr.args;
   if (a == kNoId || !function_[a].type.isNumber()) return;
   const Range range = facts[id].operands[0];
-  if (isTest(instr)) {
+  if (filtersWholes(id)) {
+    filters_[id] = Filter::Wholes;
+    for (const Id operand : instr.operands()) needLeaves(operand, Filter::Wholes);
+  } else if (isTest(instr)) {
     if (!hull(range, facts[id].operands[1]).mayBeFraction) {
       const Type type = operandsOf(id);
       const bool isDecided = rangeOf(id).lo == rangeOf(id).hi && !type.isInteger();
@@ -218,12 +236,11 @@ void Forms::visitUser(Id id) {
       needAs(instr.args[1 - *quotient], kI32);
     } else if (instr.op == Op::Eq) {
       for (const Id operand : {a, b}) need(operand, kNeedsValue);
+    } else if (stepsOf(a, kMaxComparedSteps) + stepsOf(b, kMaxComparedSteps) <= kMaxComparedSteps) {
+      filters_[id] = Filter::Fractions;
+      for (const Id operand : {a, b}) needLeaves(operand, Filter::Fractions);
     } else {
-      isFiltered_[id] =
-          stepsOf(a, kMaxComparedSteps) + stepsOf(b, kMaxComparedSteps) <= kMaxComparedSteps;
-      for (const Id operand : {a, b})
-        if (isFiltered(id)) needLeaves(operand);
-        else need(operand, kNeedsSingle);
+      for (const Id operand : {a, b}) need(operand, kNeedsSingle);
     }
   } else if (instr.type == kF32 || (instr.type == kBool && range.mayBeFraction)) {
     need(a, kNeedsSingle);
@@ -260,8 +277,10 @@ void Forms::visitNumber(Id id) {
   const Id a = instr.args[0];
   if (instr.rounds() && !isQuotient(id)) {
     const uint32_t steps = stepsOf(a, kMaxRoundedSteps);
-    isFiltered_[id] = steps != 0 && steps <= kMaxRoundedSteps;
-    if (isFiltered(id)) return needLeaves(a);
+    if (steps != 0 && steps <= kMaxRoundedSteps) {
+      filters_[id] = Filter::Fractions;
+      return needLeaves(a, Filter::Fractions);
+    }
   }
   if (instr.op == Op::Rem && masksLowBits(facts[id])) return need(a, kNeedsLowBits);
   const Type type = operandsOf(id);
@@ -282,6 +301,8 @@ uint32_t Forms::cost() const {
   uint32_t cost = 0;
   for (Id id = 0; id < function_.size(); ++id) {
     const Instr& instr = function_[id];
+    if (filters_[id] != Filter::None) cost += 4;
+    if (isTest(instr) && function_[instr.args[0]].type.isNumber() && operandsOf(id) == kI64) ++cost;
     if (needs_[id] == 0 || instr.op == Op::Bitcast || instr.op == Op::Convert) continue;
     const Type form = formOf(id);
     cost += form == kNumber ? 4 : form == kI64 || form == kF32 ? 1 : 0;

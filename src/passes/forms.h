@@ -12,6 +12,13 @@ constexpr Needs kNeedsSize = 2;    // Its value, but beyond 2⁵³ only that it 
 constexpr Needs kNeedsValue = 4;
 constexpr Needs kNeedsSingle = 8; // The nearest f32, or for a fraction one that is near.
 
+// A filter tries the cheap way first, and computes Numbers only if that may be wrong.
+enum class Filter : uint8_t {
+  None,
+  Fractions, // A rounding or comparison of fractions, in f32 unless it is too close to call.
+  Wholes,    // Sums and products with no known bound, in words unless they turn out large.
+};
+
 class Forms {
 public:
   // The function has no vectors of Numbers.
@@ -32,11 +39,9 @@ public:
   bool isQuotient(Id id) const;
   // A comparison of a whole number with a quotient: the operand that is the quotient.
   std::optional<size_t> comparedQuotient(Id id) const;
-  // A rounding or comparison of fractions that tries f32 first, and computes them as Numbers only
-  // if that is too close to call.
-  bool isFiltered(Id id) const { return isFiltered_[id] != 0; }
-  // Whether a filter takes the Number as it is, and does not look at how it was computed.
-  bool isLeaf(Id id) const;
+  Filter filterOf(Id id) const { return filters_[id]; }
+  // Whether the filter takes the Number as it is, and does not look at how it was computed.
+  bool isLeaf(Id id, Filter filter = Filter::Fractions) const;
 
   // A rough count of the instructions that are dearer than a word's.
   uint32_t cost() const;
@@ -45,18 +50,19 @@ private:
   Range rangeOf(Id id) const { return facts[id].result; }
   Type holderOf(std::initializer_list<Range> ranges, bool onlySize) const;
   bool takesSize(Id id) const;
-  uint32_t stepsOf(Id id, uint32_t most) const;
+  uint32_t stepsOf(Id id, uint32_t most, Filter filter = Filter::Fractions) const;
+  bool filtersWholes(Id user) const;
 
   void need(Id id, Needs needs);
   void needAs(Id id, Type type, bool onlySize = false);
-  void needLeaves(Id id);
+  void needLeaves(Id id, Filter filter);
   void visitUser(Id id);
   void visitNumber(Id id);
   void settle();
 
   const Function& function_;
   std::vector<Needs> needs_;
-  std::vector<uint8_t> isFiltered_;
+  std::vector<Filter> filters_;
   std::vector<Id> nextSet_; // From a Var through its Sets.
   std::vector<Id> pending_;
 };

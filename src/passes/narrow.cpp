@@ -160,9 +160,11 @@ private:
 
   // Filters
 
-  Id exactTree(Id old) {
-    if (!in_[old].type.isNumber() || forms_.isLeaf(old)) return as(old, kNumber);
-    return onNumbers(in_[old], [&](Id operand) { return exactTree(operand); });
+  // The ops down to the filter's leaves, on words or on Numbers.
+  Id tree(Id old, Filter filter, Type type = kNumber) {
+    if (!in_[old].type.isNumber() || forms_.isLeaf(old, filter)) return as(old, type);
+    const auto operand = [&](Id each) { return tree(each, filter, type); };
+    return type == kNumber ? onNumbers(in_[old], operand) : apply(in_[old], type, operand);
   }
 
   Id onNumbers(const Instr& instr, FunctionRef<Id(Id)> operand) {
@@ -174,15 +176,21 @@ private:
   }
 
   // The same tree with no term cancelling another. Each step's error is a small part of it.
-  Id magnitudeOf(Id old) {
+  Id magnitudeOf(Id old, Filter filter = Filter::Fractions) {
     const Instr& instr = in_[old];
     const auto [a, b, c, d] = instr.args;
-    if (forms_.isLeaf(old) || (b == kNoId && instr.op != Op::Neg && instr.op != Op::Abs))
+    if (forms_.isLeaf(old, filter) || (b == kNoId && instr.op != Op::Neg && instr.op != Op::Abs))
       return rangeOf(old).lo >= 0 ? as(old, kF32) : out_.op(Op::Abs, as(old, kF32));
-    if (b == kNoId) return magnitudeOf(a);
-    const Id first = magnitudeOf(instr.op == Op::Select ? c : a);
+    if (b == kNoId) return magnitudeOf(a, filter);
+    const Id first = magnitudeOf(instr.op == Op::Select ? c : a, filter);
     return out_.op(instr.op == Op::Mul || instr.op == Op::Div ? instr.op : Op::Add, first,
-                   magnitudeOf(b));
+                   magnitudeOf(b, filter));
+  }
+
+  Id unless(Id isSure, Id quick, FunctionRef<Id()> exact) {
+    const Id result = out_.variable(quick, {});
+    out_.when(out_.op(Op::Not, isSure), kVoid, [&] { return out_.op(Op::Set, result, exact()); });
+    return out_.get(result);
   }
 
   // `quick` stands if `gap` is beyond what f32 can have lost of `magnitude`.
@@ -190,9 +198,24 @@ private:
     const Id error = out_.op(Op::Fma, magnitude, number(kF32, 0x1p-18), number(kF32, 0x1p-100));
     const Id isSure = out_.op(Op::And, isSmallerThan(magnitude, 0x1p100),
                               out_.op(Op::Lt, error, out_.op(Op::Abs, gap)));
-    const Id result = out_.variable(quick, {});
-    out_.when(out_.op(Op::Not, isSure), kVoid, [&] { return out_.op(Op::Set, result, exact()); });
-    return out_.get(result);
+    return unless(isSure, quick, exact);
+  }
+
+  // An index, the low bits or a comparison. Words give the low bits of whatever a double holds.
+  Id onWholes(const Instr& instr) {
+    const auto [a, b, c, d] = instr.args;
+    const auto on = [&](Type type) {
+      const auto operand = [&](Id each) { return tree(each, Filter::Wholes, type); };
+      if (b != kNoId) return apply(instr, type, operand);
+      const Id value = operand(a);
+      if (type == kNumber && instr.op == Op::Index) return index(value);
+      watch(instr, value);
+      return convert(value, instr.type);
+    };
+    Id magnitude = magnitudeOf(a, Filter::Wholes);
+    if (b != kNoId) magnitude = out_.op(Op::Add, magnitude, magnitudeOf(b, Filter::Wholes));
+    const Id isSure = isSmallerThan(magnitude, instr.op == Op::Wrap ? 0x1p52 : 0x1p30);
+    return unless(isSure, on(kI32), [&] { return on(kNumber); });
   }
 
   Id roundFiltered(const Instr& instr, Type form) {
@@ -205,7 +228,7 @@ private:
     const Id quick =
         form == kF32 ? rounded : convert(out_.cast(Op::Convert, Scalar::I32, rounded), form);
     return filtered(quick, gap, out_.op(Op::Add, magnitudeOf(a), half),
-                    [&] { return convert(out_.op(instr.op, exactTree(a)), form); });
+                    [&] { return convert(out_.op(instr.op, tree(a, Filter::Fractions)), form); });
   }
 
   // Numbers
@@ -219,7 +242,7 @@ private:
     }
     if (instr.op == Op::Convert) return convert(rewriter_[instr.args[0]], form);
     if (instr.op == Op::Rem || forms_.isQuotient(old)) return divide(old, form);
-    if (forms_.isFiltered(old)) return roundFiltered(instr, form);
+    if (forms_.filterOf(old) != Filter::None) return roundFiltered(instr, form);
     const Type type = forms_.operandsOf(old);
     if (type != kNumber) return convert(applyAs(instr, type), form);
     return convert(onNumbers(instr, [&](Id operand) { return as(operand, type); }), form);
@@ -297,11 +320,11 @@ private:
     }
     if (instr.op == Op::Eq) return applyAs(instr, kNumber);
     const Id quick = applyAs(instr, kF32);
-    if (!forms_.isFiltered(old)) return quick;
+    if (forms_.filterOf(old) == Filter::None) return quick;
     const Id gap = out_.op(Op::Sub, as(a, kF32), as(b, kF32));
     const Id left = magnitudeOf(a);
     return filtered(quick, gap, out_.op(Op::Add, left, magnitudeOf(b)), [&] {
-      return apply(instr, kNumber, [&](Id operand) { return exactTree(operand); });
+      return apply(instr, kNumber, [&](Id operand) { return tree(operand, Filter::Fractions); });
     });
   }
 
@@ -326,8 +349,15 @@ private:
     return result;
   }
 
+  // Shows the checker a value whose low bits are taken, if it can have lost them.
+  void watch(const Instr& user, Id value) {
+    if (options_.isWatched && (*options_.isWatched)(user.at) && out_.typeOf(value) == kNumber)
+      out_.op(Op::Watch, convert(value, kF32));
+  }
+
   // See Forms::visitUser.
   Id visitUser(Id old, const Instr& instr) {
+    if (forms_.filterOf(old) == Filter::Wholes) return onWholes(in_[old]);
     const Id a = in_[old].args[0];
     const Range range = forms_.facts[old].operands[0];
     const Type to = instr.type;
@@ -339,9 +369,7 @@ private:
       return convert(as(a, range.isExact() ? kI64 : kNumber), to);
     if (to.isLong() && !range.isExact()) return saturate(as(a, kNumber), range, to);
     if (instr.op == Op::Wrap || (instr.op == Op::Index && range.within(-0x3p30, 0x1p32 - 1))) {
-      if (options_.isWatched && (*options_.isWatched)(instr.at) && held_[a].exact != kNoId &&
-          out_.typeOf(held_[a].exact) == kNumber)
-        out_.op(Op::Watch, convert(held_[a].exact, kF32));
+      if (held_[a].exact != kNoId) watch(instr, held_[a].exact);
       return as(a, to);
     }
     const Type type = range.mayBeFraction ? kF32 : forms_.operandsOf(old);

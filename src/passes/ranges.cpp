@@ -36,6 +36,7 @@ public:
     // Ranges first grow until they hold all that their Vars are given, and overshoot. From then on,
     // each round's values bound the Vars anew, more tightly.
     for (grew_ = true; grew_;) visitAll();
+    isSettled_ = true;
     for (int i = 0; i < kMaxTightenings && tighten(); ++i) visitAll();
     for (Id id = 0; id < function_.size(); ++id)
       if (function_[id].op == Op::Var) facts_[id].result = now_[id].range;
@@ -273,7 +274,7 @@ private:
 
     Range& range = now_[variable].range;
     Range grown = hull(range, given);
-    if (grown == hull(range, range)) return;
+    if (isSettled_ || grown == hull(range, range)) return;
     // If the Var was read in this round, the growth may feed on itself, so it jumps ahead.
     if (now_[variable].readIn == round_) {
       grew_ = true;
@@ -514,6 +515,7 @@ private:
   std::vector<std::array<Cause, 2>> causes_;
   int round_ = 0;
   bool grew_ = true;
+  bool isSettled_ = false; // Whether each Var's range is known to hold all its values.
   bool hasJumped_ = false;
 };
 

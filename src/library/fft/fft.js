@@ -66,8 +66,8 @@ export function fft(args, g) {
   );
   const phase = column & (done - 1);
   if (done > 1) {
-    const first = turn((phase * rank) / (done * radix), g);
-    held = twiddled(held, phase / (done * points), g).map((point) => times(point, first, g));
+    const first = turn(g.f32(phase * rank) / (done * radix), g);
+    held = twiddled(held, g.f32(phase) / (done * points), g).map((point) => times(point, first, g));
   }
 
   const butterflies = points / firstRadix;
@@ -104,7 +104,7 @@ export function fft(args, g) {
       held = transformed(
         twiddled(
           real.map((part, i) => g.vec(part, imaginary[i])),
-          step / (16 * size),
+          g.f32(step) / (16 * size),
           g,
         ),
         g,
@@ -143,7 +143,7 @@ function chirp(index, length, g) {
     length <= 2 ** 15
       ? Math.imul(index, index) % (2 * length)
       : Number(BigInt(index) ** 2n % BigInt(2 * length)) | 0;
-  return turn(square / (2 * length), g);
+  return turn(g.f32(square) / (2 * length), g);
 }
 
 function put({ outRe, outIm }, point, g) {
@@ -155,7 +155,7 @@ function put({ outRe, outIm }, point, g) {
 export function plainFft(args, g) {
   const { re, im, outRe, length, scale } = args;
   const turns = g.shared(g.vec(g.f32, 2), g.groupSize);
-  turns[g.local] = turn(g.local / length, g) * scale;
+  turns[g.local] = turn(g.f32(g.local) / length, g) * scale;
   g.barrier();
   if (g.id >= outRe.length) return;
   const frequency = g.id % length;

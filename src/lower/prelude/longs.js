@@ -124,25 +124,42 @@ export function subSatLong(a, b, g) {
   return isNegative((a ^ b) & (a ^ difference), g) ? (a >> 63) ^ 0x7fffffffffffffffn : difference;
 }
 
-// Each round takes off a float's estimate of the quotient, which is made a little too small. That
-// settles 19 bits, so four rounds leave less than two divisors.
-export function divLong(a, b, g) {
+// The quotient and the remainder of the sizes. Each round takes off a float's estimate of the quotient,
+// which is made a little too small. That settles 19 bits, so four rounds leave less than two divisors.
+function divideSizes(a, b, g) {
   const divisor = sizeOf(b, g);
   const roughly = (v) => g.f32(wordsOf(v, g).y) * 2 ** 32 + g.f32(wordsOf(v, g).x);
   const reciprocal = (1 - 2 ** -20) / roughly(divisor);
+  const [word, high] = wordsOf(divisor, g);
   let rest = sizeOf(a, g);
   let quotient = g.u64(0);
-  while (divisor && rest >= divisor) {
-    const estimate = Math.max(roughly(rest) * reciprocal, 1);
-    const part = g.u64(estimate);
+  if ((word | high) === 0) return [quotient, quotient];
+  while (true) {
+    const estimate = roughly(rest) * reciprocal;
+    if (high === 0 && word < 2 ** 31 && estimate < 2 ** 18) {
+      // It is at most one short, so the low words tell what is left.
+      const part = g.u32(estimate);
+      const left = (wordsOf(rest, g).x - part * word) >>> 0;
+      quotient += join(part + (left < word ? 0 : 1), 0, g);
+      rest = join(left < word ? left : left - word, 0, g);
+      break;
+    }
+    if (rest < divisor) break;
+    const part = g.u64(estimate < 1 ? 1 : estimate);
     quotient += part;
     rest -= part * divisor;
   }
+  return [quotient, rest];
+}
+
+export function divLong(a, b, g) {
+  const [quotient] = divideSizes(a, b, g);
   return isNegative(a ^ b, g) ? 0n - quotient : quotient;
 }
 
-export function remLong(a, b) {
-  return b ? a - (a / b) * b : 0n;
+export function remLong(a, b, g) {
+  const [, rest] = divideSizes(a, b, g);
+  return isNegative(a, g) ? 0n - rest : rest;
 }
 
 export function toLong(a, g) {
