@@ -52,6 +52,10 @@ Forms::Forms(const Function& function, Assumptions assumptions)
     }
     settle();
   }
+  // An op over a workgroup is also a barrier, so it stays if its result is unused.
+  for (Id id = 0; id < function.size(); ++id)
+    if (function[id].info().effect == Effect::Group && needs_[id] == 0) need(id, kNeedsLowBits);
+  settle();
 }
 
 Type Forms::holderOf(std::initializer_list<Range> ranges, bool onlySize) const {

@@ -183,8 +183,11 @@ private:
       return rangeOf(old).lo >= 0 ? as(old, kF32) : out_.op(Op::Abs, as(old, kF32));
     if (b == kNoId) return magnitudeOf(a, filter);
     const Id first = magnitudeOf(instr.op == Op::Select ? c : a, filter);
-    return out_.op(instr.op == Op::Mul || instr.op == Op::Div ? instr.op : Op::Add, first,
-                   magnitudeOf(b, filter));
+    const Id second = magnitudeOf(b, filter);
+    if (instr.op != Op::Div) return out_.op(instr.op == Op::Mul ? Op::Mul : Op::Add, first, second);
+    // NVIDIA's driver takes a / a for 1, even if a is 0.
+    const Id isByZero = rangeOf(b).mayBeZero() ? isZero(second) : number(kBool, 0);
+    return select(isByZero, number(kF32, kEndless), out_.op(Op::Div, first, second));
   }
 
   Id unless(Id isSure, Id quick, FunctionRef<Id()> exact) {
