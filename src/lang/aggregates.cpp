@@ -129,7 +129,7 @@ Value Flow::copyOf(std::span<const Value> sources, MakeField makeField, bool isF
     names.push_back(nameOf(fields[0]));
     items.push_back(makeField(fields));
   }
-  Value copy = gather(first, items, names, isFrozen);
+  Value copy = asCopy(gather(first, items, names, isFrozen));
   copy.read = kNoId;
   for (const Value& source : sources) copy.doubts |= source.doubts;
   for (uint32_t i = 0; i < first.count; ++i) {

@@ -98,7 +98,7 @@ Value Elaborator::assemble(Type type, FunctionRef<Id(Type)> nextPart) {
       names.emplace_back(field.name);
       values.push_back(assemble(field.type, nextPart));
     }
-    return object(names, values, false);
+    return flow.asCopy(object(names, values, false));
   }
   std::vector<Value> lanes;
   for (uint32_t first = 0; first < type.lanes; first += partLanes(type)) {

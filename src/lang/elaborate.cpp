@@ -17,8 +17,8 @@ using Kind = Value::Kind;
 // Counts expressions, statements and calls inside one another. It bounds the native stack.
 constexpr int kMaxInlinedDepth = 1000;
 
-Value closure(const Node* function, Flow::Variable frame) {
-  return {.kind = Kind::Closure, .id = frame, .node = function};
+Value closure(const Node* function, Flow::Variable frame, double identity = 0) {
+  return {.kind = Kind::Closure, .id = frame, .number = identity, .node = function};
 }
 
 EmbeddedModules& ruleModules() {
@@ -189,7 +189,8 @@ void Elaborator::inScope(const Node& scope, Flow::Code code) {
           it->kind == Declaration::Kind::Var ? Value{} : Value::unusable(Value::Reason::Undeclared);
       // A function expression's own name is the closure that was made outside it.
       if (it->function != nullptr)
-        first = closure(it->function, it->function == &scope ? outer : current_.frame);
+        first = it->function == &scope ? closure(&scope, outer, current_.identity)
+                                       : closure(it->function, current_.frame);
       flow.declare(it->name, first);
     }
   }
@@ -254,9 +255,10 @@ Value Elaborator::inlineCall(const Value& closure, Arguments arguments, uint64_t
     rulesRunning_ = 0;
     out.isTrusted = imports_ != nullptr && imports_->holds(function.text.data());
   }
-  const Activation outer = std::exchange(
-      current_,
-      {.frame = closure.id, .firstExit = exits_.size(), .site = mixHash(current_.site, site)});
+  const Activation outer = std::exchange(current_, {.frame = closure.id,
+                                                    .firstExit = exits_.size(),
+                                                    .site = mixHash(current_.site, site),
+                                                    .identity = closure.number});
   const bool canReturnEarly = function.hasReturn && !isKernel;
   if (canReturnEarly) current_.result = flow.declare("result", {});
 
@@ -268,7 +270,10 @@ Value Elaborator::inlineCall(const Value& closure, Arguments arguments, uint64_t
       if (parameter->kind == Syntax::Spread)
         bind(*parameter->a, list(arguments.subspan(std::min(i, arguments.size()))),
              Binding::Parameter);
-      else bind(*parameter, i < arguments.size() ? arguments[i] : Value{}, Binding::Parameter);
+      else
+        bindItem(
+            *parameter, [&] { return i < arguments.size() ? arguments[i] : Value{}; },
+            Binding::Parameter);
     }
     if (function.b->kind != Syntax::Block) {
       result = expression(*function.b);

@@ -95,6 +95,7 @@ private:
     Flow::Target target = 0;
     size_t firstExit = 0;
     uint64_t site = 0;
+    double identity = 0; // Of its closure.
   };
   struct RuleCaller {
     Elaborator* self;
@@ -129,6 +130,8 @@ private:
   Value callExpression(const Node& node);
   Value assignment(const Node& node);
   void bind(const Node& pattern, const Value& value, Binding binding);
+  void bindItem(const Node& item, FunctionRef<Value()> source, Binding binding);
+  Value orElse(const Value& value, const Node& fallback);
   Place place(const Node& node);
   Value read(const Place& place);
   void write(const Place& place, const Value& value);

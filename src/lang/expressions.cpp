@@ -24,6 +24,14 @@ bool isNameWrapper(const Node& call) {
          call.b->next->kind == Syntax::String && call.b->next->next == nullptr;
 }
 
+// Every object has these from Object.prototype, so they are never undefined.
+bool isInherited(std::string_view key) {
+  static constexpr std::string_view kNames =
+      " constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString "
+      "valueOf __proto__ __defineGetter__ __defineSetter__ __lookupGetter__ __lookupSetter__ ";
+  return kNames.contains(concat({" ", key, " "}));
+}
+
 bool shortCircuits(Operator op) {
   return op == Operator::And || op == Operator::Or || op == Operator::Coalesce;
 }
@@ -53,7 +61,11 @@ Value Elaborator::evaluate(const Node& node) {
     return list(items);
   }
   case Syntax::Object: return objectLiteral(node);
-  case Syntax::Function: return {.kind = Kind::Closure, .id = current_.frame, .node = &node};
+  case Syntax::Function:
+    return {.kind = Kind::Closure,
+            .id = current_.frame,
+            .number = static_cast<double>(++stamps_),
+            .node = &node};
   case Syntax::Member:
     if (isFreeName(*node.a))
       if (const std::optional<Value> value = captured(pathOf(node))) return *value;
@@ -126,10 +138,7 @@ Value Elaborator::objectLiteral(const Node& node) {
 
 Value Elaborator::binary(const Node& node) {
   Value left = expression(*node.a);
-  // A read out of range gives 0 already.
-  if (node.op == Operator::Coalesce && node.b->kind == Syntax::Number && node.b->number == 0 &&
-      left.is(Kind::Runtime) && left.type != kBool && !left.isVector())
-    return left.ifDefined();
+  if (node.op == Operator::Coalesce) return orElse(left, *node.b);
   if (shortCircuits(node.op))
     return shortCircuit(node.op, left, [&] { return expression(*node.b); });
   Value right = expression(*node.b);
@@ -160,6 +169,15 @@ Value Elaborator::choose(const Value& condition, FunctionRef<Value()> ifTrue,
       condition, [&] { flow.assign(result, ifTrue()); }, [&] { flow.assign(result, ifFalse()); },
       true);
   return flow[result];
+}
+
+// `value ?? fallback`
+Value Elaborator::orElse(const Value& value, const Node& fallback) {
+  // A read out of range gives 0 already.
+  if (fallback.kind == Syntax::Number && fallback.number == 0 && value.is(Kind::Runtime) &&
+      value.type != kBool && !value.isVector())
+    return value.ifDefined();
+  return shortCircuit(Operator::Coalesce, value, [&] { return expression(fallback); });
 }
 
 Value Elaborator::shortCircuit(Operator op, const Value& left, FunctionRef<Value()> right) {
@@ -229,18 +247,12 @@ Value Elaborator::assignment(const Node& node) {
 
 void Elaborator::bind(const Node& pattern, const Value& value, Binding binding) {
   if (!descend(pattern)) return;
-  if (pattern.kind == Syntax::Assign) {
-    const auto byDefault = [&] { return expression(*pattern.b); };
-    Value given = value.sameAs({}) ? byDefault() : value;
-    // A read out of range takes a default that is a number too.
-    if (value.read != kNoId && value.is(Kind::Runtime))
-      if (const Value either = shortCircuit(Operator::Coalesce, value, byDefault);
-          either.isNumeric())
-        given = either;
-    bind(*pattern.a, given, binding);
-  } else if (pattern.kind == Syntax::Object) {
+  if (pattern.kind == Syntax::Object) {
     bindFields(pattern, value, binding);
   } else if (pattern.kind == Syntax::Array) {
+    if (!value.is(Kind::List) && !value.hasLanes() && !value.is(Kind::Array) &&
+        !value.is(Kind::Shape))
+      element(value, {}); // Refuses it.
     uint32_t index = 0;
     const uint32_t count = value.hasLanes() ? value.type.lanes : value.count;
     for (const Node* item = pattern.a; item != nullptr; item = item->next, ++index) {
@@ -248,12 +260,16 @@ void Elaborator::bind(const Node& pattern, const Value& value, Binding binding) 
       if (item->kind == Syntax::Spread) {
         if (!value.hasLanes() && !value.is(Kind::List))
           out.reject(value, "Only a list or a vector has a rest");
-        std::vector<Value> rest;
-        while (index < count && !out.mistake) rest.push_back(element(value, Value::of(index++)));
-        bind(*item->a, list(rest), binding);
+        const auto gatherRest = [&] {
+          std::vector<Value> rest;
+          while (index < count && !out.mistake) rest.push_back(element(value, Value::of(index++)));
+          return list(rest);
+        };
+        bindItem(*item->a, gatherRest, binding);
       } else if (item->kind != Syntax::Hole) {
         const bool isAbsent = value.is(Kind::List) && index >= count;
-        bind(*item, isAbsent ? Value{} : element(value, Value::of(index)), binding);
+        bindItem(
+            *item, [&] { return isAbsent ? Value{} : element(value, Value::of(index)); }, binding);
       }
     }
   } else if (binding != Binding::Assignment) {
@@ -270,14 +286,32 @@ void Elaborator::bind(const Node& pattern, const Value& value, Binding binding) 
   --depth_;
 }
 
+// A parameter, or an item of a pattern. JavaScript evaluates its target, its value and its default
+// in that order.
+void Elaborator::bindItem(const Node& item, FunctionRef<Value()> source, Binding binding) {
+  const bool hasDefault = item.kind == Syntax::Assign;
+  const Place target = place(hasDefault ? *item.a : item);
+  Value value = source();
+  at(item);
+  // Null takes no default, and the normaliser's Hole is undefined again.
+  if (hasDefault && item.b->kind != Syntax::Hole &&
+      (value.sameAs({}) || (value.doubts & kMayBeUndefined) != 0))
+    value = orElse(value, *item.b);
+  if (target.node->kind == Syntax::Member || target.node->kind == Syntax::Index)
+    write(target, value);
+  else bind(*target.node, value, binding);
+}
+
 void Elaborator::bindFields(const Node& pattern, const Value& value, Binding binding) {
+  if (value.is(Kind::Undefined) || value.is(Kind::Unusable))
+    out.reject(value, "Only an object can be taken apart here");
   std::vector<std::string_view> taken;
   for (const Node* item = pattern.a; item != nullptr; item = item->next) {
     at(*item);
     if (item->kind != Syntax::Spread) {
       const bool isAbsent = item->a->kind == Syntax::Assign && value.is(Kind::Object) &&
-                            flow.fieldOf(value, item->text) == kNoId;
-      bind(*item->a, isAbsent ? Value{} : member(value, item->text), binding);
+                            flow.fieldOf(value, item->text) == kNoId && !isInherited(item->text);
+      bindItem(*item->a, [&] { return isAbsent ? Value{} : member(value, item->text); }, binding);
       taken.push_back(item->text);
       continue;
     }
@@ -334,8 +368,11 @@ void Elaborator::write(const Place& place, const Value& value) {
   } else if (node.declaration->kind == Declaration::Kind::Const ||
              node.declaration->scope == nullptr) {
     out.fail({"'", node.text, "' is a constant. Declare it with let."});
+  } else if (const Variable variable = variableOf(*node.declaration);
+             flow[variable].sameAs(Value::unusable(Value::Reason::Undeclared))) {
+    out.reject(flow[variable], {});
   } else {
-    flow.assign(variableOf(*node.declaration), value);
+    flow.assign(variable, value);
   }
 }
 

@@ -42,10 +42,14 @@ public:
     variables_[object.id - 1].state.value = element;
     for (uint32_t i = 0; i < object.count; ++i) variables_[object.id + i].isFrozen = true;
   }
-  // Whether another list or object may stand for the same one.
-  bool mayHaveAlias(const Value& aggregate) const {
-    return (*this)[aggregate.id - 1].is(Value::Kind::Element) ||
-           (aggregate.count != 0 && isRelated(aggregate.id));
+  // Marks a new list or object as standing for one that JavaScript would not have copied.
+  Value asCopy(const Value& aggregate) {
+    variables_[aggregate.id - 1].state.value = Value::unusable(Value::Reason::Aliased);
+    return aggregate;
+  }
+  bool isCopy(const Value& value) const {
+    return (value.is(Value::Kind::List) || value.is(Value::Kind::Object)) &&
+           !(*this)[value.id - 1].is(Value::Kind::Undefined);
   }
   bool haveOneShape(std::span<const Value> values) const;
   // One that stands for any of `sources`, which have one shape. Each of its fields is made from

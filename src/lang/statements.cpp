@@ -11,9 +11,9 @@ namespace {
 
 // The `list` of `for (...; _i < list.length; ...)`, which is how ES5 spells for...of. A loop over
 // `arguments` counts too: it may be filling a list, and only a constant index shows that as a
-// mistake.
+// mistake. A loop with a `let` is not ES5, and has a new variable in each round.
 const Node* walkedBy(const Node& loop) {
-  const Node* test = loop.kind == Syntax::For ? loop.b : nullptr;
+  const Node* test = loop.kind == Syntax::For && loop.declarations == nullptr ? loop.b : nullptr;
   if (test == nullptr || test->op != Operator::Lt || test->b->kind != Syntax::Member ||
       test->b->text != "length")
     return nullptr;

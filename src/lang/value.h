@@ -52,7 +52,7 @@ struct Value {
     Text,      // Strings and numbers joined for console.log, in `count` variables from `id`.
     Element,   // Heads an object from an array. `id` is its record, `count` the array's Stamp.
     Stamp,     // `id` tells it from others. See arrays.cpp.
-    Closure,   // `node`, in the frame `id`
+    Closure,   // `node`, in the frame `id`. `number` tells it from others made there.
     Frame,     // Heads the variables of the scope `node`. `id` is the frame around it.
     Namespace, // `id` is a Namespace.
     Op,        // `id` is an Op.

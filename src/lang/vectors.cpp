@@ -90,8 +90,8 @@ Value Elaborator::operate(Operator op, const Value& a, const Value& b) {
     return flow.gather({.kind = Kind::Text}, std::array{a, b});
   if (a.is(Kind::Text) || b.is(Kind::Text))
     return out.fail({"Joined strings can only be printed. Compare numbers instead."});
-  if (a.isAggregate() && b.isAggregate() && !a.sameAs(b) && flow.mayHaveAlias(a) &&
-      flow.mayHaveAlias(b))
+  const bool isEquality = op == Operator::Eq || op == Operator::Ne;
+  if (isEquality && a.is(b.kind) && !a.sameAs(b) && (flow.isCopy(a) || flow.isCopy(b)))
     return out.fail({"Whether these are one object is not known at compile time. Compare their "
                      "fields or indices."});
   if (!a.hasLanes() && !b.hasLanes()) return numbers.binary(op, a, b);
