@@ -13,6 +13,7 @@
 //
 // Or it has only `inspect(gpu)`, which runs what it likes on each device and lists what is wrong.
 
+import absence from './cases/absence.mjs';
 import aggregates from './cases/aggregates.mjs';
 import atomics from './cases/atomics.mjs';
 import control from './cases/control.mjs';
@@ -29,6 +30,7 @@ import names from './cases/names.mjs';
 import numbers from './cases/numbers.mjs';
 import printing from './cases/printing.mjs';
 import random from './cases/random.mjs';
+import rules from './cases/rules.mjs';
 import storage from './cases/storage.mjs';
 import structs from './cases/structs.mjs';
 import subgroups from './cases/subgroups.mjs';
@@ -42,7 +44,7 @@ import widths from './cases/widths.mjs';
 const GROUPS = {
   ...{ numbers, wholes, math, walk, formats, widths, control, loops, helpers, vectors, aggregates },
   ...{ memory, storage, structs, views, elementwise, launches, printing },
-  ...{ cooperation, subgroups, atomics, matrices, names, traps, random },
+  ...{ cooperation, subgroups, atomics, matrices, names, traps, rules, absence, random },
 };
 
 export const TABLE = Object.fromEntries(

@@ -154,7 +154,11 @@ Value Flow::mergeAggregates(const Merge& merge, std::span<const Value> sources, 
 
 // From here on the variable holds a copy, whose fields the loop can carry.
 void Flow::carryAggregate(Loop& loop, Variable variable) {
-  if (std::ranges::contains(loop.heads, variable, &Change::variable)) return;
+  if (const auto known = std::ranges::find(loop.heads, variable, &Change::variable);
+      known != loop.heads.end()) {
+    assign(variable, known->state.value);
+    return;
+  }
   const Value first = (*this)[variable];
   const Value head = copyOf(
       {&first, 1}, [&](std::span<const Variable> fields) { return fieldOn({}, first, fields[0]); });
@@ -165,15 +169,17 @@ void Flow::carryAggregate(Loop& loop, Variable variable) {
 }
 
 // At the end of the body, moves what those variables now hold into their copies.
-void Flow::refillHeads(const Loop& loop, Variable firstInside, size_t firstStep) {
+void Flow::refillHeads(Loop& loop, Variable firstInside, size_t firstStep) {
   std::vector<Change> moves;
   std::vector<Variable> shared; // Fields that the next round may reach by two names.
   std::vector<Variable> frozen;
-  for (const auto& [variable, state] : loop.heads) {
+  for (auto& [variable, state] : loop.heads) {
     const Value& head = state.value;
     const auto moved = std::ranges::find(moves, variable, &Change::variable);
     const Value now = moved != moves.end() ? moved->state.value : (*this)[variable];
     if (now.sameAs(head) || !haveOneShape(std::array{head, now})) continue;
+    // If this adds a doubt, the variable has changed, and the loop is elaborated again with it.
+    state.value.doubts |= now.doubts;
     moves.push_back({variable, state});
     for (uint32_t i = 0; i < head.count; ++i) {
       const Variable field = counterpart(now, head, i);

@@ -66,18 +66,6 @@ Value Elaborator::declareShared(Type element, uint32_t length) {
   return array;
 }
 
-Value Elaborator::isUndefined(const Value& value) {
-  if ((value.doubts & kMayBeUndefined) == 0) return Value::boolean(value.is(Kind::Undefined));
-  if (value.read == kNoId)
-    return out.fail({"This is undefined in JavaScript if an index was out of range, and 0 here. A "
-                     "branch or a loop has since hidden which. Test it where it is read, as in "
-                     "x[i] ?? 0."});
-  const Instr read = out[value.read];
-  if (read.op != Op::Load) return numbers.runtime(value.read);
-  const Id length = out.bitcast(kU32, out.lengthOf(read.imm));
-  return numbers.runtime(out.op(Op::Le, length, out.bitcast(kU32, read.args[0])));
-}
-
 Value Elaborator::raiseAlarm() {
   const std::vector<Memory>& memories = out.function.memories;
   const auto memory = static_cast<uint32_t>(

@@ -108,10 +108,11 @@ export function forEach(items, f, g) {
   map(items, f, g);
 }
 
+// `first` is a list of the first value, if one was given.
 export function reduce(items, f, first, g) {
-  let result = first ?? items[0];
+  let result = first.length > 0 ? first[0] : items[0];
   g.unroll(items.length, (i) => {
-    if (i > 0 || first !== undefined) result = f(result, items[i], i, items);
+    if (i > 0 || first.length > 0) result = f(result, items[i], i, items);
   });
   return result;
 }

@@ -52,8 +52,6 @@ public:
   Value asStored(Type type, const Value& value);
   Value declareArray(Memory memory);
   Value declareShared(Type element, uint32_t length);
-  // Whether JavaScript would have `undefined` here.
-  Value isUndefined(const Value& value);
   Value raiseAlarm();
   Value assemble(Type type, FunctionRef<Id(Type)> nextPart);
 

@@ -32,6 +32,11 @@ bool isInherited(std::string_view key) {
   return kNames.contains(concat({" ", key, " "}));
 }
 
+bool isContainer(const Value& value) {
+  return value.is(Kind::Array) || value.is(Kind::Shape) || value.is(Kind::List) ||
+         value.is(Kind::Object);
+}
+
 bool shortCircuits(Operator op) {
   return op == Operator::And || op == Operator::Or || op == Operator::Coalesce;
 }
@@ -143,17 +148,18 @@ Value Elaborator::binary(const Node& node) {
     return shortCircuit(node.op, left, [&] { return expression(*node.b); });
   Value right = expression(*node.b);
   at(node);
-  const bool isLoose = node.text == "==" || node.text == "!=";
+  const bool isLoose = node.text == "==" || node.text == "!=" || node.text == "?.";
   if ((node.op == Operator::Eq || node.op == Operator::Ne) &&
       (left.is(Kind::Undefined) || right.is(Kind::Undefined))) {
     const auto [nothing, other] =
         left.is(Kind::Undefined) ? std::pair{left, right} : std::pair{right, left};
     if (other.is(Kind::Unusable)) return out.reject(other, {});
     const bool isOwnTest = !isLoose && (!nothing.sameAs({}) || other.is(Kind::Undefined));
-    const Value isSame = isOwnTest ? Value::boolean(nothing.sameAs(other)) : isUndefined(other);
+    const Value isSame =
+        isOwnTest ? Value::boolean(nothing.sameAs(other)) : numbers.isUndefined(other);
     return node.op == Operator::Eq ? isSame : numbers.unary(Operator::Not, isSame);
   }
-  if (isLoose && left.isAggregate() != right.isAggregate() && !left.hasLanes() && !right.hasLanes())
+  if (isLoose && isContainer(left) != isContainer(right))
     return out.fail({"== would turn this list or object into a string. Compare one of its items."});
   if (isLoose) left.doubts = right.doubts = 0;
   if (isLoose &&
@@ -182,11 +188,13 @@ Value Elaborator::orElse(const Value& value, const Node& fallback) {
 
 Value Elaborator::shortCircuit(Operator op, const Value& left, FunctionRef<Value()> right) {
   if (op == Operator::Coalesce)
-    return choose(isUndefined(left), right, [&] { return left.ifDefined(); });
+    return choose(numbers.isUndefined(left), right, [&] { return left.ifDefined(); });
   const auto keepLeft = [&] {
     const bool isBool = left.is(Kind::Runtime) && left.numeric == Numeric::Bool;
     if (isBool) return Value::boolean(op == Operator::Or);
-    return op == Operator::Or ? left.ifDefined() : left;
+    if (op == Operator::Or) return left.ifDefined();
+    // An object is falsy only where it was read out of range.
+    return left.isAggregate() ? Value{.kind = Kind::Boolean, .doubts = kMayBeUndefined} : left;
   };
   const Value truthy = numbers.truth(left);
   return op == Operator::And ? choose(truthy, right, keepLeft) : choose(truthy, keepLeft, right);
@@ -242,7 +250,10 @@ Value Elaborator::assignment(const Node& node) {
   const Value operand = expression(*node.b);
   at(node);
   const Value updated = store(operate(node.op, old, operand));
-  return node.kind == Syntax::Postfix ? old : updated;
+  if (node.kind != Syntax::Postfix) return updated;
+  const bool mayBeBool =
+      old.is(Kind::Boolean) || old.type == kBool || (old.doubts & kMayBeBool) != 0;
+  return mayBeBool ? numbers.unary(Operator::Add, old) : old;
 }
 
 void Elaborator::bind(const Node& pattern, const Value& value, Binding binding) {
@@ -295,7 +306,7 @@ void Elaborator::bindItem(const Node& item, FunctionRef<Value()> source, Binding
   at(item);
   // Null takes no default, and the normaliser's Hole is undefined again.
   if (hasDefault && item.b->kind != Syntax::Hole &&
-      (value.sameAs({}) || (value.doubts & kMayBeUndefined) != 0))
+      (value.sameAs({}) || value.is(Kind::Unusable) || (value.doubts & kMayBeUndefined) != 0))
     value = orElse(value, *item.b);
   if (target.node->kind == Syntax::Member || target.node->kind == Syntax::Index)
     write(target, value);

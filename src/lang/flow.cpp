@@ -17,6 +17,7 @@ Value unmergeable(std::span<const Value> values) {
   const Value maybeUndefined = Value::unusable(Value::Reason::MaybeUndefined);
   const Value aliased = Value::unusable(Value::Reason::Aliased);
   for (const Value& value : values) {
+    if (value.sameAs(Value::unusable(Value::Reason::Undeclared))) return value;
     if (value.is(Value::Kind::Undefined) || value.sameAs(maybeUndefined)) return maybeUndefined;
     if (value.is(Value::Kind::Unusable) && value.id == aliased.id) return aliased;
   }

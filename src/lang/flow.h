@@ -164,7 +164,7 @@ private:
   void eachAlias(Variable variable, FunctionRef<Walk(Variable from, Variable to, Side)> visit);
   Value mergeAggregates(const Merge& merge, std::span<const Value> sources, int depth);
   void carryAggregate(Loop& loop, Variable variable);
-  void refillHeads(const Loop& loop, Variable firstInside, size_t firstStep);
+  void refillHeads(Loop& loop, Variable firstInside, size_t firstStep);
 
   Emitter& out_;
   Numbers& numbers_;

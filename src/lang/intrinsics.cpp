@@ -201,13 +201,17 @@ Value callbackOf(const Call& call) {
 }
 
 // Number's tests do not convert their argument.
-bool isNoNumber(const Value& value) {
+bool isNoNumber(const Call& call) {
+  const Value& value = call[0];
+  if ((value.doubts & kMayBeBool) != 0)
+    call.in.out.fail(
+        {"This is a bool on some paths and a number on others. Make it a number with Number(v)."});
   return value.is(Kind::Boolean) || value.type == kBool ||
          (value.type.isLong() && !value.hasLanes());
 }
 
 Value isFinite(const Call& call) {
-  if (isNoNumber(call[0])) return Value::boolean(false);
+  if (isNoNumber(call)) return Value::boolean(false);
   if (call[0].isKnownNumber()) return Value::boolean(std::isfinite(call[0].number));
   Numbers& numbers = call.in.numbers;
   const Value nan = call.apply(Op::IsNaN, {call[0]});
@@ -216,6 +220,7 @@ Value isFinite(const Call& call) {
 }
 
 Value isInteger(const Call& call) {
+  if (isNoNumber(call)) return Value::boolean(false);
   Numbers& numbers = call.in.numbers;
   const Value truncated = call.apply(Op::Trunc, {call[0]});
   // Infinity less itself is NaN, which only a device's floats may get wrong.
@@ -446,7 +451,16 @@ Value Elaborator::method(std::string_view name, Arguments arguments) {
       (arguments[0].hasLanes() || arguments[0].is(Kind::List))) {
     std::vector<Value> padded(arguments.begin(), arguments.end());
     padded.resize(takesTwo ? 3 : 2);
-    padded.back() = padded.back().ifDefined();
+    const double count = member(arguments[0], "length").number;
+    if (name == "reduce") {
+      if (count == 0 && arguments.size() < 3)
+        return out.fail({"An empty list has nothing to reduce. Give reduce a first value."});
+      padded[2] = list({&padded[2], arguments.size() < 3 ? 0U : 1U});
+    } else if (name == "with") {
+      numbers.index(padded[1]); // Checks its type.
+      if (padded[1].number < -count || padded[1].number >= count)
+        return out.fail({"This index is out of range. Use one below ", count, "."});
+    }
     const Value result = rule(name == "with" ? "replace" : name, padded);
     const bool makesVector = arguments[0].hasLanes() && result.is(Kind::List) && name != "reduce";
     return makesVector ? vector({*this, itemsOf(result), 0}) : result;

@@ -81,7 +81,16 @@ Value Elaborator::element(const Value& object, const Value& index) {
   const Id length = out.constant(kU32, static_cast<double>(items.size()));
   if (out.isTrusted || item.is(Kind::Unusable)) return item;
   item.doubts |= kMayBeUndefined;
-  item.read = out.op(Op::Le, length, out.bitcast(kU32, place));
+  Id isAbsent = out.op(Op::Le, length, out.bitcast(kU32, place));
+  // The items may have been read out of range themselves.
+  for (uint32_t i = 0; i < items.size(); ++i) {
+    if ((items[i].doubts & kMayBeUndefined) == 0) continue;
+    if (items[i].read == kNoId) return item;
+    const Id isOwn = out.op(Op::Eq, place, out.constant(kI32, i));
+    isAbsent =
+        out.op(Op::Select, isOwn, numbers.narrow(numbers.isUndefined(items[i]), kBool), isAbsent);
+  }
+  item.read = isAbsent;
   return item;
 }
 

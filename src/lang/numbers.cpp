@@ -323,7 +323,7 @@ Value Numbers::toNumber(const Value& value) {
 Value Numbers::round(Op op, const Value& value) {
   if (value.numeric >= Double) return runtime(out_.op(op, value.id));
   if (value.numeric == Bool) return unary(Operator::Add, value);
-  if (isInteger(value)) return value;
+  if (isInteger(value)) return value.isKnownNumber() ? value : runtime(value.id, value.numeric);
   return runtime(out_.cast(Op::Convert, Scalar::Number, out_.op(op, value.id)),
                  value.isVector() ? WholeFloat : Whole);
 }
@@ -435,12 +435,26 @@ Value Numbers::select(Id condition, const Value& a, const Value& b) {
                  form->doubts);
 }
 
+Value Numbers::isUndefined(const Value& value) {
+  if (value.is(Value::Kind::Unusable)) return out_.reject(value, {});
+  if ((value.doubts & kMayBeUndefined) == 0)
+    return Value::boolean(value.is(Value::Kind::Undefined));
+  if (value.read == kNoId)
+    return out_.fail({"This is undefined in JavaScript if an index was out of range, and 0 here. A "
+                      "branch or a loop has since hidden which. Test it where it is read, as in "
+                      "x[i] ?? 0."});
+  const Instr read = out_[value.read];
+  if (read.op != Op::Load) return runtime(value.read);
+  const Id length = out_.bitcast(kU32, out_.lengthOf(read.imm));
+  return runtime(out_.op(Op::Le, length, out_.bitcast(kU32, read.args[0])));
+}
+
 Value Numbers::truth(const Value& value) {
   if (value.is(Value::Kind::Unusable) || value.hasLanes() || value.is(Value::Kind::Text))
     return truth(out_.reject(value, "A condition must be a bool or a number"));
   if (value.isKnownNumber()) return Value::boolean(encode(Scalar::Bool, value.number) != 0);
   if (value.is(Value::Kind::String)) return Value::boolean(!value.node->text.empty());
-  if (!value.is(Value::Kind::Runtime)) return Value::boolean(!value.is(Value::Kind::Undefined));
+  if (!value.is(Value::Kind::Runtime)) return unary(Operator::Not, isUndefined(value));
   if (value.numeric == Bool) return value;
   // NaN is falsy too.
   if (!isExact(value.numeric) && !value.type.isLong())

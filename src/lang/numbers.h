@@ -49,6 +49,8 @@ public:
 
   // A Boolean, or a run-time bool.
   Value truth(const Value& value);
+  // Whether JavaScript would have `undefined` or `null` here.
+  Value isUndefined(const Value& value);
   // `g.i32(value)` and the like, which saturate.
   Value convert(const Value& value, Type to);
   // What storing `value` in an array of `element` writes, as the widened type.

@@ -181,7 +181,11 @@ void Elaborator::switchCases(const Node& node, const Value& value) {
   for (const Node* clause = node.b; clause != nullptr; clause = clause->next) {
     hasDefault |= clause->a == nullptr;
     // As in JavaScript, a case is evaluated only if none before it has matched.
-    const auto test = [&] { return operate(Operator::Eq, value, expression(*clause->a)); };
+    const auto test = [&] {
+      const Value label = expression(*clause->a);
+      return label.sameAs({}) && value.doubts != 0 ? numbers.isUndefined(value)
+                                                   : operate(Operator::Eq, value, label);
+    };
     const auto no = [] { return Value::boolean(false); };
     if (clause->a == nullptr) matches.push_back(no());
     else
