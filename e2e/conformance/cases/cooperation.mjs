@@ -33,7 +33,10 @@ const total = (values) => values.reduce((a, b) => a + b);
 const GROUP_OPS = ['Sum', 'Min', 'Max', 'InclusiveSum', 'ExclusiveSum'].map((op) => `group${op}`);
 
 const divergent = (text) =>
-  refused(/thread/, `({ x, y }, g) => {\nconst tile = g.shared(g.i32, 4);\n${text} // refused\n}`);
+  refused(
+    /needs every thread of the workgroup/,
+    `({ x, y }, g) => {\nconst tile = g.shared(g.i32, 4);\n${text} // refused\n}`,
+  );
 
 export default {
   'a shared array reverses a workgroup': together(
@@ -55,6 +58,60 @@ export default {
       y[g.id] = tile[g.local - 1];
     },
     fromGroup((values, g) => (g.local > 2 && g.local < 7 ? values[g.local - 1] : 0)),
+  ),
+  'a shared array in a loop starts at zero in each round': [
+    together(
+      64,
+      ({ x, y }, g) => {
+        const sumOf = (v) => {
+          const sum = g.shared(g.i32, 1);
+          g.atomicAdd(sum, 0, v);
+          g.barrier();
+          return sum[0];
+        };
+        y[g.id] = 0;
+        for (let i = 1; i < 4; i++) y[g.id] += sumOf(i * x[g.id]);
+      },
+      fromGroup((values) => 6 * total(values)),
+    ),
+    together(
+      8,
+      ({ x, y }, g) => {
+        let sum = 0;
+        for (let i = 0; i < 3; i++) {
+          // It is longer than the workgroup.
+          const tile = g.shared(g.struct({ n: g.u8, v: g.vec(g.f32, 2) }), 20);
+          const cell = tile[g.local + 12];
+          cell.n += x[g.id];
+          cell.v = cell.v.add(1);
+          g.barrier();
+          sum += tile[19 - g.local].n + g.i32(tile[19].v.y);
+        }
+        y[g.id] = sum;
+      },
+      fromGroup((values, g) => 3 * (values[7 - g.local] + 1)),
+    ),
+  ],
+  'a barrier orders two stores': [
+    ({ x, y }, g) => {
+      y[g.id] = -1;
+      g.barrier();
+      y[g.id ^ 63] = x[g.id];
+    },
+    ({ x, y }, g) => {
+      const tile = g.shared(g.i32, 64);
+      tile[g.local] = -1;
+      g.barrier();
+      tile[g.local ^ 63] = x[g.id];
+      g.barrier();
+      y[g.id] = tile[g.local];
+    },
+  ].map((body) =>
+    together(
+      64,
+      body,
+      fromGroup((values, g) => values[g.local ^ 63]),
+    ),
   ),
   'a shared array of vec3': together(
     5,

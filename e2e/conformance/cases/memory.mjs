@@ -20,6 +20,30 @@ export default {
       y[4] = -1;
     },
   },
+  'a negative constant index': [
+    {
+      signature: { y: output(f32) },
+      args: { y: 2 },
+      size: { threads: 1 },
+      body({ y }) {
+        for (const i of [-1, 0, 1]) y[i] = y[i - 1] + 1;
+      },
+    },
+    {
+      signature: { y: inout(i32) },
+      args: { y: [1, 2] },
+      size: { threads: 1 },
+      body({ y }, g) {
+        const [own, tile] = [g.array(g.i32, 2), g.shared(g.i32, 2)];
+        own[y[0]] = tile[y[0]] = 3;
+        own[-1] = tile[-1] = 5;
+        y[0] = g.atomicAdd(y, -1, 7) + own[-1] + tile[-2] + own[y[0]] + tile[y[0]];
+      },
+      reference({ y }) {
+        y[0] = 6;
+      },
+    },
+  ],
   'arrays that are shorter than the launch': {
     signature: { x: input(f32), y: output(f32), z: output(f32) },
     args: { x: [1, 2, 3], y: 300, z: 5 },

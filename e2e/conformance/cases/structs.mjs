@@ -8,6 +8,7 @@ import {
   i64,
   inout,
   input,
+  kernel,
   output,
   struct,
   u8,
@@ -153,6 +154,22 @@ const onParticles = (f, rest) =>
     ...rest,
   }));
 const refused = (words, f) => onParticles(f, { refused: words });
+
+/** Runs `body` on two arrays, and then on one that is both `a` and `b`. */
+const aliased = (body) => ({
+  async inspect(gpu) {
+    const both = kernel({ a: inout(Particle), b: inout(Particle) }, body);
+    const [a, b, same] = range(3, () => gpu.array(particles(1), { type: Particle }));
+    gpu.run(both, { a, b }, { threads: 1 });
+    gpu.run(both, { a: same, b: same }, { threads: 1 });
+    const actual = { a: await a.read(), b: await b.read(), same: await same.read() };
+    for (const array of [a, b, same]) array.dispose();
+    const expected = { a: particles(1), b: particles(1), same: particles(1) };
+    body(expected);
+    body({ a: expected.same, b: expected.same });
+    return compare(actual, expected).wrong;
+  },
+});
 const REPLACED = 'may have been replaced';
 
 export default {
@@ -270,7 +287,23 @@ export default {
     return p[i + 3].at.y;
   }),
 
-  'references are compared': refused('are one object', ({ p, i, j }) => (p[i] === p[j] ? 1 : 2)),
+  'references are compared': [
+    ({ p, i, j }) => (p[i] === p[j] ? 1 : 2),
+    ({ q, i, j }) => (q[i] === q[j] ? 1 : 2),
+    ({ q, i, j }) => (q[i].at !== q[j].at ? 1 : 2),
+  ].flatMap((f) => refused('are one object', f)),
+  'one array as two parameters': [
+    ({ a, b }) => {
+      const [p, q] = [a[0], b[0]];
+      p.mass += 1;
+      q.mass += 1;
+    },
+    ({ a, b }) => {
+      const { at } = a[1];
+      b[1].at.x = 7;
+      a[2].at.y = at.x;
+    },
+  ].map(aliased),
   'two references, one changed': onParticles(({ p, i, j }) => {
     const [a, b] = [p[i], p[j]];
     a.mass += 10;
