@@ -7,20 +7,24 @@ import { isFloat, isLong, SCALARS, saturate, wrap } from './scalars.mjs';
 //
 //   gives      'word' (an integer of 32 bits, or a bool), 'long', 'float', or 'own' for the kind
 //              of its operands; or a function of that kind
-//   refuses    the kinds of operand for which it must not compile, and 'vector'
+//   refuses    the kinds of operand for which it must not compile, and 'vector', each with
+//              words of the message
 //   only       the one kind that this row is about
 //   ulps       the error allowed in a float
 //   isPlain    whether NaN, infinities and subnormals are the device's
 //   isExact    whether it names the type of its result, so that halves do not round it
 //   formula    what to run as JavaScript, if not the text
-const family = (texts, traits) => texts.map((text) => ({ text, refuses: [], ulps: 0, ...traits }));
+const family = (texts, traits) => texts.map((text) => ({ text, refuses: {}, ulps: 0, ...traits }));
 const calls = (owner, names, operands = 'a') =>
   names.split(' ').map((name) => `${owner}.${name}(${operands})`);
 const infix = (operators) => operators.split(' ').map((operator) => `a ${operator} b`);
 
 const longOr = (other) => (kind) => (kind === 'long' ? kind : other);
 const WORDS = { gives: 'word' };
-const TESTS = { gives: 'word', refuses: ['vector'] };
+const NO_VECTORS = { vector: /A condition must be|Vectors cannot be compared/ };
+const NO_FLOATS = { float: /takes integers, but was given a float/ };
+const NO_FRACTIONS = { float: /A float cannot become i64/ };
+const TESTS = { gives: 'word', refuses: NO_VECTORS };
 const OWN = { gives: 'own' };
 const PLAIN = { gives: 'own', isPlain: true, ulps: 1 };
 
@@ -60,7 +64,7 @@ export const ARITHMETIC = [
   ...family(calls('Math', 'abs sign'), OWN),
   ...family([...calls('Math', 'min max', 'a, b'), 'g.clamp(a, b, a)'], OWN),
   ...family(calls('Math', 'floor ceil trunc round'), OWN),
-  ...family([...infix('&& ||'), 'a ? b : a'], { ...OWN, refuses: ['vector'] }),
+  ...family([...infix('&& ||'), 'a ? b : a'], { ...OWN, refuses: NO_VECTORS }),
   ...family(infix('< <= > >= === !=='), { ...TESTS, isPlain: true }),
   ...family(['!a', 'g.bool(a)', ...calls('g', 'isNaN isInf')], TESTS),
   ...family(calls('Number', 'isNaN isFinite isInteger'), TESTS),
@@ -70,17 +74,17 @@ export const BITS = [
   ...family([...infix('& | ^'), '~a'], { gives: longOr('word') }),
   ...family(['a << b'], { gives: longOr('word'), formula: (a, b) => a << count(b) }),
   ...family(['a >> b'], { gives: longOr('word'), formula: (a, b) => a >> count(b) }),
-  ...family(['a >>> b', 'a | 0'], { ...WORDS, refuses: ['long'] }),
+  ...family(['a >>> b', 'a | 0'], { ...WORDS, refuses: { long: /has no >>> or/ } }),
   ...ofWords(['Math.imul(a, b)', 'Math.clz32(a)']),
   ...family([...calls('g', 'addSat subSat mulHi', 'a, b'), 'g.reverseBits(a)'], {
     ...OWN,
-    refuses: ['float'],
+    refuses: NO_FLOATS,
   }),
   ...family(calls('g', 'popcount leadingZeros trailingZeros findFirstSet'), {
     ...WORDS,
-    refuses: ['float'],
+    refuses: NO_FLOATS,
   }),
-  ...ofWords(calls('g', 'dot4I8 dot4U8', 'a, b'), { refuses: ['float'] }),
+  ...ofWords(calls('g', 'dot4I8 dot4U8', 'a, b'), { refuses: NO_FLOATS }),
 ];
 
 export const kindOf = (type) => (isLong(type) ? 'long' : isFloat(type) ? 'float' : 'word');
@@ -90,21 +94,21 @@ export const CONVERSIONS = [
     family([`g.${type}(a)`], { gives: kindOf(type), isExact: true }),
   ),
   ...family(['Number(a)'], {
-    refuses: ['vector'],
+    refuses: { vector: /Number takes one number/ },
     gives: (kind) => (kind === 'long' ? 'word' : kind),
   }),
-  ...family(['BigInt(a)'], { gives: 'long', refuses: ['float'] }),
+  ...family(['BigInt(a)'], { gives: 'long', refuses: NO_FRACTIONS }),
   ...[1, 7, 32, 33, 64].flatMap((n) =>
     family(calls('BigInt', 'asIntN asUintN', `${n}, BigInt(a)`), {
       gives: 'long',
-      refuses: ['float'],
+      refuses: NO_FRACTIONS,
     }),
   ),
   ...ofFloats(0, calls('Math', 'fround f16round')),
   // The bits of a NaN are not promised, so a code is judged by the number that it stands for.
   ...['F16', 'E4m3', 'E5m2'].flatMap((name) => [
     ...ofFloats(0, [`g.unpack${name}(g.pack${name}(a))`]),
-    ...ofWords([`g.unpack${name}(a)`], { gives: 'float', refuses: ['float'], isExact: true }),
+    ...ofWords([`g.unpack${name}(a)`], { gives: 'float', refuses: NO_FLOATS, isExact: true }),
   ]),
 ];
 

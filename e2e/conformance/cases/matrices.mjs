@@ -251,7 +251,7 @@ export default {
   ),
   'what is refused': [
     misuse(/8, 16 or 32/, 'g.matrixFill(g.leftMatrix(g.f32, 8, 12), 0);'),
-    misuse(/f16|f32/, 'g.matrixFill(g.leftMatrix(g.i32, 8, 8), 0);'),
+    misuse(/A matrix holds/, 'g.matrixFill(g.leftMatrix(g.i32, 8, 8), 0);'),
     misuse(/left m × k/, 'g.matrixMultiplyAdd(right, left, result);'),
     misuse(
       /left m × k/,
@@ -262,12 +262,12 @@ export default {
     misuse(/array of floats/, 'g.matrixLoad(type, g.array(g.f32, 64), 0, 8);'),
     misuse(/overlap/, 'g.matrixStore(result, z, 0, 7);'),
     misuse(/compile time/, 'g.matrixStore(result, z, 0, 8, x[0] > 0);'),
-    misuse(/./, 'z[0] = result;'),
-    misuse(/./, 'z[0] = result[0];'),
-    misuse(/lanes|subgroup/, 'if (g.lane < 2) g.matrixStore(result, z, 0, 8);'),
-    misuse(/lanes|subgroup/, 'g.matrixStore(result, z, g.local, 8);'),
-    misuse(/lanes|subgroup/, 'g.matrixStore(g.matrixFill(type, g.lane), z, 0, 8);'),
-    misuse(/lanes|subgroup/, 'g.matrixStore(g.lane ? result : g.matrixFill(type, 1), z, 0, 8);'),
+    misuse(/A number is needed/, 'z[0] = result;'),
+    misuse(/have elements/, 'z[0] = result[0];'),
+    misuse(/needs every lane/, 'if (g.lane < 2) g.matrixStore(result, z, 0, 8);'),
+    misuse(/needs every lane/, 'g.matrixStore(result, z, g.local, 8);'),
+    misuse(/needs every lane/, 'g.matrixStore(g.matrixFill(type, g.lane), z, 0, 8);'),
+    misuse(/needs every lane/, 'g.matrixStore(g.lane ? result : g.matrixFill(type, 1), z, 0, 8);'),
     refused(
       /multiple of 32/,
       ({ z }, g) => {

@@ -116,9 +116,9 @@ async function check(gpu, subject, ops, ...rest) {
 function walk(type, all, { isHalf = false, hasLiterals = false } = {}) {
   const subject = { type, isHalf };
   const traits = [kindOf(type), type.scalar, type.lanes > 1 && 'vector'];
-  const has = (list = []) => list.some((trait) => traits.includes(trait));
-  const refused = all.filter((op) => has(op.refuses));
-  const ops = all.filter((op) => !has(op.refuses) && has([op.only ?? type.scalar]));
+  const refusalOf = (op) => traits.map((trait) => op.refuses[trait]).find(Boolean);
+  const refused = all.filter(refusalOf);
+  const ops = all.filter((op) => !refusalOf(op) && traits.includes(op.only ?? type.scalar));
   const edges = edgesOf(type);
   const load = (array) => (isHalf ? `g.f16(${array}[g.id])` : `${array}[g.id]`);
   const loads = { a: load('x'), b: load('y') };
@@ -141,7 +141,8 @@ function walk(type, all, { isHalf = false, hasLiterals = false } = {}) {
     const wrong = [];
     for (const op of refused) {
       const outcome = await run(gpu, subject, [op], [{ ...loads, rows: [] }], rows).catch((e) => e);
-      if (outcome.code !== 'compile') wrong.push(`${op.text} is not refused. ${outcome}`);
+      if (outcome.code !== 'compile' || !refusalOf(op).test(outcome.message))
+        wrong.push(`${op.text} is not refused with ${refusalOf(op)}. ${outcome}`);
     }
     return wrong;
   };

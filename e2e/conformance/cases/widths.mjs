@@ -28,7 +28,7 @@ const nearTies = (type) =>
     ),
   );
 
-const refused = (...texts) => ({
+const refused = (words, ...texts) => ({
   async inspect(gpu) {
     const y = gpu.zeros(f32, 1);
     const signature = { s: i64, u: u64, n: i32, v: f32, y: output(f32) };
@@ -38,7 +38,8 @@ const refused = (...texts) => ({
         gpu.run(kernel(signature, body), { s: 1n, u: 1n, n: 1, v: 1, y });
         return `${text} is not refused`;
       } catch (error) {
-        return error.code === 'compile' ? [] : `${text}: ${error.message}`;
+        const isRight = error.code === 'compile' && error.message.split('\n')[0].includes(words);
+        return isRight ? [] : `${text}: ${error.message}`;
       }
     });
   },
@@ -149,11 +150,23 @@ export default {
     },
     { formula: (a) => (a << 32n) | (wrap(u64, a) >> 32n) },
   ),
-  'what has no one meaning is refused': refused(
-    ...['s / n', 'n / s', 's === n', 's === v', 's < u', 's / u', 'u % s', 'u < -1n', 'BigInt(v)'],
-    ...['g.bitcast(g.f32, s)', 'g.bitcast(g.i64, n)', 'g.bitcast(g.f16, n)', 'g.bitcast(g.u8, n)'],
-    ...['g.bitcast(g.u32, g.f16(v))', 'BigInt.asIntN(65, s)', 'BigInt.asIntN(n, s)'],
-  ),
+  'what has no one meaning is refused': [
+    refused('is divided with a number', 's / n', 'n / s'),
+    refused('never equals a number', 's === n', 's === v'),
+    refused('A u64 meets a number that may be negative', 's < u', 's / u', 'u % s', 'u < -1n'),
+    refused('A float cannot become i64', 'BigInt(v)'),
+    refused(
+      'g.bitcast keeps the size',
+      ...[
+        'g.bitcast(g.f32, s)',
+        'g.bitcast(g.i64, n)',
+        'g.bitcast(g.f16, n)',
+        'g.bitcast(g.u8, n)',
+      ],
+      'g.bitcast(g.u32, g.f16(v))',
+    ),
+    refused('The number of bits must be', 'BigInt.asIntN(65, s)', 'BigInt.asIntN(n, s)'),
+  ],
 
   'a small difference of large integers is exact as a float': [
     (a, b) => a - b,
@@ -162,7 +175,7 @@ export default {
     (a, b) => (a - b) * (a - b),
     (a, b) => (a > b ? a - b : b - a),
   ].flatMap((f) => [i32, u32].map((type) => typed(type, f32, pairs([MAX, MAX - 1, MAX - 3]), f))),
-  'saturation and high words of mixed signs are right or refused': [
+  'saturation and high words of mixed signs are refused': [
     [(a, b, g) => g.addSat(a, b), (a, b) => Math.min(a + b, 2 ** 32 - 1)],
     [(a, b, g) => g.mulHi(a, b), (a, b) => (BigInt(a) * BigInt(b)) >> 32n],
   ].map(([f, formula]) =>
