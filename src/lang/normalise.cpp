@@ -41,6 +41,16 @@ void become(Node& node, Syntax kind, Node* a = nullptr, Node* b = nullptr) {
   node = {.kind = kind, .text = node.text, .a = a, .b = b, .next = node.next};
 }
 
+// `v || (v = e)` is how older targets spell `v ||= e`, after which `v` is known to be defined.
+void orAssignment(Node& node) {
+  const Node& right = *node.b;
+  if (!isVariable(*node.a) || !setsVariable(right) || right.op != Operator::None ||
+      right.a->declaration != node.a->declaration)
+    return;
+  node.kind = Syntax::Assign;
+  node.b = right.b;
+}
+
 class Normaliser {
 public:
   explicit Normaliser(Ast& ast) : ast_(ast) {}
@@ -58,6 +68,7 @@ public:
       if (node.op == Operator::TypeOf) return unsupported(" typeof", node.text.data());
       if (node.kind == Syntax::Return && node.parentScope->kind == Syntax::Block) leaveBody(node);
       if (node.kind == Syntax::Call) slice(node);
+      if (node.kind == Syntax::Binary && node.op == Operator::Or) orAssignment(node);
       if (setsVariable(node) && node.a->declaration->mayBeAbsent) allowAbsence(*node.b);
     }
     return {};

@@ -37,6 +37,11 @@ export default {
       v ??= 9;
       return v ?? 8;
     },
+    (x, i) => {
+      let v = x[i];
+      v || (v = 9);
+      return v ?? 8;
+    },
   ].flatMap(ofNumbers),
   'a test for undefined sees a read out of range': [
     (x, i) => (x[i] === undefined ? 9 : x[i]),
