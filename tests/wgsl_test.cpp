@@ -72,6 +72,10 @@ TEST(Wgsl, ChangesNamesThatItCannotUse) {
 TEST(Wgsl, BarriersOrderAllMemoryThatThreadsExchange) {
   expectProperties({
       {"y[g.id] = a; g.barrier(); y[g.id + 256] = y[g.id ^ 1];", {"storageBarrier()"}},
+      {"y[g.id] = 0; g.barrier(); y[g.id ^ 1] = a;", {"storageBarrier()"}},
+      {"const s = g.shared(g.f32, 256); s[g.local] = 0; g.storageBarrier(); s[g.local ^ 1] = a;"
+       "y[g.id] = s[g.local ^ 1];",
+       {"workgroupBarrier()"}},
       {"const s = g.shared(g.f32, 256); s[g.local] = a; g.storageBarrier(); y[g.id] = s[0];",
        {"workgroupBarrier()"}},
       {"const s = g.shared(g.f32, 256); s[g.local] = y[g.id]; g.barrier(); y[g.id] = s[0];",
