@@ -241,12 +241,16 @@ Value Elaborator::assignment(const Node& node) {
   };
   if (node.op == Operator::None) return store(expression(*node.b));
   const Value old = read(target);
-  // After `v ??= 1` or `v ||= 1` it is not undefined.
-  if (old.doubts != 0 && node.a->kind == Syntax::Name && shortCircuits(node.op) &&
-      node.op != Operator::And)
-    write(target, old.ifDefined());
-  if (shortCircuits(node.op))
-    return shortCircuit(node.op, old, [&] { return store(expression(*node.b)); });
+  if (shortCircuits(node.op)) {
+    // After `v ??= 1` or `v ||= 1` it is not undefined, though the right side may see it so.
+    const bool defines =
+        old.doubts != 0 && node.a->kind == Syntax::Name && node.op != Operator::And;
+    if (defines) store(old.ifDefined());
+    return shortCircuit(node.op, old, [&] {
+      if (defines) store(old);
+      return store(expression(*node.b));
+    });
+  }
   const Value operand = expression(*node.b);
   at(node);
   const Value updated = store(operate(node.op, old, operand));

@@ -34,7 +34,7 @@ export default {
     (x, i) => (x[-1] ?? 5) + (x[3] ?? 6) + (x[1] ?? i),
     (x, i) => {
       let v = x[i];
-      v ??= 9;
+      v ??= v === undefined ? 9 : 7;
       return v ?? 8;
     },
     (x, i) => {
