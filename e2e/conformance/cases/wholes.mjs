@@ -170,7 +170,7 @@ export default {
   }),
   'a zero has its sign': only(
     pairs([0, 3, -3]),
-    (a, b) => Math.sign(Math.round(Math.atan2(-a, -1))) + 3 * Math.sign(1 / (a * b)) | 0,
+    (a, b) => (Math.sign(Math.round(Math.atan2(-a, -1))) + 3 * Math.sign(1 / (a * b))) | 0,
   ),
   'lanes of two types': pointwise([u32, i32], i32, pairs(UINTS, [MIN, 7]), (a, b, g) => {
     const both = g.vec(a, b).mul(g.vec(73856093, 3)).rem(1000003);

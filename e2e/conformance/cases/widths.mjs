@@ -46,6 +46,10 @@ const refused = (words, ...texts) => ({
 });
 
 const exactPower = (a, b) => BigInt(a) ** BigInt(b);
+// JavaScript leaves open how a power that no double holds is rounded.
+const POWERS = pairs([0, 1, -1, 2, 3, -7, 10, 46341, MAX, MIN], range(70)).filter(
+  ([a, b]) => Math.abs(a ** b) <= 2 ** 53 || (a === 2 && b < 64),
+);
 
 export default {
   'random 64-bit quotients': [i64, u64].map((type) =>
@@ -196,11 +200,7 @@ export default {
   'a rounded power of integers is exact in its low bits': [
     (a, b) => (a ** b) | 0,
     (a, b) => Math.round(Math.pow(a, b)),
-  ].map((f) =>
-    typed(i32, i32, pairs([0, 1, -1, 2, 3, -7, 10, 46341, MAX, MIN], range(70)), f, {
-      formula: exactPower,
-    }),
-  ),
+  ].map((f) => typed(i32, i32, POWERS, f, { formula: exactPower })),
   'a rounded power with a negative exponent': pointwise(
     i32,
     i32,

@@ -14,9 +14,11 @@ const long = (i) => (BigInt(scramble(i)) << 32n) + BigInt(scramble(-i) >>> 0);
 const small = (i) => ((scramble(i) >>> 9) % 17) - 8;
 const factor = (i) => (i % 13 === 5 ? [2, -0.5][i & 1] : Math.sign(scramble(i)));
 const odd = (f, one) => [f, (i) => f(i) | one];
+// Products pass 2 ** 32 in 32 lanes, and stay below 2 ** 53, where their order would matter.
+const wholeFactor = (i) => (i % 128 < 32 && i % 4 === 1 ? 91 : 1);
 const TERMS_AND_FACTORS = {
-  i32: odd(scramble, 1),
-  u32: [(i) => scramble(i) >>> 0, (i) => (scramble(i) | 1) >>> 0],
+  i32: [scramble, (i) => Math.sign(scramble(i)) * wholeFactor(i)],
+  u32: [(i) => scramble(i) >>> 0, wholeFactor],
   i64: odd(long, 1n),
   u64: odd((i) => BigInt.asUintN(64, long(i)), 1n),
   f32: [small, factor],
