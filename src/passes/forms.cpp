@@ -168,15 +168,37 @@ bool Forms::isLeaf(Id id, Filter filter) const {
          op == Op::Rem || op == Op::Pow || op == Op::Convert;
 }
 
+// Whether the value is the same wherever the Var is set.
+bool Forms::isInvariant(Id id, Id variable, int depth) const {
+  const Instr& instr = function_[id];
+  if (id < variable || instr.op == Op::Const || instr.op == Op::Launch) return true;
+  return depth < 4 && instr.info().effect == Effect::Pure &&
+         std::ranges::all_of(instr.operands(),
+                             [&](Id operand) { return isInvariant(operand, variable, depth + 1); });
+}
+
+// Whether the Var only moves by fixed steps, as in `t += 0.1`.
+bool Forms::isCounter(Id variable) const {
+  for (Id set = nextSet_[variable]; set != kNoId; set = nextSet_[set]) {
+    const Instr& step = function_[function_[set].args[1]];
+    if (step.op != Op::Add && step.op != Op::Sub) return false;
+    const Instr& from = function_[step.args[0]];
+    if (from.op != Op::Get || from.args[0] != variable || !isInvariant(step.args[1], variable))
+      return false;
+  }
+  return true;
+}
+
 // How many ops lie between the Number and its leaves. Over `most` if the filter cannot bound their
 // error, or would save nothing.
 uint32_t Forms::stepsOf(Id id, uint32_t most, Filter filter) const {
   const Instr& instr = function_[id];
   if (isLeaf(id, filter)) {
     if (filter == Filter::Wholes) return holderOf({rangeOf(id)}, false) == kNumber ? most + 1 : 0;
-    // A loop's fraction is made exact for what is rounded, but not for a mere comparison.
+    // A loop's fraction is made exact for what is rounded, but for a mere comparison only if it
+    // counts the rounds.
     const bool isNarrow = instr.op == Op::Get && rangeOf(id).mayBeFraction &&
-                          (needs_[instr.args[0]] & ~kNeedsSingle) == 0;
+                          (needs_[instr.args[0]] & ~kNeedsSingle) == 0 && !isCounter(instr.args[0]);
     return isNarrow && most <= kMaxComparedSteps ? most + 1 : 0;
   }
   const bool isRoot = !keepsOrder(instr.op) && instr.args[1] == kNoId;

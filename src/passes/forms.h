@@ -52,6 +52,8 @@ private:
   bool takesSize(Id id) const;
   uint32_t stepsOf(Id id, uint32_t most, Filter filter = Filter::Fractions) const;
   bool filtersWholes(Id user) const;
+  bool isCounter(Id variable) const;
+  bool isInvariant(Id id, Id variable, int depth = 0) const;
 
   void need(Id id, Needs needs);
   void needAs(Id id, Type type, bool onlySize = false);

@@ -271,6 +271,13 @@ private:
     return out_.bitcast(kF32, select(isZero(bits), sign, bits));
   }
 
+  // A Var whose f32 comes from its Number has to keep the sign of a zero there.
+  Id toSet(Id variable, Id value, Type form) {
+    const bool showsSign = form == kNumber && (forms_.needsOf(variable) & kNeedsSingle) != 0 &&
+                           rangeOf(variable).mayBeMinusZero && !forms_.hasOwnSingle(variable);
+    return showsSign ? withZeroSign(value, as(value, form)) : as(value, form);
+  }
+
   Id visitNumber(Id old, const Instr& mapped) {
     const Instr& instr = in_[old];
     const Id a = instr.args[0];
@@ -278,7 +285,7 @@ private:
     const bool needsSingle = (forms_.needsOf(old) & kNeedsSingle) != 0;
     Held& held = held_[old];
     if (instr.op == Op::Var) {
-      if (form != kVoid) held.exact = out_.variable(as(a, form), instr.name());
+      if (form != kVoid) held.exact = out_.variable(toSet(old, a, form), instr.name());
       if (needsSingle && forms_.hasOwnSingle(old))
         held.single = form == kF32 ? held.exact : out_.variable(as(a, kF32), instr.name());
     } else if (instr.op == Op::Get) {
@@ -297,7 +304,7 @@ private:
 
   Id set(Id variable, Id value) {
     const auto [exact, single] = held_[variable];
-    if (exact != kNoId) out_.op(Op::Set, exact, as(value, out_.typeOf(exact)));
+    if (exact != kNoId) out_.op(Op::Set, exact, toSet(variable, value, out_.typeOf(exact)));
     if (single != kNoId && single != exact) out_.op(Op::Set, single, as(value, kF32));
     return kNoId;
   }

@@ -119,7 +119,7 @@ Function vectorise(const Function& function, uint32_t width) {
   }
 
   for (Stream& stream : streams) {
-    if (!stream.isStored) continue;
+    if (!stream.isStream || !stream.isStored) continue;
     for (Id& lane : stream.lanes) lane = out.get(lane);
     for (uint32_t k = 0; k < width; ++k) out.store(stream.firstPart + k, thread, stream.lanes[k]);
   }

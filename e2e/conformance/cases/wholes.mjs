@@ -158,6 +158,21 @@ export default {
       { formula: (a, b) => Math.sqrt(a * a + b * b) },
     ),
   ],
+  'a loop over fractions has as many rounds': only([1, 3, 7, 10, 49], (n) => {
+    let rounds = 0;
+    for (let t = 0; t < n; t += 0.1) rounds += 1;
+    for (let t = 1; t > 0; t -= 1 / n) rounds += 1000;
+    for (let angle = 0; angle < 2 * Math.PI; angle += Math.PI / n) rounds += 100000;
+    return rounds;
+  }),
+  'an index of rounded floats': only(
+    pairs([0.5, -1, 2, 2 ** 32, -(2 ** 32), 1e20, NaN]),
+    (u, v) => {
+      const [a, b] = [Math.floor(u), Math.floor(v)];
+      return ([5, 6, 7][a + b + 1] ?? -1) + 10 * +(a * 3 + 1 < b) + 100 * ((a * 31 + b) & 255);
+    },
+    f32,
+  ),
   'a variable that starts as Infinity': ofWords([1700000050], (t) => {
     let [best, at] = [Infinity, -1];
     for (let i = 0; i < 3; i++) if (t - 20 * i < best) [best, at] = [t - 20 * i, i];
