@@ -1,5 +1,6 @@
 #include "library/call.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "library/map/result.h"
@@ -139,6 +140,21 @@ Kernel Call::specialise() const {
   return kernel;
 }
 
+// A job fills its results and scratch arrays, so an earlier failure must not live on in them: in an
+// `out` that is used again, or from one replay to the next. That is, unless they are inputs too.
+void Call::noteRenewals(const Kernel& kernel) {
+  for (size_t i = 0; i < arguments_.size(); ++i) {
+    if (arguments_[i].array == nullptr) continue;
+    const Buffer* buffer = arguments_[i].array->buffer.get();
+    const auto hasIt = [&](const Argument& it) {
+      return it.array != nullptr && it.array->buffer.get() == buffer;
+    };
+    arguments_[i].isRenewed = std::erase(job_.untouched, buffer) != 0 &&
+                              kernel.parameters[i].role == Parameter::Role::Output &&
+                              std::ranges::count_if(arguments_, hasIt) == 1;
+  }
+}
+
 void Call::launch(LaunchSize size) {
   if (job_.hasFailed()) return;
   Specialisations& kernels = callback_ != nullptr ? callback_->kernels : job_.library.kernels;
@@ -155,6 +171,7 @@ void Call::launch(LaunchSize size) {
     const auto& [array, number] = job_.captured[i];
     arguments_.insert(arguments_.begin(), array.buffer ? Argument(array) : Argument(number));
   }
+  noteRenewals(found->second.kernel);
   Runtime& runtime = job_.library.runtime;
   job_.check(runtime.launch(found->second, arguments_, size));
   job_.require(!runtime.takeLog(), "its function cannot call console.log. Try it in a kernel.",

@@ -70,6 +70,7 @@ private:
   Call& add(const Entry& entry);
   Call& addArray(Kind kind, const char* name, const Array& array);
   Kernel specialise() const;
+  void noteRenewals(const Kernel& kernel);
 
   Job& job_;
   const char* function_;

@@ -48,6 +48,7 @@ Array Job::allocate(Type type, const Shape& shape) {
   Array array = hasFailed() ? Array{} : take(library.runtime.allocate(type, shape));
   array.type = type;
   array.shape = shape;
+  untouched.push_back(array.buffer.get());
   return array;
 }
 
@@ -67,6 +68,7 @@ Array Job::result(Type type, const Shape& shape) {
   require(results.empty() || out == nullptr || outs[0] == nullptr || !out->overlaps(*outs[0]),
           "both results would go to the same elements of one array. Pass two that do not overlap.");
   const bool isFree = out != nullptr && !out->isView && !hasFailed();
+  if (isFree) untouched.push_back(out->buffer.get());
   return results.emplace_back(isFree ? *out : allocate(type, shape));
 }
 

@@ -30,6 +30,8 @@ public:
   Type wanted = kVoid; // The caller's `type`.
   // What the `fn` lists of the caller's function hold now, in the order of its parameters.
   std::vector<Operand> captured;
+  // Those of its results and scratch arrays that no launch has been given yet.
+  std::vector<const Buffer*> untouched;
 
   const DeviceInfo& device() const { return library.runtime.info(); }
   // The size of a workgroup, unless a kernel has its own: a power of two.

@@ -32,6 +32,10 @@ struct Command {
   Extent groups = {};
   bool isIndirect = false; // Then the last buffer gives the groups, and is not bound.
 
+  // As `replaced`, for buffers that several commands fill. Only their failures are forgotten.
+  uint32_t renewed = 0;
+
+  bool renews(size_t buffer) const { return buffer < 32 && (renewed >> buffer & 1) != 0; }
   bool replaces(size_t buffer) const { return buffer < 32 && (replaced >> buffer & 1) != 0; }
   bool writes(size_t buffer) const {
     if (kind != Kind::Dispatch) return kind != Kind::Read && buffer + 1 == buffers.size();

@@ -22,6 +22,7 @@ struct Argument {
   const Array* array = nullptr;
   const double* elsewhere = nullptr;
   std::array<double, kMaxLanes> lanes{};
+  bool isRenewed = false; // What the array held does not matter, nor whether that had failed.
 };
 
 struct LaunchSize {

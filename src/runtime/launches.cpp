@@ -121,7 +121,7 @@ Result<void> Runtime::bind(const Kernel& kernel, Compiled& compiled,
                            std::span<const Argument> arguments, const LaunchSize& size) {
   const Program& program = *compiled.program;
   const uint32_t threads = variant_.isVectorised ? geometry_.elements : volumeOf(geometry_.threads);
-  command_.replaced = 0;
+  command_.replaced = command_.renewed = 0;
   command_.boundWords.clear();
   for (const ArrayBinding& binding : program.arrays) {
     if (binding.parameter == kAlarmParameter) continue; // The queue has it.
@@ -137,6 +137,8 @@ Result<void> Runtime::bind(const Kernel& kernel, Compiled& compiled,
     if (program.usage[binding.parameter].isOverwritten && !array.isView &&
         size.indirect == nullptr && threads >= array.length && command_.buffers.size() < 32)
       command_.replaced |= 1U << command_.buffers.size();
+    if (arguments[binding.parameter].isRenewed && command_.buffers.size() < 32)
+      command_.renewed |= 1U << command_.buffers.size();
     command_.buffers.push_back(array.buffer);
     // WGSL's `arrayLength` counts all that is bound.
     if (program.isRaw)

@@ -51,8 +51,8 @@ void Queue::execute(const Command& command) {
   for (size_t i = 0; i < command.buffers.size(); ++i) {
     Buffer& buffer = *command.buffers[i];
     const uint64_t bytesToClear = std::exchange(buffer.bytesToClear, 0);
-    if (command.replaces(i)) buffer.contents = {};
-    else clear(buffer, 0, bytesToClear);
+    if (command.replaces(i) || command.renews(i)) buffer.contents = {};
+    if (!command.replaces(i)) clear(buffer, 0, bytesToClear);
     provenance.add(provenanceOf(buffer));
   }
 
