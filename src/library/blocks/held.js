@@ -13,3 +13,8 @@ export function held({ holder = null }, value, g, counts = true) {
   if (counts && !allFit) g._raiseAlarm();
   return value;
 }
+
+// A store does not convert a vector of 64-bit integers to other lanes.
+export function narrowed({ y, narrows }, value, g) {
+  return narrows ? g.typeOf(y[0])(value) : value;
+}

@@ -60,12 +60,22 @@ Type totalOf(Job& job, Type type) {
   job.require(!total.isStruct() && total != kBool && total.lanes == type.lanes &&
                   (holdsFractions(total.scalar) || !holdsFractions(type.scalar)),
               "type must have the array's lanes, and for floats be a float too.");
+  // No sum is taken in a type that holds both.
+  job.require(holdsFractions(total.scalar) ||
+                  (type.scalar == Scalar::U64
+                       ? total.scalar == Scalar::U64
+                       : total.scalar != Scalar::U64 || lowest(type.scalar) == 0),
+              "u64 does not mix with other integers that way. Convert the array with map().");
   return job.hasFailed() ? accumulatorOf(type) : total;
 }
 
 bool mayOverflow(Type type, uint32_t count, Type total) {
   return !holdsFractions(type.scalar) &&
          !Range{count * lowest(type.scalar), count * highest(type.scalar)}.fits(total.scalar);
+}
+
+bool narrows(Type state, Type result) {
+  return state.isLong() && state.isVector() && !result.isLong();
 }
 
 void reduceInto(Job& job, const char* reducer, Type state, Array x, Lines lines, const Array& y,
@@ -95,6 +105,7 @@ void reduceInto(Job& job, const char* reducer, Type state, Array x, Lines lines,
                      .constant("lanes", lanes)
                      .constant("loads", loads)
                      .flag("isDouble", state.scalar == Scalar::F64)
+                     .flag("narrows", isLast && narrows(state, y.type))
                      .flag("isFirst", isFirst)
                      .flag("isLast", isLast));
     if (isLast) return;
@@ -124,7 +135,8 @@ Array reduce(Job& job, Reduction reduction, const Array& x, const Axes& axes) {
   // A total of words is taken in 64 bits, unless it is sure to fit 32.
   const bool isProduct = reduction == Reduction::Prod;
   if (type.isWide() && !findsPlace) state = type;
-  else if (isProduct && holdsFractions(type.scalar)) state = state.isWide() ? state : type.loaded();
+  else if (holdsFractions(type.scalar) && (isProduct ? !state.isFloat() : state.isLong()))
+    state = type.loaded();
   else if (reduction <= Reduction::Mean && state.isInteger() &&
            (isProduct || mayOverflow(x.type, lines.length, state)))
     state = state.with(Scalar::I64);

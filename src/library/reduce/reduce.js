@@ -1,4 +1,4 @@
-import { held } from '../blocks/held.js';
+import { held, narrowed } from '../blocks/held.js';
 import { precedes, sortKey } from '../blocks/order.js';
 import { add, lanesOf, seatOf, teamTotal } from '../blocks/teams.js';
 
@@ -31,7 +31,7 @@ export function reduce(args, g) {
   }
   const total = teamTotal(state, running, combine, seat, g);
   if (seat.isLive && seat.rank === 0)
-    y[seat.chunkIndex] = isLast ? held(args, finish(total), g) : total;
+    y[seat.chunkIndex] = isLast ? narrowed(args, held(args, finish(total), g), g) : total;
 }
 
 export function summing({ state }) {

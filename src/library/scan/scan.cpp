@@ -80,6 +80,7 @@ private:
                       .type("state", state_)
                       .constant("items", items_)
                       .constant("output", output)
+                      .flag("narrows", narrows(state_, y.type))
                       .flag("isTest", test_ != nullptr)
                       .flag("isSum", fold_.callback == nullptr)
                       .flag("isSeeded", isSeeded));
@@ -113,6 +114,9 @@ Type settle(Job& job, const Array& x, Fold& fold) {
                    "type must have the array's lanes, and for floats be a float too."))
     return fold.state = x.type;
   fold.state = type.loaded();
+  job.require(holdsFractions(type.scalar) || (lowest(fold.state.scalar) <= lowest(x.type.scalar) &&
+                                              highest(fold.state.scalar) >= highest(x.type.scalar)),
+              "type cannot hold every element. Pass a wider one, or convert the array with map().");
   fold.isHeld = !holdsFractions(type.scalar) && (natural != x.type || type == fold.state);
   return type;
 }
@@ -141,6 +145,7 @@ Array scan(Job& job, const Array& x, Fold fold, std::optional<double> axis, bool
     const Type own = accumulatorOf(x.type);
     const bool staysWord = type == own || !mayOverflow(x.type, lines.length, own);
     fold.state = type.isWide() ? type : (staysWord || own.isWide() ? own : own.with(Scalar::I64));
+    if (own.isLong() && holdsFractions(type.scalar)) fold.state = type.loaded();
     fold.isHeld = !holdsFractions(type.scalar) && mayOverflow(x.type, lines.length, type);
   }
   Array y = job.result(type, axis ? x.shape : Shape{x.length});

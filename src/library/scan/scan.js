@@ -1,4 +1,4 @@
-import { held } from '../blocks/held.js';
+import { held, narrowed } from '../blocks/held.js';
 import { add, seatOf, skewed, teamScan } from '../blocks/teams.js';
 
 // A sum of words wraps. The first that does not fit shows when it is redone from the sum before it.
@@ -40,7 +40,7 @@ export function scan(args, g) {
       const index = seat.indexOf(from + i * along + rank);
       const value = x[index];
       const passes = isTest && !!f(value, g._forCallback(index, ...args.extent));
-      staged[slotOf(i * along + rank)] = isTest ? g.i32(passes) : value;
+      staged[slotOf(i * along + rank)] = isTest ? g.i32(passes) : isSum ? state(value) : value;
       return { value, passes };
     });
     g.barrier();
@@ -72,7 +72,7 @@ export function scan(args, g) {
         const result = staged[slotOf(i * along + rank)];
         if (!seat.isLive || place >= end) return;
         if (isSum && !isTest) checkSum(args, result, value, place, g);
-        if (output < kept) y[seat.indexOf(place)] = result;
+        if (output < kept) y[seat.indexOf(place)] = narrowed(args, result, g);
         else if (passes) y[result] = value;
         else if (output === keptAndZeros) y[y.length - 1 - (place - result)] = x[-1];
       });
