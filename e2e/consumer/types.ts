@@ -12,6 +12,7 @@ import {
   f32,
   fft,
   filter,
+  fn,
   type GpuArray,
   GridloomError,
   type HostValue,
@@ -29,6 +30,7 @@ import {
   normal,
   output,
   type Pixel,
+  prod,
   quantize,
   reduce,
   scan,
@@ -102,6 +104,21 @@ gpu.run(scaled, { a: 2, on: true, x: 1, y });
 gpu.run(scaled, { a: 2, on: true, x, y, taps: [3, 4] });
 // @ts-expect-error A size counts threads or groups.
 gpu.run(scaled, { a: 2, on: true, x, y }, { threads: 4, groups: 1 });
+gpu.run(scaled, { a: 2, on: true, x, y }, { shape: y.shape });
+// @ts-expect-error Or it is a shape.
+gpu.run(scaled, { a: 2, on: true, x, y }, { shape: [2, 2], threads: 4 });
+// @ts-expect-error A shape is not on the device.
+gpu.run(scaled, { a: 2, on: true, x, y }, { shape: counts });
+// @ts-expect-error Sizes go in one list.
+x.reshape(4, 1);
+
+const captor = fn(
+  (v: number) => square(v),
+  () => [square, 2, { tables: [x, counts] }],
+);
+true satisfies Same<typeof captor, typeof square>;
+// @ts-expect-error A list holds no symbols.
+fn(square, () => [Symbol.iterator]);
 // @ts-expect-error matmul takes floats.
 matmul(counts, y);
 
@@ -110,7 +127,7 @@ const results = [
   await sum(counts).read(),
   await gpu.array([1], { type: u32 }).read(),
   await gpu.scope(() => gpu.zeros(i32, 1)).read(),
-  (await compile(scaled, { target: 'wgsl' })).code,
+  (await compile(scaled, { target: 'wgsl', upTo: 1024 })).code,
 ] as const;
 type Ints = Int32Array<ArrayBuffer>;
 true satisfies Same<
@@ -260,11 +277,24 @@ const floats = [
   fft(x).im,
   uniform(gpu, 4, { seed: 1n }),
   topk(x, 1).values,
+  sum(halves),
+  prod(halves),
+  cumsum(halves),
+  sum(counts, { type: f32 }),
+  matmul(halves, halves, { type: f32 }),
+  matmul(halves, halves, { epilogue: (value, bias) => value + bias, inputs: [x] }),
+  conv2d(halves, halves, { type: f32 }),
+  conv2d(halves, halves, { bias: x }),
 ];
 true satisfies Same<typeof floats, GpuArray<typeof f32>[]>;
 const halfFloats = [
-  map((a, b) => a + b, halves, halves),
-  sum(halves),
+  map((a, b) => a + b, halves, halves, { type: f16 }),
+  sum(halves, { type: f16 }),
+  cumsum(halves, { out: halves }),
+  matmul(x, y, { type: f16 }),
+  matmul(halves, halves, { epilogue: (value, on, k) => (on ? value : k), inputs: [flags, 2] }),
+  conv2d(halves, halves),
+  conv2d(halves, halves, { bias: halves }),
   matmul(halves, halves),
   attention(halves, halves, halves, { causal: true }),
   softmax(halves),
@@ -272,6 +302,19 @@ const halfFloats = [
   normal(gpu, [2, 2], { type: f16 }),
 ];
 true satisfies Same<typeof halfFloats, GpuArray<typeof f16>[]>;
+// Whether a small type is kept depends on what the function does.
+const mapped = map((a, b) => a + b, halves, halves);
+true satisfies Same<typeof mapped, GpuArray<typeof f16 | typeof f32>>;
+const folded = [reduce(bytes, (a, b) => a + b, 0), scan(bytes, (a, b) => a + b, 0)];
+true satisfies Same<typeof folded, GpuArray<typeof u8 | typeof i32>[]>;
+const longs = [
+  sum(counts, { type: i64 }),
+  prod(bytes, { type: i64, axis: 0 }),
+  cumsum(counts, { type: i64 }),
+  reduce(counts, (a, b) => a + b + 0n, 0n, { type: i64 }),
+  scan(counts, (a, b) => a + b + 0n, 0n, { type: i64 }),
+];
+true satisfies Same<typeof longs, GpuArray<typeof i64>[]>;
 const signed = [sum(flags), argmax(x), topk(x, 1).indices, sort(counts), sortPairs(counts, x).keys];
 true satisfies Same<typeof signed, GpuArray<typeof i32>[]>;
 const unsigned = [sum(bytes), cumsum(bytes), histogram(x, { range: [0, 1] })];
@@ -301,6 +344,10 @@ reduce(points, (a, b) => a.add(b), 0);
 scan(x, (a, b) => a > b, 0);
 // @ts-expect-error The sum of bytes has 32 bits.
 sum(bytes, { out: bytes });
+// @ts-expect-error A mean has no type to choose.
+mean(counts, { type: f32 });
+// @ts-expect-error A product is of floats.
+matmul(x, y, { type: i32 });
 // @ts-expect-error Structs cannot be added.
 sum(bodies);
 // @ts-expect-error Vectors have no order.
@@ -322,6 +369,7 @@ try {
   using temporary = gpu.zeros(f32, 1);
   await temporary.read();
 } catch (error) {
+  if (error instanceof GridloomError && error.code === 'overflow') throw error;
   // @ts-expect-error Codes are a closed set.
   if (error instanceof GridloomError && error.code === 'oops') throw error;
 }

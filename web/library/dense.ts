@@ -117,11 +117,11 @@ export function conv2d<R extends Float>(
   w: GpuArray<Float>,
   options: ConvOptions<R> & TypeOption<R>,
 ): GpuArray<R>;
-export function conv2d<X extends Float, W extends Float>(
+export function conv2d<X extends Float, W extends Float, B extends Float = Common<X, W>>(
   x: GpuArray<X>,
   w: GpuArray<W>,
-  options?: ConvOptions<NoInfer<Common<X, W>>>,
-): GpuArray<Common<X, W>>;
+  options?: ConvOptions<NoInfer<Common<X, W> | Common<X, B>>> & { readonly bias?: GpuArray<B> },
+): GpuArray<Common<Common<X, W>, B>>;
 export function conv2d(
   x: GpuArray,
   w: GpuArray,

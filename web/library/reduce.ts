@@ -39,6 +39,10 @@ export interface TypeOption<R extends ElementType> {
   readonly type: R;
 }
 
+/** For a total of 16-bit floats, an `out` of their own type asks for it too. */
+type Asking<R extends Numeric, T extends Numeric> =
+  TypeOption<R> | Required<OutOption<NoInfer<Extract<T, DataType<'f16' | 'bf16'>>>>>;
+
 /** What `reduce` and `scan` give: small numbers widen, unless every result is sure to fit. */
 export type FoldOf<T extends ElementType> =
   | T
@@ -98,9 +102,9 @@ function reduction<R>(
 }
 
 /** An integer total that does not fit its type rejects the read. */
-export function sum<R extends Numeric>(
-  x: GpuArray<Numeric>,
-  options: ReduceOptions<R> & (TypeOption<R> | Required<OutOption<R>>),
+export function sum<R extends Numeric, T extends Numeric = Numeric>(
+  x: GpuArray<T>,
+  options: ReduceOptions<R> & Asking<R, T>,
 ): GpuArray<R>;
 export function sum<T extends Numeric>(
   x: GpuArray<T>,
@@ -111,9 +115,9 @@ export function sum(x: GpuArray, options: AnyReduceOptions = {}, ...extra: []): 
   return reduction('sum', x, options);
 }
 
-export function prod<R extends Numeric>(
-  x: GpuArray<Numeric>,
-  options: ReduceOptions<R> & (TypeOption<R> | Required<OutOption<R>>),
+export function prod<R extends Numeric, T extends Numeric = Numeric>(
+  x: GpuArray<T>,
+  options: ReduceOptions<R> & Asking<R, T>,
 ): GpuArray<R>;
 export function prod<T extends Numeric>(
   x: GpuArray<T>,
@@ -261,9 +265,9 @@ export function scan(
   return scanWith('scan', x, options, [f, identity]);
 }
 
-export function cumsum<R extends Numeric>(
-  x: GpuArray<Numeric>,
-  options: ScanOptions<R> & (TypeOption<R> | Required<OutOption<R>>),
+export function cumsum<R extends Numeric, T extends Numeric = Numeric>(
+  x: GpuArray<T>,
+  options: ScanOptions<R> & Asking<R, T>,
 ): GpuArray<R>;
 export function cumsum<T extends Numeric>(
   x: GpuArray<T>,
