@@ -23,18 +23,24 @@ function elementsOf(x) {
   return { ...x, data: Array.from({ length: lengthOf(x.shape) }, vectorAt) };
 }
 
-/** The answer that has `elementAt(i)` stored in each element. */
-function stored(type, shape, cost, elementAt) {
+/** An integer as a result has it. Only 64 bits wrap: a word that does not fit is no answer. */
+const held = (type, value) => (isLong(type) ? wrap(type, value) : Number(value) + 0);
+
+/** The answer that has `elementAt(i)` in each element. */
+function stored(type, shape, cost, elementAt, convert = held) {
   const { lanes } = type;
   const at = (i) => {
     const element = elementAt(Math.floor(i / lanes));
     if (type.fields) return [element];
     const value = lanes === 1 ? element : Object.values(element)[i % lanes];
     if (isFloat(type)) return [Number(value), Math.max(Math.abs(value), 1)];
-    return [isLong(type) ? wrap(type, value) : Number(wrap(type, value))];
+    return [convert(type, value)];
   };
   return { type, shape, cost, at };
 }
+
+/** As a typed array takes it. */
+const wrapped = (type, value) => held(type, wrap(type, value));
 
 /** The type is that of the first array, unless the case or the options name another. */
 function map(f, ...args) {
@@ -44,9 +50,8 @@ function map(f, ...args) {
   const { shape } = answers.map(f, ...operands);
   const sources = operands.map((x) => broadcaster(x.shape, shape));
   const resultType = this.type ?? type ?? args.find((x) => x.type).type;
-  return stored(resultType, shape, 8, (i) =>
-    f(...operands.map((x, j) => x.data[sources[j](i)]), g),
-  );
+  const elementAt = (i) => f(...operands.map((x, j) => x.data[sources[j](i)]), g);
+  return stored(resultType, shape, 8, elementAt, type ? wrapped : held);
 }
 
 /** Makes `answer(x, options)` of scalars work on each lane of vectors. */
@@ -61,9 +66,12 @@ const byLane = (answer) => (x, options) => {
 const withLanes = (scalar, { lanes }) => new scalar.constructor(scalar.scalar, lanes);
 
 function totalType(type) {
-  if (isFloat(type) || bitsIn(type) >= 32) return type;
+  if (bitsIn(type) >= 32) return type;
+  if (isFloat(type)) return withLanes(f32, type);
   return withLanes(type.scalar[0] === 'u' ? u32 : i32, type);
 }
+
+const inDoubles = (x) => ({ ...x, data: Float64Array.from(x.data, Number) });
 
 function folded(combine, first) {
   return (length, element) => {
@@ -73,15 +81,15 @@ function folded(combine, first) {
   };
 }
 
-/** A total of floats as `ofFloats` has it, or of integers, which wraps. */
+/** A total of floats as `ofFloats` has it, or of integers, which is exact. */
 const total = (ofFloats, combine, first) =>
   byLane((x, options) => {
-    const type = totalType(x.type);
-    if (isFloat(type)) return typed(type, ofFloats(x, options));
-    const fold = folded((a, b) => BigInt.asUintN(64, combine(a, BigInt(b))), first);
+    const type = options?.type ?? totalType(x.type);
+    if (isFloat(type)) return typed(type, ofFloats(inDoubles(x), options));
+    const fold = folded((a, b) => BigInt.asIntN(64, combine(a, BigInt(b))), first);
     return typed(
       type,
-      answers.alongAxis(x, options, (...line) => [wrap(type, fold(...line))]),
+      answers.alongAxis(x, options, (...line) => [held(type, fold(...line))]),
     );
   });
 
@@ -103,14 +111,21 @@ const extreme = (ofNumbers, beats) =>
 
 const given = (identity) => (Array.isArray(identity) ? g.vec(...identity) : identity);
 
-function reduce(x, f, identity, options) {
-  const fold = folded((a, b) => f(a, b, g), given(identity));
-  const { shape, cost, at } = answers.alongAxis(elementsOf(x), options, fold);
-  return stored(x.type, shape, cost, at);
+/** The function takes values of the result's type: that of `x`, or what the case or options name. */
+function foldedAs(type, x) {
+  const data = isLong(type) && !isFloat(type) ? BigInt64Array.from(x.data, BigInt) : x.data;
+  return elementsOf(new Tensor(x.type, x.shape, data));
 }
 
-function scan(x, f, identity, { axis, exclusive } = {}) {
-  const { data } = elementsOf(x);
+function reduce(x, f, identity, options) {
+  const type = options?.type ?? this.type ?? x.type;
+  const fold = folded((a, b) => f(a, b, g), given(identity));
+  const { shape, cost, at } = answers.alongAxis(foldedAs(type, x), options, fold);
+  return stored(type, shape, cost, at);
+}
+
+function scan(x, f, identity, { axis, exclusive, type = this.type ?? x.type } = {}) {
+  const { data } = foldedAs(type, x);
   const { rest, length, start, step } = linesOf(x.shape, axis);
   const results = Array(data.length);
   for (let line = 0; line < lengthOf(rest); line++) {
@@ -121,16 +136,17 @@ function scan(x, f, identity, { axis, exclusive } = {}) {
       before = after;
     }
   }
-  return stored(x.type, axis === undefined ? [data.length] : x.shape, 1, (i) => results[i]);
+  return stored(type, axis === undefined ? [data.length] : x.shape, 1, (i) => results[i]);
 }
 
 function cumsum(x, options) {
-  const type = totalType(x.type);
+  const type = options?.type ?? totalType(x.type);
   return byLane((lane) => {
-    if (isFloat(type)) return typed(type, answers.cumsum(lane, options));
+    if (isFloat(type)) return typed(type, answers.cumsum(inDoubles(lane), options));
     const scalar = withLanes(type, { lanes: 1 });
-    const [add, zero] = isLong(type) ? [(a, b) => a + b, 0n] : [(a, b) => (a + b) | 0, 0];
-    return typed(type, scan(new Tensor(scalar, lane.shape, lane.data), add, zero, options));
+    const terms = new Tensor(scalar, lane.shape, lane.data);
+    const add = (a, b) => a + (isLong(type) ? b : Number(b));
+    return typed(type, scan(terms, add, isLong(type) ? 0n : 0, { ...options, type: scalar }));
   })(x);
 }
 
@@ -197,8 +213,9 @@ function topk(x, k, { smallest } = {}) {
 const commonType = (...tensors) =>
   tensors.every(({ type }) => type === tensors[0].type) ? tensors[0].type : f32;
 
-function matmul(a, b, { epilogue, inputs = [] } = {}) {
-  const product = typed(commonType(a, b), answers.matmul(a, b));
+function matmul(a, b, { epilogue, inputs = [], type } = {}) {
+  const numbers = inputs.filter((x) => x.type && x.type.scalar !== 'bool');
+  const product = typed(type ?? commonType(a, b, ...numbers), answers.matmul(a, b));
   if (!epilogue) return product;
   const operands = inputs.map(elementsOf);
   const sources = operands.map((x) => broadcaster(x.shape, product.shape));
@@ -208,6 +225,11 @@ function matmul(a, b, { epilogue, inputs = [] } = {}) {
     return [result, 2 * size + Math.abs(result) + 1];
   };
   return { ...product, at };
+}
+
+function conv2d(x, w, options = {}) {
+  const { bias = w, type = commonType(x, w, bias) } = options;
+  return typed(type, answers.conv2d(x, w, options));
 }
 
 const ofFirstType =
@@ -221,15 +243,12 @@ const fourier = (isInverse) => (x, y) => {
 };
 
 export const EXPECTED = {
-  ...{ map, reduce, scan, cumsum, filter, histogram, sortPairs, topk, matmul },
+  ...{ map, reduce, scan, cumsum, filter, histogram, sortPairs, topk, matmul, conv2d },
   contiguous: sameAs,
   sum: total(answers.sum, (a, b) => a + b, 0n),
   prod: total(productOfFloats, (a, b) => a * b, 1n),
   mean: byLane((x, options) =>
-    typed(
-      isFloat(x.type) ? x.type : withLanes(f32, x.type),
-      answers.mean({ ...x, data: Float64Array.from(x.data, Number) }, options),
-    ),
+    typed(isFloat(x.type) ? x.type : withLanes(f32, x.type), answers.mean(inDoubles(x), options)),
   ),
   min: extreme(Math.min, (a, b) => a < b),
   max: extreme(Math.max, (a, b) => a > b),
@@ -239,7 +258,6 @@ export const EXPECTED = {
   argsort: (x, { descending } = {}) => orderOf(x, descending).indices,
   softmax: ofFirstType(answers.softmax),
   layerNorm: ofFirstType(answers.layerNorm),
-  conv2d: ofFirstType(answers.conv2d),
   attention: ofFirstType(answers.attention),
   fft: fourier(false),
   ifft: fourier(true),

@@ -1,5 +1,6 @@
 // Runs cases of the library's table on one device.
 import { init } from 'gridloom';
+import * as callbacks from './cases/callbacks.mjs';
 import * as contracts from './cases/contracts.mjs';
 import * as convolution from './cases/convolution.mjs';
 import * as copy from './cases/copy.mjs';
@@ -9,6 +10,7 @@ import * as matmul from './cases/matmul.mjs';
 import * as neural from './cases/neural.mjs';
 import * as random from './cases/random.mjs';
 import * as reduce from './cases/reduce.mjs';
+import * as results from './cases/results.mjs';
 import * as scan from './cases/scan.mjs';
 import * as sort from './cases/sort.mjs';
 import { Trial } from './trial.mjs';
@@ -24,6 +26,8 @@ const FAMILIES = {
   convolution,
   fft,
   random,
+  results,
+  callbacks,
   contracts,
 };
 
@@ -54,7 +58,7 @@ export async function runCase([name, run], { gpu, open, level = 0, seed = 0, isC
     for (const { message } of isChecked ? await gpu.findings() : []) trial.assert(false, message);
     if (!trial.outcome.checks && !trial.outcome.skipped) throw new Error('it checks nothing');
   } catch (error) {
-    trial.assert(false, error.stack);
+    trial.assert(false, error.stack ?? String(error));
   }
   trial.close();
   return { name, seconds: (performance.now() - start) / 1000, ...trial.outcome };

@@ -57,7 +57,7 @@ export class Trial {
 
   /**
    * This trial in another manner: on another `gpu`, with the inputs as a `view`, with `out` as a
-   * view, 'plain' or 'input', expecting map to give a `type`, or with another `tolerance`.
+   * view, 'plain' or 'input', expecting a function of the user's to give a `type`, or with another `tolerance`.
    */
   as({ gpu = this.gpu, ...manner }) {
     const other = new Trial({ ...this, gpu });
@@ -144,6 +144,17 @@ export class Trial {
       );
       return error;
     }
+  }
+
+  /** The result of such a call must reject its read, naming the `cure`. So must `sync`, once. */
+  async overflows(cure, name, ...args) {
+    const given = replaceTensors(args, (tensor) => this.upload(tensor));
+    const result = this.keep(() => FUNCTIONS[name](...given));
+    const before = this.outcome.problems.length;
+    for (const wait of [() => result.read(), () => this.gpu.sync()])
+      await this.refuses(wait, [name, `{ type: ${cure} }`], 'overflow');
+    if (this.outcome.problems.length > before)
+      this.outcome.problems.push(`That was ${name}(${show(args).slice(1, -1)})`);
   }
 
   /** Compares an array, or an object of two, with its answer. */

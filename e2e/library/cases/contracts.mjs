@@ -127,6 +127,11 @@ async function checkMistakes(t, name) {
   await t.refuses(() => f(...args.with(first, [1, 2, 3])), [name]);
   await t.refuses(() => f(...args.with(first, disposed)), [name], 'disposed');
   await t.refuses(() => f(...withOption(name, args, { axes: 0 })), [name, 'axes']);
+  if (name !== 'map')
+    await t.refuses(
+      () => f(...withOption(name, args, {}), {}),
+      [name, '1 more than its arguments'],
+    );
   t.equal('the live memory after mistakes', t.gpu.memory().liveBytes, live);
   if (WITHOUT_OUT.includes(name)) return;
 
@@ -226,12 +231,22 @@ export const cases = {
       await t.refuses(() => FUNCTIONS[name](...args), [name, 'f64', 'f32', 'map()']);
     }
     await t.refuses(() => FUNCTIONS.quantize(t.upload(doubles(8, 8))), ['quantize', 'f64']);
+    for (const name of ['argmin', 'argmax'])
+      await t.refuses(() => FUNCTIONS[name](t.upload(doubles(8))), [name, 'f64']);
+    const [square, inputs] = [t.upload(t.random([2, 2])), [t.upload(doubles(2))]];
+    await t.refuses(
+      () => FUNCTIONS.matmul(square, square, { epilogue: lessHalf, inputs }),
+      ['matmul', 'f64', 'map()'],
+    );
     for (const name of ['uniform', 'normal'])
       await t.refuses(() => FUNCTIONS[name](t.gpu, 4, { type: f64 }), [name, 'f32']);
 
     const exact = t.as({ tolerance: 1e-14 });
     for (const name of ['sum', 'mean', 'min', 'max', 'cumsum', 'contiguous'])
       await exact.as({ view: 'swapped' }).check(name, doubles(129, 130));
+    await exact.check('map', lessHalf, doubles(99), 0.1);
+    await exact.check('reduce', doubles(5003), (a, b) => a + b, 0.1);
+    for (const name of ['sum', 'cumsum']) await exact.check(name, t.random(5003), { type: f64 });
     await t.check('sortPairs', t.random(9), doubles(9));
     await t.check('filter', doubles(99), (v) => v > 1e9 + 0.5);
     await t.check('histogram', t.list([1e9, 1e9 + 1, 1e9 + 2, 1e9 + 3, NaN], f64), { bins: 4 });

@@ -72,9 +72,9 @@ export const cases = {
     await t.check('map', (v) => (v > 0 ? 1 : 0), n);
     await t.as({ type: f32 }).check('map', (v) => v / 4, bytes);
     await t.as({ type: i32 }).check('map', (v) => (v * 100) | 0, t.list([0.5, -0.25, 3]));
-    await t.check('map', add, bytes, bytes);
+    await t.as({ type: i32 }).check('map', add, bytes, bytes);
     await t.as({ type: i32 }).check('map', add, bytes, t.random(13, i8));
-    await t.check('map', add, t.random(13, f16), t.random(13, f16));
+    await t.as({ type: f32 }).check('map', add, t.random(13, f16), t.random(13, f16));
     await t.as({ type: f32 }).check('map', add, t.random(13, f16), x);
     await t.check('map', add, bytes, bytes, { type: u16 });
     await t.as({ type: vec(f32, 3) }).check('map', (v, g) => g.vec(v, 2 * v, 1), x);

@@ -1,17 +1,22 @@
 import { argmax, bf16, bool, f16, f32, i8, i32, i64, reduce, sum, u8, u32, vec } from 'gridloom';
-import { NUMBERS } from '../../conformance/scalars.mjs';
+import { isLong, NUMBERS } from '../../conformance/scalars.mjs';
 import { FUNCTIONS } from '../trial.mjs';
-import { AFFINE, LENGTHS, randomShape, randomView, rowShapes } from './shared.mjs';
+import { AFFINE, LENGTHS, randomShape, randomView, rowShapes, termsFor } from './shared.mjs';
 
 const NAMES = ['sum', 'prod', 'mean', 'min', 'max', 'argmin', 'argmax'];
 
-/** Factors near 1 keep a product in range, and odd ones keep it from wrapping to 0. */
+/** Factors of about 1 keep a product in range. At 64 bits, odd ones keep it from wrapping to 0. */
 function dataFor(t, name, shape, type = f32) {
+  if (name === 'sum') return termsFor(t, shape, type);
   if (name !== 'prod' || type === bool) return t.random(shape, type);
   if (/f/.test(type.scalar))
     return t.from(shape, () => t.oneOf([1, -1]) * 2 ** ((t.next() - 0.5) / 64), type);
   const x = t.random(shape, type);
-  x.data = x.data.map((value) => value | (typeof value === 'bigint' ? 1n : 1));
+  if (isLong(type)) x.data = x.data.map((value) => value | 1n);
+  else {
+    x.data = x.data.map((value) => (value < 0 ? -1 : 1));
+    for (let i = 0; i < 19; i++) x.data[Math.floor(t.next() * x.data.length)] = 3;
+  }
   return x;
 }
 
@@ -58,8 +63,8 @@ export const cases = {
     await t.check('sum', t.random([5, 7]), { axis: [] });
   },
 
-  async 'small types widen, and integers wrap'(t) {
-    for (const type of [bool, i8, u32]) await t.check('sum', t.random(1031, type));
+  async 'small types widen'(t) {
+    for (const type of [bool, i8, u32]) await t.check('sum', termsFor(t, 1031, type));
     await t.check(
       'mean',
       t.from(1000, () => 2 ** 31 - 1, i32),

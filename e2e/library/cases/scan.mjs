@@ -25,6 +25,7 @@ import {
   randomView,
   rowShapes,
   SPECIALS,
+  termsFor,
 } from './shared.mjs';
 
 const isPositive = (x) => x > 0;
@@ -40,7 +41,7 @@ export const cases = {
   async 'cumsum of any length'(t) {
     for (const n of [0, ...t.upTo(...LENGTHS), ...t.upTo([300_007], [], [2 ** 24])]) {
       await t.check('cumsum', t.random(n));
-      if (n < 2 ** 23) await t.check('cumsum', t.random(n, i32), { exclusive: true });
+      if (n < 2 ** 23) await t.check('cumsum', termsFor(t, n, i32), { exclusive: true });
     }
     await t.check('cumsum', t.random([5, 7]));
     await t.check('cumsum', t.random([]));
@@ -68,7 +69,7 @@ export const cases = {
 
   async 'cumsum of other types'(t) {
     for (const type of t.upTo([u8], [bool, i8, i16, u16, u32, i64, bf16, vec(f32, 3), vec(i32, 2)]))
-      await t.check('cumsum', t.random(5003, type));
+      await t.check('cumsum', termsFor(t, 5003, type));
     await t.check(
       'cumsum',
       t.from(9000, () => 1, f16),

@@ -1,5 +1,6 @@
 // Sizes, types and functions that several families use.
 import { f32, i32, struct, u8, u32, vec } from 'gridloom';
+import { lengthOf } from '../reference/shapes.mjs';
 import { VIEWS } from '../tensor.mjs';
 
 /** Lengths of a row on both sides of likely changes of plan, for each level. */
@@ -22,6 +23,14 @@ export function randomShape(t, rank = t.between(1, 4), most = [2e4, 1e5, 2e6][t.
     shape.push(t.between(1, Math.max(left, 1) ** (shape.length < rank - 1 ? 0.7 : 1)));
   const turn = t.oneOf([...shape.keys()]);
   return [...shape.slice(turn), ...shape.slice(0, turn)];
+}
+
+/** Random terms, of which no sum along an axis of `shape` leaves 32 bits, though it may need them. */
+export function termsFor(t, shape, type) {
+  const x = t.random(shape, type);
+  if (!/[iu]32/.test(type.scalar)) return x;
+  x.data = x.data.map((value) => value / lengthOf(x.shape));
+  return x;
 }
 
 export const randomView = (t) => t.oneOf([undefined, undefined, ...Object.keys(VIEWS)]);
