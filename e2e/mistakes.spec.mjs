@@ -147,6 +147,64 @@ test('wrong data and shapes throw, and leak nothing', async ({ inPage }) => {
   expect(leaked).toBe(0);
 });
 
+test('an argument too many is an error', async ({ inPage }) => {
+  const [owners, failures] = await inPage(async (kit) => {
+    const { gpu, f32, double, failuresOf } = kit;
+    const x = gpu.array([1, 2, 3, 4]);
+    const nothing = () => [];
+    const calls = [
+      [
+        x,
+        {
+          reshape: [4],
+          slice: [0, 1],
+          transpose: [[0]],
+          contiguous: [],
+          read: [],
+          write: [[1], 0],
+        },
+      ],
+      [
+        gpu,
+        {
+          array: [[1], {}],
+          zeros: [f32, 2],
+          wrap: [x.buffer, f32, 4],
+          run: [double, { x, y: x }, { threads: 4 }],
+          prepare: [double, { x, y: x }, { threads: 4 }],
+          record: [nothing],
+          scope: [nothing],
+          profile: [nothing],
+          tune: ['t', [nothing], {}],
+        },
+      ],
+      [gpu.record(nothing), { replay: [{}] }],
+      [
+        kit,
+        {
+          init: [{}],
+          kernel: [{}, nothing, {}],
+          wgsl: [{}, '', {}],
+          fn: [nothing, nothing],
+          vec: [f32, 2],
+          struct: [{ a: f32 }],
+          input: [f32],
+          output: [f32],
+          inout: [f32],
+          constant: [f32],
+          uniform: [gpu, 2, {}],
+        },
+      ],
+    ].flatMap(([object, methods]) =>
+      Object.entries(methods).map(([name, args]) => [name, () => object[name](...args, 1)]),
+    );
+    return [calls.map(([name]) => name), await failuresOf(...calls.map(([, call]) => call))];
+  });
+  expect(failures).toEqual(
+    owners.map((name) => failure('argument', `${name} was given 1 more than its arguments`)),
+  );
+});
+
 test('16-bit integers are not taken for halves, and both cures work', async ({ inPage }) => {
   const [failures, cured] = await inPage(
     async ({ gpu, f16, bf16, vec, map, f32, failuresOf, list }) => {

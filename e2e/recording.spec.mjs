@@ -41,6 +41,54 @@ test('a replay changes values of any type, and divisors', async ({ inPage }) => 
   ]);
 });
 
+test('a replay is exact with values that outgrow what was recorded', async ({ inPage }) => {
+  const [found, right] = await inPage(async ({ gpu, kernel, inout, i32, map, list }) => {
+    const mix = (v, n) => (v + n * n) % 1009;
+    const stir = kernel({ n: i32, y: inout(i32), mix }, ({ n, y, mix }, g) => {
+      y[g.id] = mix(y[g.id], n + g.id);
+    });
+    const [y, threads] = [gpu.array(Int32Array.of(1, 2)), gpu.array(Int32Array.of(2))];
+    const step = gpu.record(() => {
+      gpu.run(stir, { n: 3, y });
+      map((v) => 2 * v, y, { out: y });
+      gpu.run(stir, { n: 3, y }, { threads });
+      return y.contiguous();
+    });
+    // The recording has its own hold on them.
+    for (const array of [y, threads]) array.dispose();
+    const [found, right] = [[], [[1, 2]]];
+    for (const n of [3, 90_000_001, undefined, -70_000, 0, 5]) {
+      step.replay(n === undefined ? {} : { n });
+      found.push(list(step.result));
+      right.push(right.at(-1).map((v, i) => mix(2 * mix(v, (n ?? 3) + i), (n ?? 3) + i)));
+    }
+    return [await Promise.all(found), right.slice(1)];
+  });
+  expect(found).toEqual(right);
+});
+
+test('a replay can be recorded, and its values replaced', async ({ inPage }) => {
+  const [values, ambiguous] = await inPage(async ({ gpu, saxpy, list, failureOf }) => {
+    const [x, y] = [gpu.array([1]), gpu.array([0])];
+    const inner = gpu.record(() => gpu.run(saxpy, { a: 1, x, y }));
+    const outer = gpu.record(() => inner.replay() ?? gpu.run(saxpy, { a: 1, x, y }));
+    const outermost = gpu.record(() => outer.replay({ a: 100 }));
+    const mixed = gpu.record(() => inner.replay() ?? inner.replay({ a: 2 }));
+    const values = [
+      () => {},
+      () => outer.replay({ a: 10 }),
+      () => inner.replay(),
+      () => inner.dispose() ?? outer.replay(),
+      () => outermost.replay(),
+      () => outermost.replay({ a: 1000 }),
+      () => mixed.replay(),
+    ].map((action) => action() ?? list(y));
+    return [await Promise.all(values), await failureOf(() => mixed.replay({ a: 5 }))];
+  });
+  expect(values.flat()).toEqual([0, 20, 21, 23, 223, 2223, 2226]);
+  expect(ambiguous).toEqual(failure('argument', /gave 'a' different values/));
+});
+
 test('what cannot be recorded or replayed is named, and leaks nothing', async ({ inPage }) => {
   const [failures, values, leaked] = await inPage(async ({ gpu, saxpy, list, failuresOf }) => {
     const [x, y] = [gpu.array([1]), gpu.array([0])];
