@@ -107,6 +107,22 @@ console.log('subgroups', (await init()).features.subgroups);`);
   await expect(playground.console).toHaveText('subgroups false');
 });
 
+test('shows no code for a constant that the program changes later', async ({
+  page,
+  playground,
+}) => {
+  const program = (filling) => `${IMPORTS}
+const weights = [1234];
+${filling}
+const first = kernel({ y: output(f32), weights }, ({ y, weights }, g) => {
+  y[g.id] = weights[0];
+});`;
+  await playground.open(program(''));
+  await expect(playground.listing).toContainText('1234');
+  await playground.open(program('weights[0] = 5678;'));
+  await expect(page.getByText("This may change 'weights'")).toBeVisible();
+});
+
 test('underlines mistakes, completes, and tells types', async ({ page, playground }) => {
   await playground.open(SQUARES);
   await playground.append(
@@ -117,6 +133,9 @@ test('underlines mistakes, completes, and tells types', async ({ page, playgroun
   await underlined.hover();
   await expect(page.locator('.cm-diagnostic-error')).toContainText(/'gpu'.*signature/);
 
+  // Its tooltip may cover the next word.
+  await page.mouse.move(0, 0);
+  await expect(page.locator('.cm-diagnostic-error')).toBeHidden();
   await playground.editor.getByText('zeros').hover();
   await expect(page.locator('.card')).toContainText('Gpu.zeros<');
   await page.keyboard.type('gpu.prof');

@@ -66,6 +66,50 @@ test('npx gridloom compiles a file or its input, and fails as compilers do', () 
   expect(gridloom(['--target']).status).toBe(2);
 });
 
+const ROWS = `const rows = kernel({ width: i32, y: output(i32) }, ({ width, y }, g) => {
+  y[g.id] = (g.id * width) % 1009;
+});`;
+
+test('a promise of small sizes gives shorter code, in compile and the command', async ({
+  page,
+}) => {
+  const tools = await load(page, '/node_modules/gridloom/dist/tools.js');
+  const codeOf = (options) =>
+    tools.evaluate(
+      async ({ compile }, [file, options]) => (await compile(file, options)).code,
+      [ROWS, { target: 'cuda', ...options }],
+    );
+  const [general, small, large] = await Promise.all(
+    [{}, { upTo: 2 ** 15 }, { upTo: 2 ** 20 }].map(codeOf),
+  );
+  expect([general, small, large].map((code) => /long long/.test(code))).toEqual([
+    true,
+    false,
+    true,
+  ]);
+  for (const upTo of [0, -1, 1.5, 2 ** 32, '8'])
+    await expect(codeOf({ upTo })).rejects.toThrow(/upTo must be a whole number/);
+
+  const gridloom = (upTo) =>
+    run('npx', ['--offline', 'gridloom', '-t', 'cuda', '--up-to', upTo, '-'], ROWS);
+  expect(gridloom('32768')).toMatchObject({ status: 0, stdout: small });
+  for (const upTo of ['0', '8x'])
+    expect(gridloom(upTo)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('--up-to must be'),
+    });
+});
+
+test('a file that changes a constant after declaring it is refused', () => {
+  const file = `const w = [];
+for (let i = 1; i < 4; i++) w.push(i);
+export const k = kernel({ y: output(f32), w }, ({ y, w }, g) => { y[g.id] = w.length; });`;
+  expect(run('npx', ['--offline', 'gridloom', '-'], file)).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/^<stdin>:2:\d+: error: .*'w'/),
+  });
+});
+
 const RACY = `import { i32, init, kernel, output } from 'gridloom';
 const racy = kernel({ y: output(i32) }, ({ y }, g) => {
   y[0] = g.id + y[9];
