@@ -371,10 +371,14 @@ Value Elaborator::builtin(const Value& object, std::string_view key) {
     if (key == "_number") return {.kind = Kind::Type, .type = kNumber};
     if (key == "groupSize") return Value::of(volumeOf(layout_.workgroup));
   }
+  const std::optional<Op> op = findBuiltin(owner, key);
+  if (isCallback && ((op && infoOf(*op).isCollective()) || key == "shared" ||
+                     key.starts_with("subgroup") || key.starts_with("matrix")))
+    return out.fail({"This function has no g.", key,
+                     ", since the library decides which threads run it. Write a kernel."});
   for (uint32_t i = 0; i < kIntrinsics.size(); ++i)
     if (isQualified(kIntrinsics[i].name, owner, key)) return Value::of(Kind::Intrinsic, i);
-  if (const std::optional<Op> op = findBuiltin(owner, key))
-    return Value::of(Kind::Op, std::to_underlying(*op));
+  if (op) return Value::of(Kind::Op, std::to_underlying(*op));
   for (uint8_t i = 1; space == Namespace::G && Scalar{i} < Scalar::Number; ++i)
     if (const Type type{Scalar{i}}; nameOf(type) == key) return {.kind = Kind::Type, .type = type};
   for (const auto& [name, number] : kConstants)

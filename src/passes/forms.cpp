@@ -173,8 +173,9 @@ bool Forms::isInvariant(Id id, Id variable, int depth) const {
   const Instr& instr = function_[id];
   if (id < variable || instr.op == Op::Const || instr.op == Op::Launch) return true;
   return depth < 4 && instr.info().effect == Effect::Pure &&
-         std::ranges::all_of(instr.operands(),
-                             [&](Id operand) { return isInvariant(operand, variable, depth + 1); });
+         std::ranges::all_of(
+             instr.operands(),
+             [&](Id operand) { return isInvariant(operand, variable, depth + 1); });
 }
 
 // Whether the Var only moves by fixed steps, as in `t += 0.1`.

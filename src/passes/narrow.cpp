@@ -268,7 +268,7 @@ private:
       return single;
     const Id sign = out_.op(Op::And, signOf(old), number(kI32, -0x1p31));
     const Id bits = out_.bitcast(kI32, single);
-    return out_.bitcast(kF32, select(isZero(bits), sign, bits));
+    return out_.bitcast(kF32, select(isZero(single), sign, bits));
   }
 
   // A Var whose f32 comes from its Number has to keep the sign of a zero there.

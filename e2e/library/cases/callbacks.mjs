@@ -83,6 +83,7 @@ export const cases = {
       await t.refuses(() => fold(x, (a, b, g) => a + b + g.y, 0), ['g.y'], 'compile');
     }
     await t.refuses(() => map((v, g) => v + g.local, x), ['g.local'], 'compile');
+    await t.refuses(() => map((v, g) => g.groupSum(v), x), ['no g.groupSum'], 'compile');
     await t.refuses(() => filter(x, (_, g) => g.group > 0), ['g.group'], 'compile');
   },
 

@@ -145,7 +145,7 @@ function divideSizes(a, b, g) {
       break;
     }
     if (rest < divisor) break;
-    const part = g.u64(estimate < 1 ? 1 : estimate);
+    const part = g.u64(Math.max(estimate, 1));
     quotient += part;
     rest -= part * divisor;
   }
