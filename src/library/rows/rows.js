@@ -8,28 +8,32 @@ function heldRow(args, g) {
   const places = g.unroll(items, (i) => seat.begin + seat.rank + i * seat.along);
   const values = places.map((place) => x[seat.indexOf(place)]);
   const fold = (list, combine) => list.reduce((a, b) => combine(a, b));
+  // Combines this thread's terms.
+  const own = (terms, combine, identity) =>
+    fold(
+      terms.map((term, i) =>
+        places[i] < seat.end ? fold(lanesOf(term, lanes, g), combine) : identity,
+      ),
+      combine,
+    );
   return {
     seat,
     values,
-    total(terms, combine, identity) {
-      const own = terms.map((value, i) =>
-        places[i] < seat.end ? fold(lanesOf(value, lanes, g), combine) : identity,
-      );
-      return teamTotal(g.f32, fold(own, combine), combine, seat, g);
-    },
+    own,
+    // Places past the end repeat a value, so they need no guard.
+    extreme: (of) =>
+      fold(
+        values.map((value) => fold(lanesOf(value, lanes, g), of)),
+        of,
+      ),
+    total: (terms, combine, identity) =>
+      teamTotal(g.f32, own(terms, combine, identity), combine, seat, g),
     // The choice of 0 past the end also stops a device from adding lanes first and scaling after.
     distancesFrom: (pivot, unit) =>
       values.map((value, i) => {
         const distance = (value - pivot) * (1 / unit);
         return places[i] < seat.end ? distance : g.typeOf(distance)(0);
       }),
-    // As vec(least, greatest). Places past the end repeat a value, so they need no guard.
-    range() {
-      const widest = (a, b) => g.vec(-higher(-a.x, -b.x), higher(a.y, b.y));
-      const points = values.map((value) => lanesOf(value, lanes, g).map((v) => g.vec(v, v)));
-      const own = points.map((each) => fold(each, widest));
-      return teamTotal(g.vec(g.f32, 2), fold(own, widest), widest, seat, g);
-    },
     store(valueAt) {
       places.forEach((place, i) => {
         if (seat.isLive && place < seat.end) y[seat.indexOf(place)] = valueAt(i, place);
@@ -89,14 +93,25 @@ function unitFor(size, g) {
 }
 
 // The mean, less the pivot, and the variance are in a unit that also suits `rootEpsilon`.
-function heldMoments({ total, range, distancesFrom }, count, rootEpsilon, g) {
-  const [low, high] = range();
+function heldMoments({ seat, values, own, extreme, distancesFrom }, count, rootEpsilon, g) {
+  const lower = (a, b) => -higher(-a, -b);
+  const shares = values.map((value) => value * 2 ** -16);
+  const [low, high, share] = teamTotal(
+    g.vec(g.f32, 3),
+    g.vec(extreme(lower), extreme(higher), own(shares, add, 0)),
+    (a, b) => g.vec(lower(a.x, b.x), higher(a.y, b.y), a.z + b.z),
+    seat,
+    g,
+  );
   const pivot = pivotOf(low, high, g);
   const unit = unitFor(Math.max(high - pivot, pivot - low, rootEpsilon), g);
-  const distances = distancesFrom(pivot, unit);
-  const mean = total(distances, add, 0) / count;
-  const squares = distances.map((distance) => (distance - mean) * (distance - mean));
-  return { pivot, unit, mean, variance: total(squares, add, 0) / count };
+  // The second pass corrects this guess at the mean.
+  const guess = (g.clamp(share * (2 ** 16 / g.f32(count)), low, high) - pivot) * (1 / unit);
+  const errors = distancesFrom(pivot, unit).map((distance) => distance - guess);
+  const squares = errors.map((error) => error * error);
+  const sums = g.vec(own(errors, add, 0), own(squares, add, 0));
+  const [error, square] = teamTotal(g.vec(g.f32, 2), sums, add, seat, g) / count;
+  return { pivot, unit, mean: guess + error, variance: Math.max(square - error * error, 0) };
 }
 
 // The same from the state of `moments`.
