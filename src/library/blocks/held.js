@@ -1,16 +1,20 @@
 import { lanesOf } from './teams.js';
 
-// Gives the value back, and raises the alarm if it `counts` and does not fit. `holder` is there if
-// the planner wants that, with the type of a lane and their number. See Call::holding.
-export function held({ holder = null }, value, g, counts = true) {
-  if (holder === null) return value;
+// Whether the result's type holds the value. `holder` is there if the planner wants that checked, with
+// the type of a lane and their number. See Call::holding.
+export function fits({ holder = null }, value, g) {
+  if (holder === null) return true;
   const { type, lanes } = holder;
-  const fits = (lane) =>
+  const laneFits = (lane) =>
     type === g.f16
       ? !(Math.abs(lane) >= 65520) || g.isInf(lane)
       : lane >= type(-Infinity) && lane <= type(Infinity);
-  const allFit = lanesOf(value, lanes, g).reduce((all, lane) => all & fits(lane), 1);
-  if (counts && !allFit) g._raiseAlarm();
+  return !!lanesOf(value, lanes, g).reduce((all, lane) => all & laneFits(lane), 1);
+}
+
+// Gives the value back, and raises the alarm if it `counts` and does not fit.
+export function held(args, value, g, counts = true) {
+  if (!fits(args, value, g) && counts) g._raiseAlarm();
   return value;
 }
 

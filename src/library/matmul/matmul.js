@@ -1,5 +1,5 @@
 // c = a × b, for batches of an m×k and a k×n matrix. Each operand names the function that reads it.
-import { held } from '../blocks/held.js';
+import { fits, held } from '../blocks/held.js';
 import { add, lanesOf, offsetOf, seatOf, teamTotal } from '../blocks/teams.js';
 import { layouts, loaderOf, multiplyTiles, shareOf, stagingFor } from '../blocks/tiles.js';
 import { applied } from '../map/map.js';
@@ -30,7 +30,7 @@ export function sourceOf(operand, count, batchSizes, batch, g) {
 
 // Stores sums that lie side by side in c, through the epilogue if there is one. With `pixels`, each
 // so many columns are a matrix of their own, as a convolution's images are.
-export function storeSums(args, slice, row, column, sums, g) {
+export function storeSums(args, slice, row, column, sums, g, check = (v) => held(args, v, g)) {
   const { c, m, n, batches, f = null, pixels = null } = args;
   let index = (slice * m + row) * n + column;
   if (pixels !== null) {
@@ -41,8 +41,9 @@ export function storeSums(args, slice, row, column, sums, g) {
       column;
   }
   const values = sums.map((sum, lane) =>
-    held(args, f === null ? sum : g.f32(applied(args, [sum], index + lane, g)), g),
+    f === null ? sum : g.f32(applied(args, [sum], index + lane, g)),
   );
+  for (const value of values) check(value);
   c[index >> Math.log2(sums.length)] = sums.length === 1 ? values[0] : g.vec(...values);
 }
 
@@ -100,6 +101,11 @@ export function tiledProduct(args, g) {
   const share = shareOf(args, quads, g);
   multiplyTiles(share, a, b, begin, end, depth, args.isShallow, g);
 
+  // One branch for all the sums is much quicker than one for each.
+  let allFit = 1;
+  const check = (value) => {
+    allFit &= fits(args, value, g);
+  };
   g.unroll(rows, (r) => {
     const row = share.rowOf(a.lineOf, r);
     if (row >= m) return;
@@ -108,10 +114,11 @@ export function tiledProduct(args, g) {
       g.unroll(4 / lanes, (lane) => {
         const column = b.lineOf(share.x + i * across, lane);
         if (column < n)
-          storeSums(args, slice, row, column, lanes === 4 ? [...sum] : [sum[lane]], g);
+          storeSums(args, slice, row, column, lanes === 4 ? [...sum] : [sum[lane]], g, check);
       });
     });
   });
+  if (!allFit) g._raiseAlarm();
 }
 
 // A few `vectors` times a matrix, at the speed that the matrix can be read. A team takes a line of it,
