@@ -38,8 +38,13 @@ public:
   Id fence(Id value) {
     const Type type = out_.typeOf(value);
     const Id zero = out_.op(Op::Shr, threads(0), out_.constant(kU32, 31));
-    const Id bits = out_.cast(Op::Bitcast, Scalar::I32, value);
-    return out_.bitcast(type, out_.op(Op::Xor, bits, out_.splat(zero, type.lanes)));
+    // Not every target has ops on vectors of integers.
+    std::array<Id, kMaxLanes> lanes{};
+    for (uint32_t lane = 0; lane < type.lanes; ++lane) {
+      const Id bits = out_.bitcast(kI32, type.isVector() ? out_.extract(value, lane) : value);
+      lanes[lane] = out_.bitcast(type.lane(), out_.op(Op::Xor, bits, zero));
+    }
+    return type.isVector() ? out_.construct(type, lanes) : lanes[0];
   }
 
 private:

@@ -38,7 +38,7 @@ function attention(type, depth, causal, { n, x, flops }) {
 
 export const ROWS = {
   ...perType('map', [f32, f16, bf16, u8, i16, vec(f32, 3), vec(u8, 4)], (type, { n, x }) =>
-    on(x(type, n), (a) => gl.map((v) => v + 1, a)),
+    on(x(type, n), (a) => gl.map((v) => v + 1, a, { type })),
   ),
   'map, i64': ({ n, x }) => on(x(i64, n), (a) => gl.map((v) => v * 3n, a)),
   'map to bool': ({ n, x }) => on(x(f32, n), (a) => gl.map((v) => v > 0, a)),
@@ -47,7 +47,7 @@ export const ROWS = {
     on(x(f32, ...plane(n)).transpose(), (a) => gl.map((v) => v + 1, a)),
   ...perType('map with a row', [f32, f16], (type, { n, x }) => {
     const [a, b] = [x(type, ...plane(n)), x(type, plane(n)[1])];
-    return () => gl.map((v, w) => v * w, a, b);
+    return () => gl.map((v, w) => v * w, a, b, { type });
   }),
   'map with a column': ({ n, x }) => {
     const [a, b] = [x(f32, ...plane(n)), x(f32, plane(n)[0], 1)];
@@ -61,7 +61,7 @@ export const ROWS = {
   ),
 
   ...perType('sum', [f32, f16, bf16, u8, i32, i64, bool, vec(f32, 3)], (type, { n, x }) =>
-    on(x(type, n), gl.sum),
+    on(x(type, n), (a) => gl.sum(a, type === i32 ? { type: i64 } : {})),
   ),
   'sum of an odd slice': ({ n, x }) => on(x(f32, n).slice(1), gl.sum),
   'sum of a transpose': ({ n, x }) => on(x(f32, ...plane(n)).transpose(), gl.sum),

@@ -21,7 +21,7 @@ struct Flavour {
   bool areBuiltinsParameters;        // Of the entry point. Otherwise they begin its body.
   std::array<std::string_view, 3>
       axes; // The vectors of g.localX, g.groupX and the dispatch's size.
-  std::array<std::string_view, std::to_underlying(Scalar::Matrix)> scalars;
+  std::array<std::string_view, std::to_underlying(Scalar::Number)> scalars;
   std::string_view longSuffix;
   std::string_view vector; // lane, count
   std::string (*matrix)(MatrixType) = nullptr;
