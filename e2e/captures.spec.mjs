@@ -144,6 +144,30 @@ test('a number that changes at every frame does not compile at every frame', asy
   expect(found).toMatchObject({ later: 0, total: [(1.25 * 199 * 200) / 2] });
 });
 
+test('the difference of two captured times keeps its digits', async ({ inPage }) => {
+  const steps = [5, 16, 60000, 16.5, 1000.25];
+  const found = await inPage(async ({ gpu, kernel, output, f32, fn, list }, steps) => {
+    const start = 1700000000000;
+    let now = start;
+    const since = fn(
+      () => now - start,
+      () => [now, start],
+    );
+    const stamp = kernel({ y: output(f32), since }, ({ y, since }, g) => {
+      y[g.id] = since();
+    });
+    const y = gpu.zeros(f32, 1);
+    const seen = [];
+    for (const step of steps) {
+      now = start + step;
+      gpu.run(stamp, { y });
+      seen.push(...(await list(y)));
+    }
+    return seen;
+  }, steps);
+  expect(found).toEqual(steps);
+});
+
 test('what is needed at compile time may change too, and compiles once', async ({ inPage }) => {
   const [found, right, again] = await inPage(
     async ({ gpu, kernel, output, f32, fn, list, callsOf }) => {

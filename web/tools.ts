@@ -81,7 +81,7 @@ export async function compile(
   if (![1, 2, 3].includes(axes)) throw wrongArgument('compile: axes must be 1, 2 or 3', axes);
   const { upTo } = options;
   if (upTo !== undefined && !(upTo >>> 0 === upTo && upTo > 0))
-    throw wrongArgument('compile: upTo must be a whole number from 1 up', upTo);
+    throw wrongArgument('compile: upTo must be a whole number from 1 to 2 ** 32 - 1', upTo);
   loading ??= loadFullEngine();
   const engine = await loading;
   const { wasm } = engine;

@@ -106,9 +106,10 @@ Value Elaborator::launchValue(const Parameter& parameter, uint16_t index) {
   if (capture.type == kVoid) return Value::of(std::bit_cast<double>(capture.bits));
   if (parameter.type.isNumber()) {
     const Id word = out.launch(LaunchWord{LaunchWord::Kind::Scalar, 0, index},
-                               capture.type == kNumber ? kNumber : kI32);
+                               capture.type.isWide() ? kNumber : kI32);
     // It has the type of the literal that it stands for.
     if (capture.type == kU32) return numbers.runtime(out.bitcast(kU32, word));
+    if (capture.type == kI64) return numbers.runtime(out.op(Op::Floor, word), Numeric::Whole);
     return numbers.runtime(word, capture.type == kI32 ? Numeric::Counter : Numeric::Ratio);
   }
   uint8_t next = 0;
@@ -221,7 +222,8 @@ void Elaborator::storeElement(const Value& array, Id index, const Value& value) 
 bool Elaborator::isWritable(const Value& array) {
   if (const Memory& memory = out.function.memories[array.id]; memory.isReadOnly())
     out.fail({"'", memory.name,
-              "' is an input, which cannot be written. Declare it with inout() or output()."});
+              "' is an input, which cannot be written. Declare it with inout() or output() in the "
+              "signature."});
   return !out.mistake;
 }
 

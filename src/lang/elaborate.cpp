@@ -306,9 +306,9 @@ Value Elaborator::rule(std::string_view name, Arguments arguments) {
 }
 
 Type holderOf(double number) {
-  const bool isWord = number == std::trunc(number) && number >= lowest(Scalar::I32) &&
-                      number <= highest(Scalar::U32) && (number != 0 || !std::signbit(number));
-  return !isWord ? kNumber : (number > highest(Scalar::I32) ? kU32 : kI32);
+  if (std::fmod(number, 1) != 0 || (number == 0 && std::signbit(number))) return kNumber;
+  if (number < lowest(Scalar::I32) || number > highest(Scalar::U32)) return kI64;
+  return number > highest(Scalar::I32) ? kU32 : kI32;
 }
 
 Result<Elaborated> elaborate(const Kernel& kernel, Layout layout) {

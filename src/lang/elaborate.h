@@ -19,7 +19,7 @@ struct Capture {
   static constexpr Capture unchanged() { return {kBool}; }
 };
 
-// The type that passes this number exactly: i32, u32 or Number.
+// The type that passes this number exactly: i32, u32 or Number. i64 stands for a whole Number.
 Type holderOf(double number);
 
 // How threads are laid out, and what else of a launch the elaborator needs to know.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "ir/bits.h"
 
@@ -197,6 +198,16 @@ Value Numbers::binary(Operator op, const Value& a, const Value& b) {
 }
 
 Value Numbers::arithmetic(Op op, const Value& a, const Value& b) {
+  // Math.log(n) / Math.LN2 must not be a step short for a power of two.
+  if (op == Op::Div && b.sameAs(Value::of(std::numbers::ln2)) && a.is(Value::Kind::Runtime) &&
+      out_[a.id].op == Op::Log) {
+    Id argument = out_[a.id].args[0];
+    const Id source = out_[argument].args[0];
+    if (out_[argument].op == Op::Convert && out_.typeOf(source).isNumber())
+      return apply(Op::Log2, std::array{runtime(source, Ratio)});
+    if (out_[argument].op == Op::Convert && out_.typeOf(source).isInteger()) argument = source;
+    return apply(Op::Log2, std::array{runtime(argument)});
+  }
   return apply(op, std::array{a, b});
 }
 
@@ -244,10 +255,10 @@ Value Numbers::exactly(Op op, Form form, std::span<const Value> operands) {
     form.isNumber |= !out_.isTrusted || form.numeric == Whole;
     break;
   case Op::Div: form = {Ratio, form.lanes, true}; break;
-  case Op::Sqrt:
   case Op::Cbrt:
   case Op::Log2:
-  case Op::Log10:
+  case Op::Log10: form = {Ratio, form.lanes, true}; break;
+  case Op::Sqrt:
     form = isWhole(form.numeric) ? Form{Ratio, form.lanes, true} : Form{Float, form.lanes};
     break;
   case Op::IsInf:
@@ -504,8 +515,8 @@ Id Numbers::narrow(const Value& value, Type element) {
     if (value.isVector() && value.type.lanes != element.lanes)
       out_.reject(value, concat({"The array holds ", nameOf(element)}));
     else if (holdsIntegers && !isInteger(value))
-      out_.fail({"A float cannot become ", nameOf(element),
-                 " silently. Write g.i32(v) to saturate, v | 0 to wrap, or Math.floor(v)."});
+      out_.fail({"A float cannot become ", nameOf(element), " silently. Write g.",
+                 nameOf(element.lane()), "(v) to saturate, v | 0 to wrap, or Math.floor(v)."});
     else if (holdsIntegers && element != element.widened() && saturates(out_, value))
       out_.fail({"This saturates at 32 bits, and would still wrap as ", nameOf(element),
                  ". Write g.", nameOf(element.lane()),

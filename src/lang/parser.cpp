@@ -188,11 +188,15 @@ private:
       if (infix == nullptr || infix->precedence <= above) break;
       left = node(Syntax::Binary, take(), left);
       left->op = infix->op;
-      left->b = infix->op == Operator::Pow ? nested(&Parser::exponent) : binary(infix->precedence);
+      if (infix->op == Operator::Pow) left->b = nested(&Parser::exponent);
+      else if (infix->op == Operator::Coalesce) left->b = nested(&Parser::fallback);
+      else left->b = binary(infix->precedence);
     }
     return left;
   }
 
+  // Grouped from the right, `a ?? b ?? c` means the same, and each test sees a value of its own.
+  Node* fallback() { return binary(0); }
   Node* exponent() { return binary(findInfix("*")->precedence); }
 
   Node* unary() {

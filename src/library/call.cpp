@@ -85,11 +85,11 @@ Call& Call::holding(Type type) {
   if (type.isStruct() || type == kBool || type.isWide() || (holdsFractions(type.scalar) && !isHalf))
     return *this;
   object("holder").type("type", type.lane()).constant("lanes", type.lanes).close();
-  return alarm(isHalf
-                   ? "a result is too large for f16. Pass { type: f32 }."
-                   : "a result does not fit the integer type of its array. Pass { type: i64 }, or "
-                     "{ type: f32 } if it may be infinite or NaN.",
-               code::kOverflow);
+  return alarm(
+      isHalf ? "a result is too large for f16. Pass { type: f32 }."
+             : "a result does not fit the integer type of its array. Pass { type: i64 }, or "
+               "{ type: f32 } if it may be infinite or NaN. For vectors, pass a vec of those.",
+      code::kOverflow);
 }
 
 Kernel Call::specialise() const {

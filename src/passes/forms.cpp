@@ -17,6 +17,8 @@ constexpr uint32_t kMaxComparedSteps = 2;
 constexpr double kMaxSized = 0x1.8p62;
 // No chain of such addends brings a number back from beyond 2⁵³.
 constexpr double kMaxSmall = 0x1p33;
+// Up to here an f32 has 13 bits or more after the point.
+constexpr double kMaxWithFraction = 0x1p10;
 
 bool isTest(const Instr& instr) { return instr.info().typing == Typing::Test; }
 
@@ -100,6 +102,31 @@ bool Forms::takesSize(Id id) const {
   }
 }
 
+// Whether the value comes from rounding the fraction, perhaps to be clamped.
+bool Forms::isRoundingOf(Id id, Id fraction, int depth) const {
+  const Instr& instr = function_[id];
+  if (instr.rounds()) return instr.args[0] == fraction;
+  return depth < 4 && instr.info().effect == Effect::Pure &&
+         std::ranges::any_of(
+             instr.operands(),
+             [&](Id operand) { return isRoundingOf(operand, fraction, depth + 1); });
+}
+
+// Differences of which an f32 would keep too little: `p - Math.floor(p)`, and `now - start`.
+bool Forms::cancels(Id id) const {
+  const auto [a, b, c, d] = function_[id].args;
+  if (function_[id].op != Op::Sub) return false;
+  if (function_[a].op == Op::Launch || function_[b].op == Op::Launch)
+    if (isLeaf(a) && isLeaf(b)) return true;
+  return rangeOf(a).magnitude() > kMaxWithFraction && (isRoundingOf(b, a) || isRoundingOf(a, b));
+}
+
+bool Forms::isRestOfQuotient(Id id) const {
+  const auto [a, b, c, d] = function_[id].args;
+  if (function_[id].op != Op::Sub || function_[b].args[0] != a || !isQuotient(b)) return false;
+  return facts[a].operands[1].within(1, highest(Scalar::I32));
+}
+
 bool Forms::hasOwnSingle(Id id) const {
   const Instr& instr = function_[id];
   const Range range = rangeOf(id);
@@ -107,7 +134,7 @@ bool Forms::hasOwnSingle(Id id) const {
   if (instr.op == Op::Rem || instr.op == Op::Pow || instr.info().isCollective()) return false;
   if (instr.op == Op::Var)
     return range.mayBeFraction ? (needs_[id] & ~kNeedsSingle) == 0 : range.mayBeMinusZero;
-  if (range.mayBeFraction) return true;
+  if (range.mayBeFraction) return !cancels(id) || isRestOfQuotient(id);
   if (holderOf({range}, false).isInteger() && !range.mayBeMinusZero) return false;
   const auto [a, b] = facts[id].operands;
   const bool roundsOnce = (instr.op == Op::Add || instr.op == Op::Sub || instr.op == Op::Mul) &&
@@ -299,6 +326,7 @@ void Forms::visitNumber(Id id) {
   if (((givesSingle || form == kF32) && (hasOwnSingle(id) || range.mayBeMinusZero)) ||
       mayDivideByZero)
     each([&](Id operand) { need(operand, kNeedsSingle); });
+  if (givesSingle && isRestOfQuotient(id)) need(instr.args[1], kNeedsLowBits);
   if (form == kVoid) return;
 
   const Id a = instr.args[0];

@@ -37,6 +37,9 @@ public:
 
   // A rounded quotient of whole numbers, which integer division gives.
   bool isQuotient(Id id) const;
+  // Such a quotient taken from the fraction that it rounds, which leaves a remainder over the
+  // divisor.
+  bool isRestOfQuotient(Id id) const;
   // A comparison of a whole number with a quotient: the operand that is the quotient.
   std::optional<size_t> comparedQuotient(Id id) const;
   Filter filterOf(Id id) const { return filters_[id]; }
@@ -52,6 +55,8 @@ private:
   bool takesSize(Id id) const;
   uint32_t stepsOf(Id id, uint32_t most, Filter filter = Filter::Fractions) const;
   bool filtersWholes(Id user) const;
+  bool isRoundingOf(Id id, Id fraction, int depth = 0) const;
+  bool cancels(Id id) const;
   bool isCounter(Id variable) const;
   bool isInvariant(Id id, Id variable, int depth = 0) const;
 

@@ -262,6 +262,12 @@ private:
     if (instr.op == Op::Launch)
       return out_.bitcast(kF32, derived(instr, LaunchWord::Derived::Single));
     if (instr.op == Op::Convert) return convert(rewriter_[instr.args[0]], kF32);
+    if (forms_.isRestOfQuotient(old)) {
+      const auto [a, b, c, d] = in_[instr.args[0]].args;
+      const Id taken = out_.op(Op::Mul, as(instr.args[1], kI32), as(b, kI32));
+      const Id rest = convert(out_.op(Op::Sub, as(a, kI32), taken), kF32);
+      return out_.op(Op::Div, rest, as(b, kF32));
+    }
     if (forms_.hasOwnSingle(old)) return applyAs(instr, kF32);
     const Id single = convert(held_[old].exact, kF32);
     if (!rangeOf(old).mayBeMinusZero || instr.op == Op::Get || instr.info().isCollective())

@@ -132,8 +132,10 @@ Result<void> checkOrder(const Kernel& kernel, const Program& program,
       !program.readsAxes)
     return {};
   const auto has = [&](const Array& array, bool isReversed) {
-    bool matches = array.shape.rank() == size.axes;
-    for (uint32_t axis = 0; matches && axis < size.axes; ++axis)
+    const uint32_t axes =
+        size.axes == 3 && size.counts[2] == 1 && array.shape.rank() == 2 ? 2 : size.axes;
+    bool matches = array.shape.rank() == axes;
+    for (uint32_t axis = 0; matches && axis < axes; ++axis)
       matches = size.counts[axis] == (isReversed ? array.shape.fromEnd(axis) : array.shape[axis]);
     return matches;
   };

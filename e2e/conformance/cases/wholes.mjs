@@ -158,6 +158,18 @@ export default {
       { formula: (a, b) => Math.sqrt(a * a + b * b) },
     ),
   ],
+  'what is left of a fraction after rounding it': [
+    (n) => Math.round(160 * Math.fround((n * 44100) / 48000 - Math.floor((n * 44100) / 48000))),
+    (n) => Math.round(100 * Math.fround(n * 0.37 - Math.min(Math.floor(n * 0.37), 2e9))),
+    (n) => Math.round(8 * Math.fround(n / 8 - ((n / 8) | 0) + (Math.ceil(n / 4) - n / 4))),
+  ].flatMap((f) => only([1, -9, 2880001, 10000001, MAX], f)),
+  'logarithms of fractions, and to the base of two': [
+    ...only(range(31), (k) => Math.floor(Math.log(1 << k) / Math.LN2)),
+    ...only(
+      range(31),
+      (k) => Math.ceil(Math.log2(2 ** k + 1)) + Math.floor(Math.log10(10 ** (k % 9) - 0.5)),
+    ),
+  ],
   'a loop over fractions has as many rounds': only([1, 3, 7, 10, 49], (n) => {
     let rounds = 0;
     for (let t = 0; t < n; t += 0.1) rounds += 1;

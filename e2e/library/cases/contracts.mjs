@@ -223,8 +223,14 @@ export const cases = {
   },
 
   async 'doubles keep their precision, or are refused'(t) {
-    if (t.gpu.device) return t.skip('WebGPU has no f64');
     const doubles = (...shape) => t.from(shape, () => 1e9 + t.next(), f64);
+    try {
+      t.keep(() => FUNCTIONS.sum(t.upload(doubles(2))));
+    } catch (error) {
+      const [reason] = /\w+ has no f64/.exec(error.message) ?? [];
+      if (reason) return t.skip(reason);
+      throw error;
+    }
     const refusing = 'sort argsort sortPairs topk matmul softmax layerNorm attention conv2d fft';
     for (const name of refusing.split(' ')) {
       const args = arraysFor(t, CALLS[name](doubles, 5, 8));

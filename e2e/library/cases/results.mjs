@@ -38,6 +38,28 @@ async function checkCured(t, type, name, ...args) {
 }
 
 export const cases = {
+  async 'an identity that a small type cannot hold widens the result'(t) {
+    const bytes = t.list([0, 100, 200, 255], u8);
+    await t.as({ type: i32 }).check('scan', bytes, larger, -1, { exclusive: true });
+    await t.as({ type: i32 }).check('reduce', bytes, larger, 300);
+    await t.as({ type: f32 }).check('reduce', t.list([1], f16), larger, 1e6);
+    const options = { exclusive: true, type: u8 };
+    const x = t.upload(t.list([1, 2], i8));
+    await t.refuses(() => FUNCTIONS.scan(x, larger, 300, options), ['identity']);
+  },
+
+  async 'a total that is too large for f16 rejects'(t) {
+    for (const name of ['sum', 'prod', 'cumsum'])
+      await t.overflows(f32, name, filled(t, 2, 60000, f16), { type: f16 });
+  },
+
+  async 'a large number that is an operand is exact'(t) {
+    const since = (seconds, now) => now + 5 - seconds * 1000;
+    await t.as({ type: i32 }).check('map', since, t.list([1700000000], i32), 1700000000123);
+    const between = (v, now, start) => v * (now - start);
+    await t.check('map', between, t.list([2]), 1700000000123.5, 1700000000000);
+  },
+
   async 'map keeps a small type only where every result fits it'(t) {
     const bytes = t.from(256, (i) => i, u8);
     const halves = t.list([60_000, -60_000, 2 ** -20, 0.3], f16);

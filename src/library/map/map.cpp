@@ -51,8 +51,10 @@ void Elementwise::pass(Call& call) const {
   for (const auto& [array, number] : operands) {
     call.object("operand");
     // Beside floats, a number is not to recompile when it happens to be whole.
+    const Type holder = hasFractions ? kNumber : holderOf(number + 0);
     if (array.buffer) call.in("array", array);
-    else call.value("number", hasFractions ? kNumber : holderOf(number + 0), number);
+    else if (holder == kI64) call.value("whole", kNumber, number);
+    else call.value("number", holder, number);
     call.close();
   }
   call.close();

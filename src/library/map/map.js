@@ -4,7 +4,9 @@ import { held } from '../blocks/held.js';
 export function applied({ f, operands, extent }, first, index, g) {
   return f(
     ...first,
-    ...operands.map(({ array = null, number = 0 }) => (array === null ? number : array[index])),
+    ...operands.map(({ array = null, whole = 0, number = Math.floor(whole) }) =>
+      array === null ? number : array[index],
+    ),
     g._forCallback(index, ...extent),
   );
 }

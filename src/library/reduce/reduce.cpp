@@ -74,6 +74,11 @@ bool mayOverflow(Type type, uint32_t count, Type total) {
          !Range{count * lowest(type.scalar), count * highest(type.scalar)}.fits(total.scalar);
 }
 
+bool totalMayOverflow(Type type, uint32_t count, Type total) {
+  return holdsFractions(total.scalar) ? total.scalar == Scalar::F16
+                                      : mayOverflow(type, count, total);
+}
+
 bool narrows(Type state, Type result) {
   return state.isLong() && state.isVector() && !result.isLong();
 }
@@ -140,9 +145,10 @@ Array reduce(Job& job, Reduction reduction, const Array& x, const Axes& axes) {
   else if (reduction <= Reduction::Mean && state.isInteger() &&
            (isProduct || mayOverflow(x.type, lines.length, state)))
     state = state.with(Scalar::I64);
-  const bool isHeld = reduction <= Reduction::Prod && !holdsFractions(type.scalar) &&
-                      (isProduct || mayOverflow(x.type, lines.length, type));
-  if (isProduct && isHeld && !type.isWide()) reducer = "multiplyingWords";
+  const bool multipliesWholes = isProduct && !holdsFractions(type.scalar);
+  const bool isHeld = multipliesWholes || (reduction <= Reduction::Prod &&
+                                           totalMayOverflow(x.type, lines.length, type));
+  if (multipliesWholes && !type.isWide()) reducer = "multiplyingWords";
   Array y = job.result(type, shape);
   reduceInto(job, reducer, state, source, lines, y, isHeld);
   return y;

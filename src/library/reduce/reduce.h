@@ -27,6 +27,8 @@ Type accumulatorOf(Type type);
 Type totalOf(Job& job, Type type);
 // Whether a sum of so many may not fit.
 bool mayOverflow(Type type, uint32_t count, Type total);
+// The same for a result of any type. Of the floats, only f16 has so small a range.
+bool totalMayOverflow(Type type, uint32_t count, Type total);
 // Whether such a state has to be converted before it is stored. See `narrowed` in held.js.
 bool narrows(Type state, Type result);
 

@@ -75,7 +75,7 @@ private:
     if (fold_.isHeld && (fold_.callback != nullptr || output != kTotal)) call.holding(y.type);
     teams_.launch(call.in("x", x_)
                       .out("y", y)
-                      .value("first", state_, fold_.first)
+                      .value("identity", state_, fold_.first)
                       .callback(test_ != nullptr ? test_ : fold_.callback)
                       .type("state", state_)
                       .constant("items", items_)
@@ -96,6 +96,14 @@ private:
   Teams teams_;
 };
 
+bool holdsIdentity(Type type, const Fold& fold) {
+  for (uint32_t lane = 0; lane < type.lanes && type != type.loaded(); ++lane)
+    if (const double value = fold.first[lane];
+        decode(type.scalar, encode(type.scalar, value)) != value)
+      return false;
+  return true;
+}
+
 // Settles what the user's function combines, and gives the type of the result.
 Type settle(Job& job, const Array& x, Fold& fold) {
   if (x.type.isStruct() || x.type == kBool) {
@@ -105,7 +113,7 @@ Type settle(Job& job, const Array& x, Fold& fold) {
   }
   Type natural = x.type.loaded();
   // The small type holds every result if it holds those of two elements.
-  if (natural != x.type && job.wanted == kVoid &&
+  if (natural != x.type && job.wanted == kVoid && holdsIdentity(x.type, fold) &&
       Call(job, "firstCombined").in("x", x).callback(fold.callback).resultType() == x.type)
     natural = x.type;
   const Type type = job.resultType(natural, x.type);
@@ -146,7 +154,10 @@ Array scan(Job& job, const Array& x, Fold fold, std::optional<double> axis, bool
     const bool staysWord = type == own || !mayOverflow(x.type, lines.length, own);
     fold.state = type.isWide() ? type : (staysWord || own.isWide() ? own : own.with(Scalar::I64));
     if (own.isLong() && holdsFractions(type.scalar)) fold.state = type.loaded();
-    fold.isHeld = !holdsFractions(type.scalar) && mayOverflow(x.type, lines.length, type);
+    fold.isHeld = totalMayOverflow(x.type, lines.length, type);
+  } else if (isExclusive && !type.isStruct() && !holdsFractions(type.scalar)) {
+    job.require(holdsIdentity(type, fold),
+                "the first result is the identity, which type cannot hold. Pass a wider one.");
   }
   Array y = job.result(type, axis ? x.shape : Shape{x.length});
   if (y.length != 0) scanInto(job, inOrder(job, x), lines, fold, isExclusive, y);

@@ -5,6 +5,7 @@ import { add, seatOf, skewed, teamScan } from '../blocks/teams.js';
 function checkSum(args, sum, value, place, g) {
   const { state, output, holder = null } = args;
   if (holder === null) return;
+  if (holder.type === g.f16) return void held(args, sum, g);
   const [isInclusive, length] = [output === 1, args.teams[1]];
   const before = isInclusive ? g.asStored(state, sum - g.asStored(state, value)) : sum;
   held(args, g.i64(before) + g.i64(value), g, isInclusive || place < length - 1);
@@ -17,7 +18,7 @@ export function firstCombined({ x, f }, g) {
 
 // Each team walks its chunk, `items` elements a thread at a time. It reads and writes them side by
 // side, and in between each thread combines a run of them. If it `isSeeded`, the chunk's carry or else
-// `first` goes in front, exactly once. If `f` is a test, what it passes is counted.
+// `identity` goes in front, exactly once. If `f` is a test, what it passes is counted.
 export function scan(args, g) {
   const { x, y, state, items, output, isTest, isSum, isSeeded, f = add, carries = null } = args;
   const [total, inclusive, kept, keptAndZeros] = [0, 1, 3, 4];
@@ -34,7 +35,7 @@ export function scan(args, g) {
   const teamSlot = (g.local - rank * across - column) * items + column;
   const slotOf = (place) => skewed(teamSlot + place * across);
 
-  let carry = copyOf(carries === null ? args.first : carries[seat.chunkIndex]);
+  let carry = copyOf(carries === null ? args.identity : carries[seat.chunkIndex]);
   for (let from = begin; from < end; from += items * along) {
     const loaded = g.unroll(items, (i) => {
       const index = seat.indexOf(from + i * along + rank);
