@@ -16,6 +16,7 @@
 import absence from './cases/absence.mjs';
 import aggregates from './cases/aggregates.mjs';
 import atomics from './cases/atomics.mjs';
+import browsers from './cases/browsers.mjs';
 import control from './cases/control.mjs';
 import cooperation from './cases/cooperation.mjs';
 import elementwise from './cases/elementwise.mjs';
@@ -44,7 +45,7 @@ import widths from './cases/widths.mjs';
 const GROUPS = {
   ...{ numbers, wholes, math, walk, formats, widths, control, loops, helpers, vectors, aggregates },
   ...{ memory, storage, structs, views, elementwise, launches, printing },
-  ...{ cooperation, subgroups, atomics, matrices, names, traps, rules, absence, random },
+  ...{ browsers, cooperation, subgroups, atomics, matrices, names, traps, rules, absence, random },
 };
 
 export const TABLE = Object.fromEntries(

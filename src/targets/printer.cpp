@@ -245,6 +245,11 @@ private:
       noteOrigin(id);
       if (instr.op == Op::Declare) {
         declareArray(instr.imm);
+        for (const auto& [memory, reset] : around_.resets) {
+          if (memory != instr.imm) continue;
+          indent();
+          append(out_, {reset, ";\n"});
+        }
         continue;
       }
       indent();

@@ -15,6 +15,8 @@ struct Surroundings {
   std::vector<std::string> helpers = {};
   std::vector<std::string> arguments = {};
   std::vector<std::pair<uint32_t, std::string>> launchWords = {};
+  // For a thread's array that is declared outside the body, the statement that zeroes it.
+  std::vector<std::pair<uint32_t, std::string>> resets = {};
 };
 
 // Makes the launch words the program's fields of `launch`.

@@ -6,6 +6,7 @@ import { range } from '../pointwise.mjs';
 const NAMES = {
   'reserved words': 'target filter set type loop fn override self mod ref shared alias discard',
   'builtins and types': 'min max select abs f32 i32 u32 vec4f vec4 array bitcast ptr atomic sqrt',
+  'what naga reserves': 'i64 u64 f64 vec3 mat4x4 sampler texture_2d handle signed lowest_i32',
   'names that the compiler uses':
     'main launch Launch id local local_index workgroup_id table isNaN float_from_bits workgroupBarrier',
   'underscores and dollars': '_ __ __x _0 $ $1 a$b a_b a_1 a',

@@ -41,10 +41,6 @@ std::span<const Rule> cppRules();
 // Polyfills for them, beside the shared prelude.
 EmbeddedModules& cppPrelude();
 
-// Leaves no integer op that C++ would call undefined. Signed arithmetic is done unsigned, shift
-// counts are masked and divisors replaced, wherever ranges cannot show that there is no need.
-Function defineIntegers(const Function& function);
-
 Result<void> printCpp(const Flavour& flavour, const Kernel& kernel, Program& program);
 
 // Small numbers that an array of their own holds as they are.

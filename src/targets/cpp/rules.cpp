@@ -1,4 +1,4 @@
-// What Metal, CUDA and HIP spell alike. `defineIntegers` makes the operators safe.
+// What Metal, CUDA and HIP spell alike. lower/integers.h makes the operators safe.
 #include "targets/cpp/flavour.h"
 #include "targets/cpp/portable.js.h"
 

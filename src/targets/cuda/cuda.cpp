@@ -1,4 +1,5 @@
 // CUDA, and HIP as what differs from it.
+#include "lower/integers.h"
 #include "targets/cpp/flavour.h"
 
 namespace gridloom {

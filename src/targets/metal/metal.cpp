@@ -1,5 +1,6 @@
 // The Metal Shading Language. It is compiled with fast math unless the host says otherwise, so its
 // floats get the same care as WGSL's.
+#include "lower/integers.h"
 #include "targets/cpp/flavour.h"
 
 namespace gridloom {

@@ -3,11 +3,16 @@
 #include <bit>
 #include <cmath>
 
+#include "lower/integers.h"
 #include "targets/printer.h"
 #include "targets/wgsl/wgsl.h"
 
 namespace gridloom {
 namespace {
+
+// What WGSL promises, and Safari enforces.
+constexpr uint32_t kMaxFunctionBytes = 8192;
+constexpr size_t kMaxMembers = 1020; // Below 1,023, and whole blocks of 16 bytes.
 
 std::string typeName(Type type) {
   if (type.isWide()) return "vec2u";
@@ -29,8 +34,9 @@ std::string literal(Type type, uint32_t bits) {
     return concat({"f16(", literal(kF32, encode(Scalar::F32, decode(scalar, bits))), ")"});
   if (scalar == Scalar::Bool) return bits != 0 ? "true" : "false";
   if (scalar == Scalar::U32) return concat({bits, "u"});
+  // Safari would print the lowest as a constant that is a `long` in Metal.
   if (scalar == Scalar::I32)
-    return bits == 0x80000000 ? "i32(-2147483648)" : concat({decode(scalar, bits), "i"});
+    return bits == 0x80000000 ? "lowest_i32()" : concat({decode(scalar, bits), "i"});
   // WGSL cannot spell these, and rejects them in a constant expression. A call is not constant.
   const auto value = std::bit_cast<float>(bits);
   if (bits != 0 && (!std::isnormal(value) || std::abs(value) > 3.4e38F))
@@ -44,6 +50,9 @@ std::string arrayType(const Memory& memory) {
   if (!memory.isParameter()) append(element, {", ", memory.length});
   return concat({"array<", element, ">"});
 }
+
+uint32_t bytesOf(Type type) { return type.isWide() ? 8 : 4 * std::bit_ceil<uint32_t>(type.lanes); }
+uint32_t bytesOf(const Memory& memory) { return memory.length * bytesOf(memory.element); }
 
 struct Builtin {
   std::string_view expression;
@@ -124,11 +133,13 @@ public:
     for (const Module::Helper& helper : program_.module.helpers)
       around.helpers.push_back(names_.claim(helper.name));
 
-    declareEntry(program_.entryPoint);
+    declareEntry(around);
     Result<void> status = printBody(out_, main_, dialect_, around, names_, &program_.origins);
     if (status) status = printHelpers(out_, program_.module, dialect_, around.helpers);
     if (out_.contains("float_from_bits("))
       out_ += "\nfn float_from_bits(bits: u32) -> f32 {\n  return bitcast<f32>(bits);\n}\n";
+    if (out_.contains("lowest_i32("))
+      out_ += "\nfn lowest_i32() -> i32 {\n  return -2147483648;\n}\n";
     program_.code = std::move(out_);
     return status;
   }
@@ -182,23 +193,72 @@ private:
     append(out_, {"@group(0) @binding(", program_.arrays.size(),
                   ") var<uniform> launch: Launch;\n\nstruct Launch {\n"});
     nameWords(kernel_, program_, dialect_, around);
-    for (const Field& field : program_.fields)
+    std::string path = "launch.";
+    for (size_t i = 0; i < program_.fields.size(); ++i) {
+      if (i != 0 && i % kMaxMembers == 0) {
+        const std::string type = names_.claim("Launch");
+        append(out_, {"  launch: ", type, ",\n}\n\nstruct ", type, " {\n"});
+        path += "launch.";
+      }
+      const Field& field = program_.fields[i];
       append(out_, {"  ", field.name, ": ", typeName(field.type), ",\n"});
+      around.launchWords[i].second = path + field.name;
+    }
     out_ += "}\n";
   }
 
-  void declareEntry(std::string_view name) {
+  // The largest of the body's arrays, until the rest fit beside its other variables.
+  std::vector<uint32_t> arraysToMove() const {
+    std::vector<uint32_t> arrays;
+    uint64_t bytes = 0;
+    for (const Instr& instr : main_.code) {
+      if (instr.op == Op::Var) bytes += instr.type.isMatrix() ? 0 : bytesOf(instr.type);
+      if (!instr.accessesMemory() || std::ranges::contains(arrays, instr.imm)) continue;
+      const Memory& memory = main_.memories[instr.imm];
+      if (memory.space != Space::Private && memory.space != Space::Table) continue;
+      bytes += bytesOf(memory);
+      arrays.push_back(instr.imm);
+    }
+    std::vector<uint32_t> moved;
+    while (bytes > kMaxFunctionBytes && !arrays.empty()) {
+      const auto largest = std::ranges::max_element(
+          arrays, {}, [&](uint32_t index) { return bytesOf(main_.memories[index]); });
+      bytes -= bytesOf(main_.memories[*largest]);
+      moved.push_back(*largest);
+      arrays.erase(largest);
+    }
+    return moved;
+  }
+
+  // Opens the function that has the body. Each array that does not fit there gets a function of its
+  // own, which passes it on to the next.
+  void declareEntry(Surroundings& around) {
     const auto [x, y, z] = main_.workgroup;
-    append(out_, {"\n@compute @workgroup_size(", x, ", ", y, ", ", z, ")\nfn ", name, "(\n"});
-    std::vector<std::string_view> parameters;
+    append(out_, {"\n@compute @workgroup_size(", x, ", ", y, ", ", z, ")\nfn ", program_.entryPoint,
+                  "(\n"});
+    std::string parameters;
+    std::string arguments;
     for (const Instr& instr : main_.code) {
       if (instr.op != Op::Hardware) continue;
-      const std::string_view parameter = builtinFor(static_cast<Position>(instr.imm)).parameter;
-      if (std::ranges::contains(parameters, parameter)) continue;
-      parameters.push_back(parameter);
-      append(out_, {"  ", parameter, ",\n"});
+      const std::string_view builtin = builtinFor(static_cast<Position>(instr.imm)).parameter;
+      const std::string_view parameter = builtin.substr(builtin.find(' ') + 1);
+      if (parameters.contains(parameter)) continue;
+      append(out_, {"  ", builtin, ",\n"});
+      append(parameters, {parameter, ", "});
+      append(arguments, {parameter.substr(0, parameter.find(':')), ", "});
     }
     out_ += ") {\n";
+    for (const uint32_t index : arraysToMove()) {
+      const Memory& memory = main_.memories[index];
+      const std::string name = names_.claim(memory.name);
+      const std::string next = names_.claim(kernel_.name);
+      append(parameters, {name, ": ptr<function, ", arrayType(memory), ">, "});
+      append(out_, {"  ", dialect_.arrayDeclaration(memory, name), ";\n  ", next, "(", arguments,
+                    "&", name, ");\n}\n\nfn ", next, "(", parameters, ") {\n"});
+      append(arguments, {name, ", "});
+      around.memories[index] = concat({"(*", name, ")"});
+      around.resets.emplace_back(index, concat({"*", name, " = ", arrayType(memory), "()"}));
+    }
   }
 
   const Kernel& kernel_;
@@ -215,6 +275,7 @@ const Target kWgsl{
     .name = "wgsl",
     .rules = wgslRules,
     .print = [](const Kernel& kernel, Program& program) { return Writer(kernel, program).run(); },
-    .withoutDoubles = "WebGPU"};
+    .withoutDoubles = "WebGPU",
+    .finish = defineSignedWords};
 
 } // namespace gridloom

@@ -172,6 +172,8 @@ constexpr std::string_view kReserved =
     "array bool f32 i32 u32 vec2f vec3f vec4f vec2i vec3i vec4i vec2u vec3u vec4u bitcast "
     "f16 vec2h vec3h vec4h atomic dot4U8Packed subgroupMatrixLoad subgroupMatrixStore row_major "
     "col_major subgroup_matrix_left subgroup_matrix_right subgroup_matrix_result "
+    "i16 u16 i64 u64 f64 vec2 vec3 vec4 ptr function lowest_i32 sampler sampler_comparison handle "
+    "inout signed CompileShader ComputeShader DomainShader GeometryShader Hullshader "
     "storage uniform workgroup read read_write launch Launch float_from_bits local_index local_id "
     "workgroup_id workgroup_count subgroup_lane subgroup_id subgroup_size subgroup_count ";
 
@@ -192,7 +194,10 @@ bool isReservedInWgsl(std::string_view name) {
         byInitial[text[0]].push_back(text.substr(0, text.find('(')));
     return byInitial;
   }();
-  return std::ranges::contains(kNames[name[0] & 127], name);
+  // Some versions of naga reserve the names of all types.
+  const bool isMatrix = name.size() == 6 && name.starts_with("mat") && name[4] == 'x';
+  const bool isTexture = name.starts_with("texture_") && name.back() > '9';
+  return isMatrix || isTexture || std::ranges::contains(kNames[name[0] & 127], name);
 }
 
 } // namespace gridloom

@@ -1,0 +1,77 @@
+// What WGSL allows or defines, and some browser's compiler does not.
+import { f32, i32, output, struct, u32, vec } from 'gridloom';
+import { INTS, MIN, overSmallInts as over, pairs, pointwise, range } from '../pointwise.mjs';
+
+const ints = (f) => pointwise(i32, i32, pairs(INTS), f);
+const TABLES = range(3, (k) => range(1500, (i) => (i * i + k) % 1009));
+
+// Five launch values of 256 numbers each.
+const BLOCK = struct(Object.fromEntries(range(16, (i) => [`f${i}`, vec(f32, 16)])));
+const blockOf = (k) =>
+  Object.fromEntries(range(16, (i) => [`f${i}`, range(16, (lane) => 256 * k + 16 * i + lane)]));
+const NUMBERS = range(5 * 256, (n) => `b${n >> 8}.f${(n >> 4) & 15}[${n & 15}]`);
+
+export default {
+  'the lowest integer is no long in Metal': ints((a, b) =>
+    a < b ? MIN : Math.max(a, MIN + 1) & MIN,
+  ),
+  'signed overflow wraps': [
+    (a) => +(Math.imul(a, a) < 0),
+    (a, b) => +(((a + b) | 0) < a) + 2 * +(((a - b) | 0) < 0),
+    (a, b) => +((Math.abs(a) | 0) < 0) + 2 * +((-a | 0) === a) + 4 * +(a << (b & 3) < 0),
+  ].flatMap(ints),
+  'remainders of negative numbers': [
+    ...ints((a, b) => (a % b) | 0),
+    ...ints((a, b) => (a % 3) + (-7 % (b | 1)) + (a % -5)),
+    ...ints((a, b, g) => g.vec(a, ~a).rem(b | 1).y),
+  ],
+  'more than 8 KiB of arrays in a thread': [
+    ...over((a, b, g) => {
+      const arrays = [g.array(g.i32, 1024), g.array(g.i32, 2048), g.array(g.i32, 1024)];
+      arrays.forEach((array, k) => {
+        array[a * 50] = k + 1;
+      });
+      return arrays[0][b * 50] + 10 * arrays[1][b * 50] + 100 * arrays[2][a * 50];
+    }),
+    ...over((a, b, g) => {
+      let total = 0;
+      for (let round = 0; round < (a & 3); round++) {
+        const [first, second] = [g.array(g.i32, 2000), g.array(g.i32, 2000)];
+        total += first[b & 3] + second[a & 3];
+        first[round] = 5;
+        second[round + 1] = first[b & 3] + 7;
+        total += second[a & 3];
+      }
+      return total;
+    }),
+    {
+      signature: { y: output(i32), tables: TABLES },
+      args: { y: 9 },
+      body({ y, tables }, g) {
+        y[g.id] = tables[0][g.id * 99] + tables[1][g.id * 50] - tables[2][g.id];
+      },
+    },
+  ],
+  'more than 1,023 launch numbers': {
+    signature: { ...Object.fromEntries(range(5, (k) => [`b${k}`, BLOCK])), y: output(f32) },
+    args: { ...Object.fromEntries(range(5, (k) => [`b${k}`, blockOf(k)])), y: NUMBERS.length },
+    size: { threads: 1 },
+    body: `({ b0, b1, b2, b3, b4, y }) => { ${NUMBERS.map((it, n) => `y[${n}] = ${it};`).join(' ')} }`,
+    reference: ({ y }) => Object.assign(y, range(NUMBERS.length)),
+  },
+  'a uniform load of an atomic': {
+    signature: { y: output(u32) },
+    args: { y: 8 },
+    options: { workgroup: 8 },
+    body({ y }, g) {
+      const count = g.shared(g.u32, 1);
+      g.atomicAdd(count, 0, 2);
+      y[g.id] = g.uniformLoad(count, 0);
+    },
+    reference: ({ y }) =>
+      Object.assign(
+        y,
+        range(8, () => 16),
+      ),
+  },
+};
