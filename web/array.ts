@@ -1,6 +1,6 @@
-/// <reference lib="esnext.disposable" preserve="true" />
 import type { Context } from './context.js';
 import { type DataOf, fromBytes, lengthOf, type TypedArrayOf, toBytes } from './data.js';
+import { DISPOSE } from './dispose.js';
 import { checkNoMore, GridloomError, wrongArgument } from './error.js';
 import { Call } from './library/call.js';
 import type { ElementType } from './types.js';
@@ -167,7 +167,7 @@ export class GpuArray<out T extends ElementType = ElementType> {
     this.#handle = 0;
   }
 
-  [Symbol.dispose](): void {
+  [DISPOSE](): void {
     this.dispose();
   }
 

@@ -1,4 +1,5 @@
 import type { Context } from './context.js';
+import { DISPOSE } from './dispose.js';
 import { checkNoMore, GridloomError, wrongArgument } from './error.js';
 import type { Kernel } from './kernel.js';
 import type { DataType } from './types.js';
@@ -74,7 +75,7 @@ export class Recording<R = unknown> {
     if (this.#handle) this.#context.releaseRecording(this.take());
   }
 
-  [Symbol.dispose](): void {
+  [DISPOSE](): void {
     this.dispose();
   }
 

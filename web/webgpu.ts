@@ -256,7 +256,9 @@ export class WebGpu extends Backend {
     const { queue } = this.#device;
     const odd = data.byteLength % 4;
     const whole = data.byteLength - odd;
-    queue.writeBuffer(this.bufferOf(buffer), offset, data.buffer, data.byteOffset, whole);
+    // Deno aborts on a write of no bytes.
+    if (whole)
+      queue.writeBuffer(this.bufferOf(buffer), offset, data.buffer, data.byteOffset, whole);
     if (!odd) return;
     const last = new Uint8Array(4);
     last.set(new Uint8Array(data.buffer, data.byteOffset + whole, odd));
@@ -267,6 +269,7 @@ export class WebGpu extends Backend {
     const buffer = this.bufferOf(handle);
     const reported = this.#reported;
     try {
+      if (!bytes) return await this.idle().then(() => new ArrayBuffer(0));
       const mapped = 4 * Math.ceil(bytes / 4);
       await buffer.mapAsync(Usage.MAP_READ, 0, mapped);
       const data = buffer.getMappedRange(0, mapped).slice(0, bytes);
