@@ -1,6 +1,6 @@
 // What WGSL allows or defines, and some browser's compiler does not.
 import { f32, i32, output, struct, u32, vec } from 'gridloom';
-import { INTS, MIN, overSmallInts as over, pairs, pointwise, range } from '../pointwise.mjs';
+import { INTS, overSmallInts as over, pairs, pointwise, range } from '../pointwise.mjs';
 
 const ints = (f) => pointwise(i32, i32, pairs(INTS), f);
 const TABLES = range(3, (k) => range(1500, (i) => (i * i + k) % 1009));
@@ -13,7 +13,7 @@ const NUMBERS = range(5 * 256, (n) => `b${n >> 8}.f${(n >> 4) & 15}[${n & 15}]`)
 
 export default {
   'the lowest integer is no long in Metal': ints((a, b) =>
-    a < b ? MIN : Math.max(a, MIN + 1) & MIN,
+    a < b ? 1 << 31 : Math.max(a, 1 - 2 ** 31) & (1 << 31),
   ),
   'signed overflow wraps': [
     (a) => +(Math.imul(a, a) < 0),
