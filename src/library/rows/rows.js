@@ -105,8 +105,9 @@ function heldMoments({ seat, values, own, extreme, distancesFrom }, count, rootE
   );
   const pivot = pivotOf(low, high, g);
   const unit = unitFor(Math.max(high - pivot, pivot - low, rootEpsilon), g);
-  // The second pass corrects this guess at the mean.
-  const guess = (g.clamp(share * (2 ** 16 / g.f32(count)), low, high) - pivot) * (1 / unit);
+  // The second pass corrects this guess at the mean, which is `low` if the sum has overflowed to NaN.
+  const near = lower(high, higher(low, share * (2 ** 16 / g.f32(count))));
+  const guess = (near - pivot) * (1 / unit);
   const errors = distancesFrom(pivot, unit).map((distance) => distance - guess);
   const squares = errors.map((error) => error * error);
   const sums = g.vec(own(errors, add, 0), own(squares, add, 0));
