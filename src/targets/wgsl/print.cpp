@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "ir/rewriter.h"
 #include "lower/integers.h"
 #include "targets/printer.h"
 #include "targets/wgsl/wgsl.h"
@@ -269,6 +270,30 @@ private:
   Names names_{dialect_};
 };
 
+// naga gives an array of bools a stride of one byte, where NVIDIA's driver takes four for each.
+Function withoutBoolArrays(const Function& function) {
+  Builder out(function);
+  for (Memory& memory : out.function.memories)
+    if (memory.element == kBool) memory.element = kU32;
+  Rewriter(function, out).run([&](Id, Instr& instr) {
+    if (!instr.accessesMemory() || function.memories[instr.imm].element != kBool)
+      return out.copy(instr);
+    if (instr.op == Op::Store) {
+      instr.args[1] = out.cast(Op::Convert, Scalar::U32, instr.args[1]);
+      return out.copy(instr);
+    }
+    instr.type = kU32;
+    const Id word = out.copy(instr);
+    return out.op(Op::Lt, out.constant(kU32, 0), word);
+  });
+  return std::move(out.function);
+}
+
+Function finish(const Function& function) {
+  const bool hasBools = std::ranges::contains(function.memories, kBool, &Memory::element);
+  return hasBools ? defineSignedWords(withoutBoolArrays(function)) : defineSignedWords(function);
+}
+
 } // namespace
 
 const Target kWgsl{
@@ -276,6 +301,6 @@ const Target kWgsl{
     .rules = wgslRules,
     .print = [](const Kernel& kernel, Program& program) { return Writer(kernel, program).run(); },
     .withoutDoubles = "WebGPU",
-    .finish = defineSignedWords};
+    .finish = finish};
 
 } // namespace gridloom
