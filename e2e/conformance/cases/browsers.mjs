@@ -3,7 +3,7 @@ import { f32, i32, output, struct, u32, vec } from 'gridloom';
 import { INTS, overSmallInts as over, pairs, pointwise, range } from '../pointwise.mjs';
 
 const ints = (f) => pointwise(i32, i32, pairs(INTS), f);
-const TABLES = range(3, (k) => range(1500, (i) => (i * i + k) % 1009));
+const TABLES = range(3, (k) => range(800, (i) => (i * i + k) % 1009));
 
 // Five launch values of 256 numbers each.
 const BLOCK = struct(Object.fromEntries(range(16, (i) => [`f${i}`, vec(f32, 16)])));
@@ -25,9 +25,10 @@ export default {
     ...ints((a, b) => (a % 3) + (-7 % (b | 1)) + (a % -5)),
     ...ints((a, b, g) => g.vec(a, ~a).rem(b | 1).y),
   ],
+  // NVIDIA's driver does not take twice as much.
   'more than 8 KiB of arrays in a thread': [
     ...over((a, b, g) => {
-      const arrays = [g.array(g.i32, 1024), g.array(g.i32, 2048), g.array(g.i32, 1024)];
+      const arrays = [g.array(g.i32, 1024), g.array(g.i32, 256), g.array(g.i32, 1024)];
       arrays.forEach((array, k) => {
         array[a * 50] = k + 1;
       });
@@ -36,7 +37,7 @@ export default {
     ...over((a, b, g) => {
       let total = 0;
       for (let round = 0; round < (a & 3); round++) {
-        const [first, second] = [g.array(g.i32, 2000), g.array(g.i32, 2000)];
+        const [first, second] = [g.array(g.i32, 1100), g.array(g.i32, 1100)];
         total += first[b & 3] + second[a & 3];
         first[round] = 5;
         second[round + 1] = first[b & 3] + 7;
