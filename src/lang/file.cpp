@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "ir/evaluate.h"
-#include "lang/lexer.h"
+#include "lang/outline.h"
 
 namespace gridloom {
 namespace {
@@ -83,10 +83,10 @@ Parts partsOf(const Parts& wholes, std::string_view key = {}) {
   return parts;
 }
 
-class Reader {
+class Reader : Outline {
 public:
   Reader(std::string_view file, std::vector<Token> tokens)
-      : file_(file), tokens_(std::move(tokens)) {}
+      : Outline(std::move(tokens)), file_(file) {}
 
   Result<Kernel> run(std::string_view wanted) {
     survey();
@@ -116,14 +116,7 @@ private:
 
   // Tokens
 
-  const Token& at(size_t i) const { return tokens_[std::min(i, tokens_.size() - 1)]; }
-  const Token& peek() const { return error_ ? tokens_.back() : at(next_); }
-  size_t past(size_t i) const { return std::max<size_t>(at(i).partner, i) + 1; }
-
-  // The words have a space before and after each.
-  bool isAny(size_t i, std::string_view words) const {
-    return words.contains(concat({" ", at(i).text, " "}));
-  }
+  const Token& peek() const { return error_ ? at(size()) : at(next_); }
 
   bool accept(std::string_view text) {
     const bool isThere = peek().text == text;
@@ -154,8 +147,8 @@ private:
   // Finds the declarations and the kernels.
   void survey() {
     bool isConst = false;
-    for (size_t i = 0; i + 1 < tokens_.size(); i = past(i)) {
-      const std::string_view text = tokens_[i].text;
+    for (size_t i = 0; i + 1 < size(); i = past(i)) {
+      const std::string_view text = at(i).text;
       const bool isNamed = at(i + 1).kind == Token::Kind::Word;
       if (isAny(i, " const let var ; ")) isConst = text == "const";
       if (text == "function" && isNamed && !isAny(i - 1, " = async "))
@@ -168,20 +161,6 @@ private:
   }
 
   // Values
-
-  // The end of a function that begins here, if one does.
-  std::optional<size_t> endOfFunction(size_t i) const {
-    if (at(i).text == "function") return past(past(at(i + 1).text == "(" ? i + 1 : i + 2));
-    if (at(past(i)).text != "=>") return std::nullopt;
-    for (i = past(past(i) + 1); at(i).kind != Token::Kind::End; i = past(i)) {
-      const bool mayEnd =
-          at(i - 1).kind != Token::Kind::Symbol || std::string_view(")]}").contains(at(i - 1).text);
-      if (at(i).kind == Token::Kind::Word ? at(i).startsLine && mayEnd
-                                          : std::string_view(", ; ) ] }").contains(at(i).text))
-        break;
-    }
-    return i;
-  }
 
   Item functionUpTo(size_t end) {
     const std::string_view last = at(end - 1).text;
@@ -462,79 +441,6 @@ private:
   // What is passed over must not change what was read. With only tokens to go by, each mention of a
   // name counts as a change unless it has one of a few harmless forms.
 
-  // Also fills `outer_`. Kernel code is left out, since it can change no constant.
-  std::map<std::string_view, std::vector<size_t>> findMentions() {
-    std::map<std::string_view, std::vector<size_t>> mentions;
-    outer_.resize(tokens_.size());
-    std::vector<bool> isInKernel(tokens_.size());
-    for (size_t i = 0, open = tokens_.size() - 1; i + 1 < tokens_.size(); ++i) {
-      outer_[i] = open;
-      if (i != 0 && i == at(open).partner) {
-        open = outer_[open];
-      } else if (const auto code = compiled_.find(at(i).text.data()); code != compiled_.end()) {
-        while (at(i + 1).text.data() < code->second) ++i;
-      } else if (const auto end = isInKernel[open] ? endOfFunction(i) : std::nullopt) {
-        i = std::min<size_t>(*end, at(open).partner) - 1;
-      } else if (at(i).partner != 0) {
-        isInKernel[i] = at(i).text == "(" ? isAny(i - 1, " kernel fn ") : isInKernel[open];
-        open = i;
-      } else if (at(i).kind == Token::Kind::Word && !isAny(i - 1, " . ?. ") &&
-                 (at(i + 1).text != ":" || !isAny(i - 1, " { , "))) {
-        mentions[at(i).text].push_back(i);
-      }
-    }
-    return mentions;
-  }
-
-  // The tokens from `first` to before `end`.
-  struct Stretch {
-    size_t first;
-    size_t end;
-  };
-
-  bool isListed(Stretch it) const {
-    return isAny(it.first - 1, " ( [ { , : ... ") && isAny(it.end, " , ) ] } ") &&
-           at(outer_[it.first]).partner != 0;
-  }
-
-  // The outermost literal or pattern that has this as an item.
-  Stretch widen(Stretch it) const {
-    for (int depth = 0; depth < kMaxItemDepth && isListed(it); ++depth) {
-      const size_t open = outer_[it.first];
-      const bool isCallOrIndex =
-          at(open - 1).kind == Token::Kind::Word
-              ? !isAny(open - 1, " const let var async do else return delete ")
-              : isAny(open - 1, at(open).text == "(" ? " ) ] ?. " : " ] ");
-      if (isCallOrIndex && at(open).text != "{") break;
-      it = {open, past(open)};
-    }
-    return it;
-  }
-
-  // If this mention declares a name, the end of what it hides.
-  std::optional<size_t> endOfShadow(size_t mention) const {
-    const Stretch it = widen({mention, mention + 1});
-    const size_t open = outer_[it.first];
-    const bool hasBlock = at(open).text == "(" && at(past(open)).text == "{";
-    if (at(it.end).text == "=>") return endOfFunction(it.first);
-    if (isAny(it.first - 1, " const let var function ") ||
-        (hasBlock && isListed(it) && !isAny(open - 1, " if while switch for ")))
-      return at(open).partner == 0 || at(it.first - 1).text == "function" ? mention
-             : hasBlock                                                   ? past(past(open))
-                                                                          : past(open);
-    return std::nullopt;
-  }
-
-  // Whether this calls a method that keeps a list as it is, and shows it to no callback.
-  bool onlyReads(size_t method) const {
-    const size_t callback = method + 2;
-    const size_t most = at(method).text == "reduce" ? 3 : 2;
-    return isAny(method, " at concat includes indexOf join slice ") ||
-           (isAny(method, " every filter forEach map reduce some ") &&
-            at(past(callback)).text == "=>" && past(callback) - callback <= (2 * most) + 1 &&
-            !isAny(past(callback) - 3, " ... "));
-  }
-
   bool isHarmless(size_t mention, const Item& value) {
     Parts parts = canChange(value) ? Parts{&value} : Parts{};
     size_t end = mention + 1;
@@ -549,7 +455,7 @@ private:
     }
     const bool isTakenApart = isAny(mention - 1, " ... of ") ||
                               (at(mention - 1).text == "=" && isAny(mention - 2, " ] } ") &&
-                               isAny(outer_[mention - 2] - 1, " const let var "));
+                               isAny(outerOf(mention - 2) - 1, " const let var "));
     if (isTakenApart) parts = partsOf(parts);
 
     const Stretch it = widen({mention, end});
@@ -559,7 +465,7 @@ private:
     if (isAssigned || isAny(it.end, " ++ -- of in ") || isAny(it.first - 1, " ++ -- delete "))
       return false;
     if (parts.empty() || at(it.first - 1).text == "export") return true;
-    if (const size_t callee = outer_[it.first] - 1; isListed(it))
+    if (const size_t callee = outerOf(it.first) - 1; isListed(it))
       return isAny(callee, " kernel struct structuredClone ") ||
              (at(callee - 1).text == "." && isAny(callee - 2, " console JSON "));
     // It is in another constant, which then must not change either.
@@ -572,7 +478,7 @@ private:
   void refuseChanges() {
     if (error_) return;
     items_ = 0;
-    auto mentions = findMentions();
+    auto mentions = findMentions(compiled_);
     for (size_t i = 0; i < read_.size() && !error_; ++i) { // The list grows meanwhile.
       const std::string_view name = read_[i];
       const Item value = named(name);
@@ -587,8 +493,7 @@ private:
               at(mention).text,
               {"This may change '", name,
                "', on which the kernel depends, but a kernel file is read, not run. Declare it "
-               "with "
-               "its final value",
+               "with its final value",
                canChange(value) ? concat({" and give other code structuredClone(", name, ")"}) : "",
                ", or pass the kernel itself to compile()."});
       }
@@ -596,13 +501,11 @@ private:
   }
 
   std::string_view file_;
-  std::vector<Token> tokens_;
   size_t next_ = 0;
   std::map<std::string_view, size_t> declarations_; // Where each value begins.
   std::vector<Call> kernels_;
   std::vector<std::string_view> read_; // The declarations that the kernel rests on.
   std::map<Span, Span> compiled_;      // Where each of its functions begins and ends.
-  std::vector<size_t> outer_; // For each token the bracket that it is in or closes, or else End.
   Kernel kernel_;
   size_t items_ = 0;
   size_t functions_ = 0;

@@ -60,7 +60,7 @@ Forms::Forms(const Function& function, Assumptions assumptions)
   settle();
 }
 
-Type Forms::holderOf(std::initializer_list<Range> ranges, bool onlySize) const {
+Type Forms::holderOf(std::initializer_list<Range> ranges, bool onlySize) {
   Range all = *ranges.begin();
   for (const Range range : ranges) all = hull(all, range);
   if (all.fits(Scalar::I32)) return kI32;
@@ -243,7 +243,7 @@ bool Forms::filtersWholes(Id user) const {
   const Instr& instr = function_[user];
   const bool isUndecided = isTest(instr) && rangeOf(user).lo != rangeOf(user).hi;
   const bool takesNumbers = (isUndecided || instr.op == Op::Index) && operandsOf(user) == kNumber;
-  if (!takesNumbers && !(instr.op == Op::Wrap && instr.type.isInteger())) return false;
+  if (!takesNumbers && (instr.op != Op::Wrap || !instr.type.isInteger())) return false;
   uint32_t steps = 0;
   for (const Id operand : instr.operands())
     steps += stepsOf(operand, kMaxRoundedSteps, Filter::Wholes);
@@ -266,7 +266,10 @@ void Forms::needAs(Id id, Type type, bool onlySize) {
 
 void Forms::needLeaves(Id id, Filter filter) {
   if (!function_[id].type.isNumber()) return;
-  if (isLeaf(id, filter)) return need(id, kNeedsValue | kNeedsSingle);
+  if (isLeaf(id, filter)) {
+    need(id, kNeedsValue | kNeedsSingle);
+    return;
+  }
   if (filter == Filter::Fractions) need(id, kNeedsSingle);
   for (const Id operand : function_[id].operands()) needLeaves(operand, filter);
 }
@@ -312,7 +315,10 @@ void Forms::visitUser(Id id) {
 void Forms::visitNumber(Id id) {
   const Instr& instr = function_[id];
   const Range range = rangeOf(id);
-  if (instr.op == Op::Get) return need(instr.args[0], needs_[id]);
+  if (instr.op == Op::Get) {
+    need(instr.args[0], needs_[id]);
+    return;
+  }
   const bool givesSingle = (needs_[id] & kNeedsSingle) != 0;
   const auto each = [&](FunctionRef<void(Id)> visit) {
     for (const Id operand : function_[isQuotient(id) ? instr.args[0] : id].operands())
@@ -334,10 +340,14 @@ void Forms::visitNumber(Id id) {
     const uint32_t steps = stepsOf(a, kMaxRoundedSteps);
     if (steps != 0 && steps <= kMaxRoundedSteps) {
       filters_[id] = Filter::Fractions;
-      return needLeaves(a, Filter::Fractions);
+      needLeaves(a, Filter::Fractions);
+      return;
     }
   }
-  if (instr.op == Op::Rem && masksLowBits(facts[id])) return need(a, kNeedsLowBits);
+  if (instr.op == Op::Rem && masksLowBits(facts[id])) {
+    need(a, kNeedsLowBits);
+    return;
+  }
   const Type type = operandsOf(id);
   const bool onlySize = takesSize(id) && (form != kI64 || needs_[id] == kNeedsSize) &&
                         (!keepsLowBits(instr) || form == kI64) && (range.isExact() || form == kI64);

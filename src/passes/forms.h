@@ -51,7 +51,7 @@ public:
 
 private:
   Range rangeOf(Id id) const { return facts[id].result; }
-  Type holderOf(std::initializer_list<Range> ranges, bool onlySize) const;
+  static Type holderOf(std::initializer_list<Range> ranges, bool onlySize);
   bool takesSize(Id id) const;
   uint32_t stepsOf(Id id, uint32_t most, Filter filter = Filter::Fractions) const;
   bool filtersWholes(Id user) const;

@@ -409,9 +409,8 @@ private:
 // `least`.
 std::vector<Precondition> preconditionsFor(const Function& function, WordValues values,
                                            double least) {
-  std::vector<LaunchWord> words;
-  for (uint8_t axis = 0; axis < 3; ++axis)
-    words.push_back(LaunchWord{LaunchWord::Kind::Threads, axis});
+  std::vector<LaunchWord> words(3, LaunchWord{LaunchWord::Kind::Threads});
+  for (uint8_t axis = 0; axis < 3; ++axis) words[axis].index = axis;
   for (const Instr& instr : function.code)
     if (instr.op == Op::Launch && instr.type.isInteger() &&
         !std::ranges::contains(words, instr.imm,

@@ -367,7 +367,7 @@ private:
       while (end < assignments_.size() &&
              assignments_[end].variable == assignments_[first].variable)
         ++end;
-      variables.push_back(std::span(assignments_).subspan(first, end - first));
+      variables.emplace_back(&assignments_[first], end - first);
     }
 
     bool shrank = false;
