@@ -182,7 +182,7 @@ private:
                      int depth);
 
   // intrinsics.cpp
-  Value builtin(const Value& owner, std::string_view key);
+  Value builtin(const Value& object, std::string_view key);
   Value position(Position position);
   Value placeOfElement(const Value& g, Position position);
   Value callBuiltin(const Value& callee, Arguments arguments, uint64_t site);

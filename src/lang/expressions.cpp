@@ -287,7 +287,7 @@ void Elaborator::bind(const Node& pattern, const Value& value, Binding binding) 
             *item, [&] { return isAbsent ? Value{} : element(value, Value::of(index)); }, binding);
       }
     }
-  } else if (binding != Binding::Assignment) {
+  } else if (binding != Binding::Assignment && pattern.declaration != nullptr) {
     if (binding == Binding::Declaration && value.is(Kind::Runtime))
       out.suggestName(value.id, pattern.text);
     if (value.is(Kind::Array))

@@ -254,7 +254,7 @@ Value Numbers::exactly(Op op, Form form, std::span<const Value> operands) {
     if (mayTurnNegative && form.lanes == 1) form.numeric = Whole;
     form.isNumber |= !out_.isTrusted || form.numeric == Whole;
     break;
-  case Op::Div: form = {Ratio, form.lanes, true}; break;
+  case Op::Div:
   case Op::Cbrt:
   case Op::Log2:
   case Op::Log10: form = {Ratio, form.lanes, true}; break;
