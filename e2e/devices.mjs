@@ -87,7 +87,7 @@ function onFirefox(project, selection) {
     writeFileSync(path.join(profile, 'user.js'), preferences.join(''));
     const program = firefox();
     const { server, url } = await serve(project, 0);
-    // Firefox looks for finished work every 100 ms, so entries wait for it together.
+    // Each wait for Firefox takes a few milliseconds, so entries wait together.
     const query = new URLSearchParams({ selection: JSON.stringify({ ...selection, atOnce: 16 }) });
     const page = `${url}consumer/conform.html?${query}`;
     const args = ['--headless', '--no-remote', '--profile', profile, page];

@@ -6,6 +6,7 @@ import { lost, type Outcome, rejected, watch } from './device-errors.js';
 import type { Engine } from './engine.js';
 import { GridloomError } from './error.js';
 import { type Canvas, contextOf, type Image } from './images.js';
+import { Poller } from './poller.js';
 import * as Usage from './usages.js';
 
 // As in src/runtime/device.h.
@@ -32,6 +33,7 @@ export class WebGpu extends Backend {
   readonly #ownsDevice: boolean;
   readonly #maxArrayBytes: number;
   readonly #reporter: BatchReporter;
+  readonly #poller: Poller;
   /** By handle. The first is the buffer of launch words. */
   readonly #objects: unknown[];
   readonly #freeHandles: number[] = [];
@@ -55,6 +57,7 @@ export class WebGpu extends Backend {
     this.#device = device;
     this.#ownsDevice = ownsDevice;
     this.#reporter = new BatchReporter(device);
+    this.#poller = new Poller(device.queue);
     this.#objects = [
       device.createBuffer({ size: LAUNCH_BYTES, usage: Usage.UNIFORM | Usage.COPY_DST }),
     ];
@@ -223,7 +226,8 @@ export class WebGpu extends Backend {
     queue.submit([encoder.finish()]);
     for (const texture of this.#spentTextures.splice(0)) texture.destroy();
     const outcome = close();
-    const report = readReport?.().catch((cause: Error) => lost(cause.message));
+    const report =
+      readReport && this.#poller.until(readReport()).catch((cause: Error) => lost(cause.message));
     this.#inOrder(async () => {
       const found: BatchReport | GridloomError = (await outcome) ?? (await report) ?? {};
       if (found instanceof GridloomError) return wasm.batchFailed(batch, found.code, found.message);
@@ -271,7 +275,7 @@ export class WebGpu extends Backend {
     try {
       if (!bytes) return await this.idle().then(() => new ArrayBuffer(0));
       const mapped = 4 * Math.ceil(bytes / 4);
-      await buffer.mapAsync(Usage.MAP_READ, 0, mapped);
+      await this.#poller.until(buffer.mapAsync(Usage.MAP_READ, 0, mapped));
       const data = buffer.getMappedRange(0, mapped).slice(0, bytes);
       buffer.unmap();
       return data;
@@ -328,7 +332,7 @@ export class WebGpu extends Backend {
   }
 
   async idle(): Promise<void> {
-    await this.#device.queue.onSubmittedWorkDone().catch((cause: Error) => {
+    await this.#poller.until(this.#device.queue.onSubmittedWorkDone()).catch((cause: Error) => {
       this.#ended ??= lost(cause.message);
     });
     if (this.#ended) throw this.#ended;
