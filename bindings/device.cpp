@@ -44,7 +44,8 @@ std::string endLog(uint32_t log) {
 
 void openGpu(uint32_t features, uint32_t matrices, uint32_t maxSubgroupSize, double maxArrayBytes,
              uint32_t maxArrays, uint32_t maxSharedBytes, uint32_t maxThreads, uint32_t maxX,
-             uint32_t maxY, uint32_t maxZ, uint32_t maxGroups, uint32_t launchAlignment) {
+             uint32_t maxY, uint32_t maxZ, uint32_t maxGroups, uint32_t launchAlignment,
+             uint32_t maxLaunchBytes) {
   openDevice(std::make_unique<WebDevice>(), {&kWgsl,
                                              givenFeatures(features, matrices, maxSubgroupSize),
                                              static_cast<uint64_t>(maxArrayBytes) / 16 * 16,
@@ -53,7 +54,8 @@ void openGpu(uint32_t features, uint32_t matrices, uint32_t maxSubgroupSize, dou
                                              maxThreads,
                                              {maxX, maxY, maxZ},
                                              maxGroups,
-                                             launchAlignment});
+                                             launchAlignment,
+                                             maxLaunchBytes});
 }
 
 void resourceFailed(Handle handle, std::string kind, std::string message) {

@@ -7,7 +7,7 @@ test.describe.configure({ mode: 'parallel', timeout: TIME_LIMIT + 60_000 });
 
 const EVERY = 'subgroups, f16, packedDot';
 const ORDERED = '(contracts: )?(reduce|scan|sort|argsort|cumsum|filter|topk)';
-/** Shaders are slow to compile here, so only the first device runs every case. */
+/** Shaders are slow to compile here, so only the first two devices run every case. */
 const COOPERATIVE =
   'reduce: (sums|rows|NaN|functions)|cumsum of any|filter$|sort: any|skinny|softmax of any|f16 and bf16';
 
@@ -15,6 +15,7 @@ const COOPERATIVE =
 const RUNS = {
   'subgroups and f16: reductions, scans and sorts': [[`^${ORDERED}`], EVERY],
   'subgroups and f16: the rest': [[`^(?!${ORDERED})`], EVERY],
+  'the 128 threads of compatibility mode': [['--compat'], 'packedDot'],
   'no features and default limits': [['--bare', COOPERATIVE], 'packedDot'],
   'subgroup matrices': [
     ['--dawn=enable-dawn-features=allow_unsafe_apis', 'matmul: (f16|f32 keeps)'],

@@ -32,8 +32,11 @@ const tally = kernel(
       g.atomicAdd(ours, (54 * red + 183 * green + 19 * blue) >> 8, 1);
     }
     g.barrier();
-    g.atomicAdd(counts, g.local, ours[g.local]);
+    for (let i = g.local; i < 256; i += g.groupSize) {
+      g.atomicAdd(counts, i, ours[i]);
+    }
   },
+  { workgroup: 128 },
 );
 
 const gpu = await init();
@@ -57,7 +60,7 @@ function histogramOf(pixels) {
   gpu.run(
     tally,
     { pixels, counts },
-    { groups: Math.ceil(pixels.length / 256) },
+    { groups: Math.ceil(pixels.length / 128) },
   );
   return counts;
 }

@@ -42,6 +42,7 @@ interface MatrixInfo {
 const LIMITS = [
   'maxBufferSize',
   'maxStorageBufferBindingSize',
+  'maxUniformBufferBindingSize',
   'maxStorageBuffersPerShaderStage',
   'maxComputeWorkgroupStorageSize',
   'maxComputeInvocationsPerWorkgroup',
@@ -51,12 +52,19 @@ const LIMITS = [
   'maxTextureDimension2D',
 ] as const;
 
+/** Compatibility mode, which has lower limits, reaches OpenGL ES and Direct3D 11. */
+async function findAdapter(gpu: GPU): Promise<GPUAdapter | null> {
+  const core = { powerPreference: 'high-performance' } as const;
+  const compatible = { ...core, featureLevel: 'compatibility' };
+  return (await gpu.requestAdapter(core)) ?? gpu.requestAdapter(compatible);
+}
+
 export async function requestAdapter(): Promise<GPUAdapter> {
   const cure =
     "Use a browser with WebGPU on https or localhost; in Node, pass init({ device }) from the 'webgpu' package.";
   const gpu = globalThis.navigator?.gpu as GPU | undefined;
   if (!gpu) throw new GridloomError('unavailable', `There is no WebGPU here. ${cure}`);
-  const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
+  const adapter = await findAdapter(gpu);
   if (!adapter) {
     throw new GridloomError(
       'unavailable',

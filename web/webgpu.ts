@@ -81,6 +81,7 @@ export class WebGpu extends Backend {
       limits.maxComputeWorkgroupSizeZ,
       limits.maxComputeWorkgroupsPerDimension,
       limits.minUniformBufferOffsetAlignment,
+      Math.min(limits.maxUniformBufferBindingSize, LAUNCH_BYTES),
     );
   }
 

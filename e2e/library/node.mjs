@@ -5,6 +5,7 @@
 //     --level L      quick, thorough or large
 //     --seed N       other data and other random shapes
 //     --bare         a device with no features and WebGPU's default limits
+//     --compat       the same in compatibility mode, whose limits are lower
 //     --cpu          the interpreter
 //     --dawn FLAG    a flag for Dawn, such as enable-dawn-features=allow_unsafe_apis
 //     --webgpu URL   the webgpu package, if it is not installed here
@@ -22,6 +23,7 @@ const { values, positionals } = parseArgs({
     seed: { type: 'string', default: '0' },
     quiet: { type: 'boolean' },
     bare: { type: 'boolean' },
+    compat: { type: 'boolean' },
     cpu: { type: 'boolean' },
     dawn: { type: 'string', multiple: true, default: [] },
     webgpu: { type: 'string', default: 'webgpu' },
@@ -34,9 +36,14 @@ if (!LEVELS.includes(values.level)) throw new Error(`--level is one of ${LEVELS.
 export const dawn = values.cpu ? undefined : (await import(values.webgpu)).create(values.dawn);
 
 async function openDevice() {
-  const adapter = await dawn.requestAdapter();
+  const adapter = await dawn.requestAdapter({
+    featureLevel: values.compat ? 'compatibility' : 'core',
+  });
   if (!adapter) throw new Error('Dawn found no adapter');
-  const device = values.bare ? await adapter.requestDevice() : (await init({ adapter })).device;
+  const device =
+    values.bare || values.compat ? await adapter.requestDevice() : (await init({ adapter })).device;
+  if (values.compat && device.limits.maxComputeInvocationsPerWorkgroup !== 128)
+    throw new Error('Dawn gave no device in compatibility mode');
   return { adapter, device };
 }
 

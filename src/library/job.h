@@ -35,7 +35,7 @@ public:
 
   const DeviceInfo& device() const { return library.runtime.info(); }
   // The size of a workgroup, unless a kernel has its own: a power of two.
-  uint32_t workgroup() const { return device().maxThreads < 256 ? 128 : 256; }
+  uint32_t workgroup() const { return device().maxThreadsInRow() < 256 ? 128 : 256; }
 
   bool hasFailed() const { return !status_; }
   void check(Result<void> status);

@@ -4,6 +4,7 @@
 // out later, and tells the Runtime how each buffer, pipeline and batch went.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -36,6 +37,7 @@ struct DeviceInfo {
   Extent maxWorkgroup = {256, 256, 64};
   uint32_t maxGroups = 65535; // Along an axis.
   uint32_t launchAlignment = 256;
+  uint32_t maxLaunchBytes = kLaunchBufferBytes; // Of one launch's words.
   // Enough to spread the cost of a submit, and few enough that the GPU is not left waiting.
   uint32_t maxBatchCommands = 256;
   // Smaller launches could not fill a GPU with fewer threads, and are not worth a second shader.
@@ -44,6 +46,9 @@ struct DeviceInfo {
   uint64_t maxGrowthBytes = uint64_t{2} << 30;
   bool endsTasks = true;      // Otherwise that limits all live memory.
   bool reportsBuffers = true; // Otherwise making one cannot fail.
+
+  // In a workgroup along one axis.
+  uint32_t maxThreadsInRow() const { return std::min(maxThreads, maxWorkgroup[0]); }
 };
 
 enum class BufferUse : uint8_t { Storage, Readback };

@@ -52,6 +52,9 @@ Result<void> checkLimits(const Kernel& kernel, const Program& program, const Dev
     return over(program.sharedBytes, " bytes of workgroup memory", info.maxSharedBytes,
                 "Use smaller g.shared arrays. Workgroup ops, and subgroup ops on a device without "
                 "them, take some too.");
+  if (4 * program.words.size() > info.maxLaunchBytes)
+    return over(4. * static_cast<double>(program.words.size()), " bytes of launch values",
+                info.maxLaunchBytes, "Pass the large ones as input arrays.");
   return {};
 }
 

@@ -30,7 +30,7 @@ Result<Compiled*> Runtime::fit(Launchable& launchable, std::span<const Argument>
 // A variant along one axis says which arrays the kernel stores to.
 Result<LaunchSize> Runtime::implySize(Launchable& launchable, std::span<const Argument> arguments) {
   const Kernel& kernel = launchable.kernel;
-  variant_.workgroup = workgroupFor(kernel, 1, info_.maxThreads);
+  variant_.workgroup = workgroupFor(kernel, 1, info_.maxThreadsInRow());
   variant_.grid = gridFor(1, variant_.workgroup);
   for (const Compiled& compiled : launchable.variants)
     if (compiled.variant == variant_) return impliedSize(kernel, *compiled.program, arguments);
@@ -61,7 +61,7 @@ void Runtime::noteViews(std::span<const Argument> arguments) {
 Result<Compiled*> Runtime::choose(Launchable& launchable, std::span<const Argument> arguments,
                                   LaunchSize& size) {
   const Kernel& kernel = launchable.kernel;
-  variant_.workgroup = workgroupFor(kernel, size.axes, info_.maxThreads);
+  variant_.workgroup = workgroupFor(kernel, size.axes, info_.maxThreadsInRow());
   variant_.isIndirect = size.indirect != nullptr;
   variant_.idInBounds = !variant_.isIndirect;
   variant_.isVectorised = false;
@@ -74,7 +74,7 @@ Result<Compiled*> Runtime::choose(Launchable& launchable, std::span<const Argume
     const Result<LaunchSize> implied = implySize(launchable, arguments);
     if (!implied) return Failure(implied.error());
     size = *implied;
-    variant_.workgroup = workgroupFor(kernel, size.axes, info_.maxThreads);
+    variant_.workgroup = workgroupFor(kernel, size.axes, info_.maxThreadsInRow());
   }
   // This variant has no bounds checks at g.id. It lists the arrays that must be long enough.
   Result<Compiled*> compiled = fit(launchable, arguments, size);
@@ -188,7 +188,7 @@ Result<void> Runtime::launch(Launchable& launchable, std::span<const Argument> a
 }
 
 Result<Recording> Runtime::foresee(Launchable& launchable, uint32_t axes) {
-  const Extent workgroup = workgroupFor(launchable.kernel, axes, info_.maxThreads);
+  const Extent workgroup = workgroupFor(launchable.kernel, axes, info_.maxThreadsInRow());
   // The loosest preconditions that such values allow suit most launches.
   const auto likely = [&](LaunchWord word) -> std::optional<double> {
     return word.kind == LaunchWord::Kind::Threads && word.index >= axes ? 1 : 2;

@@ -8,11 +8,13 @@ import type { Mode, Report } from './sandbox/messages.js';
 
 const BUSY = { run: 'Running…', profile: 'Profiling…', check: 'Checking on the CPU…' };
 
+const ANY_ADAPTER = { featureLevel: 'compatibility' } as GPURequestAdapterOptions;
+
 /** The adapter, or why there is none. */
 async function findAdapter(): Promise<GPUAdapterInfo | string> {
   if (!isSecureContext) return 'WebGPU needs a page from https or localhost, and this is neither.';
   if (!navigator.gpu) return 'This browser has no WebGPU.';
-  const adapter = await navigator.gpu.requestAdapter().catch(() => null);
+  const adapter = await navigator.gpu.requestAdapter(ANY_ADAPTER).catch(() => null);
   return (
     adapter?.info ??
     'This browser has WebGPU but offers no adapter: its GPU may be blocked or turned off.'

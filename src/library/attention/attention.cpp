@@ -19,7 +19,7 @@ Tile tileOf(uint32_t queries, uint32_t quads) {
 }
 
 bool holdsTiles(const Tile& tile, const DeviceInfo& device) {
-  return tile.threads() <= device.maxThreads &&
+  return tile.threads() <= device.maxThreadsInRow() &&
          4 * (((kKeys + kDepth) * (tile.height() + 4)) + (kDepth * (tile.width() + 4))) <=
              device.maxSharedBytes;
 }

@@ -15,7 +15,7 @@ Result<void> launchIndirect(Library& library, Launchable& launchable,
   Job job(library, "gpu.run");
   const Array words = job.allocate(kI32, {9});
 
-  const auto [x, y, z] = workgroupFor(kernel, counts.length, runtime.info().maxThreads);
+  const auto [x, y, z] = workgroupFor(kernel, counts.length, runtime.info().maxThreadsInRow());
   Call(job, "geometry", 1)
       .in("counts", counts)
       .out("words", words)

@@ -41,7 +41,7 @@ double workOf(const auto& tile, const MatmulSize& size) {
 }
 
 bool fits(const Tile& tile, const DeviceInfo& device) {
-  return tile.threads() <= device.maxThreads &&
+  return tile.threads() <= device.maxThreadsInRow() &&
          4 * tile.depth * (tile.height() + tile.width() + 8) <= device.maxSharedBytes;
 }
 
@@ -78,7 +78,7 @@ bool fits(const TensorTile& tile, const DeviceInfo& device) {
   const auto staged = [&](uint32_t lines) {
     return 2 * ((lines * tile.depth) + (8 * std::max(lines, tile.depth)));
   };
-  return threads <= device.maxThreads && threads % kEmulatedSubgroupSize == 0 &&
+  return threads <= device.maxThreadsInRow() && threads % kEmulatedSubgroupSize == 0 &&
          std::min(tile.height(), tile.width()) * tile.depth >= 8 * threads &&
          staged(tile.height()) + staged(tile.width()) +
                  (4 * tile.down * tile.across * tile.side * tile.side) <=
