@@ -118,7 +118,13 @@ private:
 
   // expressions.cpp
   Value expression(const Node& node);
-  Value evaluate(const Node& node);
+  using Evaluator = Value (Elaborator::*)(const Node&);
+  static Evaluator evaluatorOf(const Node& node);
+  Value literal(const Node& node);
+  Value access(const Node& node);
+  Value unary(const Node& node);
+  Value conditional(const Node& node);
+  Value sequence(const Node& node);
   void addValues(std::vector<Value>& values, const Node* first);
   Value objectLiteral(const Node& node);
   void bindFields(const Node& pattern, const Value& value, Binding binding);

@@ -45,16 +45,34 @@ bool shortCircuits(Operator op) {
 
 Value Elaborator::expression(const Node& node) {
   if (!descend(node)) return Value::of(0);
-  const Value value = evaluate(node);
+  const Value value = (this->*evaluatorOf(node))(node);
   --depth_;
   return value;
 }
 
-Value Elaborator::evaluate(const Node& node) {
+// As cases of one function these would share one large frame, which deep code would pay for at
+// every level. In wasm that about doubles the stack that it takes.
+Elaborator::Evaluator Elaborator::evaluatorOf(const Node& node) {
+  switch (node.kind) {
+  case Syntax::Name: return &Elaborator::name;
+  case Syntax::Object: return &Elaborator::objectLiteral;
+  case Syntax::Member:
+  case Syntax::Index: return &Elaborator::access;
+  case Syntax::Call: return &Elaborator::callExpression;
+  case Syntax::Unary: return &Elaborator::unary;
+  case Syntax::Binary: return &Elaborator::binary;
+  case Syntax::Conditional: return &Elaborator::conditional;
+  case Syntax::Assign:
+  case Syntax::Postfix: return &Elaborator::assignment;
+  case Syntax::Sequence: return &Elaborator::sequence;
+  default: return &Elaborator::literal;
+  }
+}
+
+Value Elaborator::literal(const Node& node) {
   switch (node.kind) {
   case Syntax::Number: return Value::of(node.number);
   case Syntax::String: return {.kind = Kind::String, .node = &node};
-  case Syntax::Name: return name(node);
   case Syntax::BigInt: {
     const auto bits = std::bit_cast<std::array<uint32_t, 2>>(node.number);
     return numbers.runtime(
@@ -65,46 +83,44 @@ Value Elaborator::evaluate(const Node& node) {
     addValues(items, node.a);
     return list(items);
   }
-  case Syntax::Object: return objectLiteral(node);
   case Syntax::Function:
     return {.kind = Kind::Closure,
             .id = current_.frame,
             .number = static_cast<double>(++stamps_),
             .node = &node};
-  case Syntax::Member:
-    if (isFreeName(*node.a))
-      if (const std::optional<Value> value = captured(pathOf(node))) return *value;
-    [[fallthrough]];
-  case Syntax::Index: return read(place(node));
-  case Syntax::Call: return callExpression(node);
-  case Syntax::Unary: {
-    const Value operand = expression(*node.a);
-    at(node);
-    if (node.op == Operator::Sub && node.a->kind == Syntax::BigInt) // Even -(2 ** 63) is signed.
-      return numbers.runtime(out.op(Op::Neg, numbers.narrow(operand, {Scalar::I64})));
-    if (!operand.is(Kind::Parts) || node.op == Operator::Void)
-      return numbers.unary(node.op, operand);
-    return inParts({&operand, 1},
-                   [&](Arguments parts) { return numbers.unary(node.op, parts[0]); });
-  }
-  case Syntax::Binary: return binary(node);
-  case Syntax::Conditional:
-    return choose(
-        numbers.truth(expression(*node.a)), [&] { return expression(*node.b); },
-        [&] { return expression(*node.c); });
-  case Syntax::Assign:
-  case Syntax::Postfix: return assignment(node);
-  case Syntax::Sequence: {
-    Value last;
-    const bool isUnused = &node == unused_;
-    for (const Node* item = node.a; item != nullptr; item = item->next) {
-      if (isUnused || item->next != nullptr) unused_ = item;
-      last = expression(*item);
-    }
-    return last;
-  }
   default: return {};
   }
+}
+
+Value Elaborator::access(const Node& node) {
+  if (node.kind == Syntax::Member && isFreeName(*node.a))
+    if (const std::optional<Value> value = captured(pathOf(node))) return *value;
+  return read(place(node));
+}
+
+Value Elaborator::unary(const Node& node) {
+  const Value operand = expression(*node.a);
+  at(node);
+  if (node.op == Operator::Sub && node.a->kind == Syntax::BigInt) // Even -(2 ** 63) is signed.
+    return numbers.runtime(out.op(Op::Neg, numbers.narrow(operand, {Scalar::I64})));
+  if (!operand.is(Kind::Parts) || node.op == Operator::Void) return numbers.unary(node.op, operand);
+  return inParts({&operand, 1}, [&](Arguments parts) { return numbers.unary(node.op, parts[0]); });
+}
+
+Value Elaborator::conditional(const Node& node) {
+  return choose(
+      numbers.truth(expression(*node.a)), [&] { return expression(*node.b); },
+      [&] { return expression(*node.c); });
+}
+
+Value Elaborator::sequence(const Node& node) {
+  Value last;
+  const bool isUnused = &node == unused_;
+  for (const Node* item = node.a; item != nullptr; item = item->next) {
+    if (isUnused || item->next != nullptr) unused_ = item;
+    last = expression(*item);
+  }
+  return last;
 }
 
 // The elements of a list, or the arguments of a call.
@@ -222,7 +238,10 @@ Value Elaborator::callExpression(const Node& node) {
   addValues(arguments, node.b);
   at(node);
   if (isMethod) return method(node.a->text, arguments);
-  return call(callee, arguments, std::bit_cast<uintptr_t>(&node));
+  const auto site = std::bit_cast<uintptr_t>(&node);
+  // As `call` would, with one frame less for each level of a recursion.
+  if (callee.is(Kind::Closure) && !out.mistake) return inlineCall(callee, arguments, site);
+  return call(callee, arguments, site);
 }
 
 Value Elaborator::assignment(const Node& node) {

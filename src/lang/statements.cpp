@@ -62,7 +62,7 @@ void Elaborator::statement(const Node& node, std::string_view label) {
   case Syntax::Break:
   case Syntax::Continue: jump(node); break;
   case Syntax::Return: returnFrom(node.a != nullptr ? expression(*node.a) : Value{}); break;
-  default: evaluate(*(unused_ = &node));
+  default: (this->*evaluatorOf(node))(*(unused_ = &node));
   }
   --depth_;
 }
