@@ -4,6 +4,7 @@
 
 #include "harness.h"
 #include "lang/parser.h"
+#include "support/stack.h"
 
 namespace gridloom::test {
 namespace {
@@ -425,6 +426,17 @@ TEST(Limits, HugeKernelsAreRefusedQuickly) {
     expectRefusals({refusal});
     EXPECT_LT(std::clock() - start, 3 * CLOCKS_PER_SEC) << refusal.text.substr(0, 80);
   }
+}
+
+TEST(Limits, AFullStackEndsDeepCodeOnly) {
+  hasStackRoom = [] { return false; };
+  expectRefusals({
+      {repeat("(", 30) + "a" + repeat(")", 30), "stack", code::kLimit},
+      {"const f = (v) => v ? f(v - 1) : 0; f(30);", "stack", code::kLimit},
+      {"let v = k; g.unroll(30, () => { v = [v]; }); console.log(v);", "stack", code::kLimit},
+  });
+  expectRows({{"a + a", {1}, 2}});
+  hasStackRoom = nullptr;
 }
 
 TEST(Limits, LargeKernelsStillRun) {

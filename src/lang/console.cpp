@@ -21,6 +21,7 @@ void Elaborator::describeInLog(const Value& value, std::string& message, std::ve
     out.fail({"console.log takes at most ", kMaxLoggedWords, " numbers, nested ", kMaxLoggedDepth,
               " deep. Split the call."},
              code::kLimit);
+  if (!out.mistake && !logStack_.allows(depth)) out.fail({kOutOfStack}, code::kLimit);
   if (out.mistake) return;
   if (value.is(Kind::String)) {
     for (const char c : value.node->text)

@@ -1,4 +1,5 @@
 #include "lang/downlevel.h"
+#include "support/stack.h"
 
 #include <algorithm>
 #include <span>
@@ -154,11 +155,11 @@ private:
 
   void rewrite(size_t at, size_t end) {
     const size_t outer = std::exchange(firstCapture_, captures_.size());
-    ++depth_;
+    const bool canNest = ++depth_ < kMaxDepth && stack_.allows(depth_);
     while (at < end) {
       size_t matched = 0;
       for (const Token* rule : rules_) {
-        matched = depth_ < kMaxDepth ? match(rule, at, end) : 0;
+        matched = canNest ? match(rule, at, end) : 0;
         const size_t first = out_.size();
         if (matched != 0) replace(after("~", rule));
         captures_.resize(firstCapture_);
@@ -209,6 +210,7 @@ private:
   size_t firstCapture_ = 0;
   size_t steps_ = 0;
   int depth_ = 0;
+  StackGuard stack_;
 };
 
 } // namespace

@@ -174,6 +174,7 @@ bool Elaborator::descend(const Node& node) {
     out.fail({"Expressions and calls nest more than ", kMaxInlinedDepth,
               " deep. Helpers are inlined, so write recursion and long sums as loops."},
              code::kLimit);
+  if (!out.mistake && !stack_.allows(depth_)) out.fail({kOutOfStack}, code::kLimit);
   if (out.mistake) return false;
   ++depth_;
   return true;

@@ -9,6 +9,7 @@
 #include "lang/elaborate.h"
 #include "lang/flow.h"
 #include "lang/numbers.h"
+#include "support/stack.h"
 
 namespace gridloom {
 
@@ -206,6 +207,8 @@ private:
   bool readsAxes_ = false;
   const Node* unused_ = nullptr; // The last expression whose value nothing takes.
   int depth_ = 0;
+  StackGuard stack_;
+  StackGuard logStack_;
   bool isPolyfill_ = false;
   int rulesRunning_ = 0; // While above 0, positions stay at the user's code.
 };

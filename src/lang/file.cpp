@@ -8,6 +8,7 @@
 
 #include "ir/evaluate.h"
 #include "lang/outline.h"
+#include "support/stack.h"
 
 namespace gridloom {
 namespace {
@@ -324,6 +325,7 @@ private:
       return fail(peek().text,
                   {"This contains itself, or is too large. Pass data as an input array."},
                   code::kLimit);
+    if (!stack_.allows(depth_)) return fail(peek().text, {kOutOfStack}, code::kLimit);
     ++depth_;
     Item left = primary();
     for (;;) {
@@ -510,6 +512,7 @@ private:
   size_t items_ = 0;
   size_t functions_ = 0;
   int depth_ = 0;
+  StackGuard stack_;
   std::optional<Error> error_;
 };
 

@@ -125,6 +125,7 @@ void Flow::close(const Merge& merge) {
 Flow::State Flow::mergeStates(const Merge& merge, std::span<const State> states,
                               std::string_view name, const Variable* variable, int depth) {
   spend(states.size());
+  if (!out_.mistake && !stack_.allows(depth)) out_.fail({kOutOfStack}, code::kLimit);
   std::vector<Value> values;
   for (const State& state : states) values.push_back(state.value);
   if (out_.mistake ||

@@ -13,6 +13,7 @@
 #include "lang/numbers.h"
 #include "lang/value.h"
 #include "support/function_ref.h"
+#include "support/stack.h"
 
 namespace gridloom {
 
@@ -178,6 +179,7 @@ private:
   std::unordered_map<uint64_t, uint32_t> learned_;
   bool reachable_ = true;
   size_t steps_ = 0;
+  StackGuard stack_;
   Id edges_ = 0;
 };
 

@@ -7,6 +7,7 @@
 #include "lang/scopes.h"
 #include "lang/token_cursor.h"
 #include "lang/unsupported.h"
+#include "support/stack.h"
 
 namespace gridloom {
 namespace {
@@ -84,6 +85,7 @@ public:
   }
 
   Result<Ast> module() {
+    isGuarded_ = false; // The compiler's own modules are shallow, and must not fail.
     Node* first = nullptr;
     for (List functions(first); !atEnd();) {
       accept("export");
@@ -140,6 +142,7 @@ private:
   Node* nested(Node* (Parser::*parse)()) {
     if (++depth_ > kMaxNesting)
       fail(peek(), {"The code nests more than ", kMaxNesting, " deep. Split it into steps."});
+    if (isGuarded_ && !error() && !stack_.allows(depth_)) fail(peek(), {kOutOfStack}, code::kLimit);
     Node* parsed = error() ? node(Syntax::Block, peek()) : (this->*parse)();
     --depth_;
     return parsed;
@@ -641,6 +644,8 @@ private:
   const Token** argumentsUse_ = nullptr;
   const Token* hole_ = nullptr; // The first in a list that has not proved to be a pattern.
   int depth_ = 0;
+  StackGuard stack_;
+  bool isGuarded_ = true;
 };
 
 Result<Ast> parse(std::string_view source, Result<Ast> (Parser::*start)()) {

@@ -30,8 +30,9 @@ void TokenCursor::separator(std::string_view closer) {
   if (!is(closer)) expect(",");
 }
 
-void TokenCursor::fail(const Token& token, std::initializer_list<Piece> message) {
-  stop(failure(code::kCompile, message, placeOf(token)));
+void TokenCursor::fail(const Token& token, std::initializer_list<Piece> message,
+                       std::string_view kind) {
+  stop(failure(kind, message, placeOf(token)));
 }
 
 void TokenCursor::refuse(std::string_view construct, const Token& token) {

@@ -39,7 +39,8 @@ public:
   bool more(std::string_view closer) { return !accept(closer) && !atEnd(); }
   void separator(std::string_view closer);
 
-  void fail(const Token& token, std::initializer_list<Piece> message);
+  void fail(const Token& token, std::initializer_list<Piece> message,
+            std::string_view kind = code::kCompile);
   // See lang/unsupported.h.
   void refuse(std::string_view construct) { refuse(construct, peek()); }
   void refuse(std::string_view construct, const Token& token);
