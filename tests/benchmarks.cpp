@@ -9,7 +9,7 @@
 #include "lang/parser.h"
 #include "lower/legalise.h"
 #include "passes/dead_code.h"
-#include "passes/promote.h"
+#include "passes/narrow.h"
 #include "passes/scalarise.h"
 #include "passes/simplify.h"
 #include "targets/compile.h"
@@ -78,8 +78,8 @@ struct Inputs {
   std::string_view text;
   Kernel kernel = define(text);
   Function elaborated = orAbort(elaborate(kernel, kLayout)).function;
-  Function promoted = promote(elaborated);
-  Function simplified = simplify(promoted, kChecks);
+  Function narrowed = narrowNumbers(elaborated).function;
+  Function simplified = simplify(narrowed, kChecks);
   Function cleaned = removeDeadCode(scalarise(simplified));
   Program program = orAbort(compile(kernel, kOptions));
 };
@@ -96,8 +96,8 @@ void addStages() {
   add("tokenize", [](Inputs& in) { return tokenize(in.text); });
   add("tokenizeAndParse", [](Inputs& in) { return parseFunction(in.text); });
   add("elaborate", [](Inputs& in) { return elaborate(in.kernel, kLayout); });
-  add("promote", [](Inputs& in) { return promote(in.elaborated); });
-  add("simplify", [](Inputs& in) { return simplify(in.promoted, kChecks); });
+  add("narrow", [](Inputs& in) { return narrowNumbers(in.elaborated); });
+  add("simplify", [](Inputs& in) { return simplify(in.narrowed, kChecks); });
   add("scalariseAndDeadCode", [](Inputs& in) { return removeDeadCode(scalarise(in.simplified)); });
   add("legalise", [](Inputs& in) { return legalise(in.cleaned, wgslRules(), kStrict, kLayout); });
   add("print", [](Inputs& in) { return kWgsl.print(in.kernel, in.program); });
