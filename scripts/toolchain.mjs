@@ -13,13 +13,14 @@ const CLANG_TOOLS = ['clang-tools=22', 'clang-22'];
 // nvcc refuses a host compiler that is newer than it knows.
 const CUDA_TOOLS = ['cuda-nvcc=13.0', 'cuda-cudart-dev=13.0', 'cuda-cccl=13.0', 'gxx=14'];
 
-const cache =
+export const cache =
   process.env.GRIDLOOM_CACHE ??
   path.join(process.env.XDG_CACHE_HOME ?? path.join(homedir(), '.cache'), 'gridloom');
 const conda = findProgram('micromamba', 'mamba', 'conda');
+const machine = process.arch === 'arm64' ? 'aarch64' : 'x86_64';
 
 /** @param {string} folder */
-function prependToPath(folder) {
+export function prependToPath(folder) {
   process.env.PATH = folder + path.delimiter + process.env.PATH;
 }
 
@@ -103,6 +104,15 @@ export function useClangTools() {
   prependToPath(path.join(environment('clang', CLANG_TOOLS), 'bin'));
 }
 
+/** The pinned Clang as a C++ compiler, with the system's C++ library. Without conda, the system's. */
+export function clang() {
+  const pinned = path.join(environment('clang', CLANG_TOOLS), 'bin', 'clang++-22');
+  if (!existsSync(pinned)) return ['clang++'];
+  // conda-forge's own defaults name a system root that is another package.
+  const system = [`--target=${machine}-linux-gnu`, '--gcc-toolchain=/usr', '--sysroot=/'];
+  return [pinned, '--no-default-config', ...system];
+}
+
 /** A Node that is new enough for the libraries that the benchmark compares with. */
 export function modernNode() {
   if (Number.parseInt(process.versions.node, 10) >= 22) return process.execPath;
@@ -112,7 +122,6 @@ export function modernNode() {
 /** A Vulkan driver on the CPU, which lets Dawn run in Node with no GPU. */
 export function lavapipe() {
   const prefix = environment('lavapipe', ['mesa-lavapipe=26', 'libvulkan-loader']);
-  const machine = process.arch === 'arm64' ? 'aarch64' : 'x86_64';
   return {
     VK_ICD_FILENAMES: path.join(prefix, 'share', 'vulkan', 'icd.d', `lvp_icd.${machine}.json`),
     LD_LIBRARY_PATH: path.join(prefix, 'lib'),
@@ -139,7 +148,7 @@ export function lavapipeForTests(lanes) {
  * Installs through apt, where this process may.
  * @param {string[]} packages
  */
-function install(...packages) {
+export function install(...packages) {
   if (!findProgram('apt-get') || process.getuid?.() !== 0) return;
   run('apt-get', ['update']);
   run('apt-get', ['install', '-y', '--no-install-recommends', ...packages]);
