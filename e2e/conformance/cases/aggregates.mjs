@@ -112,7 +112,8 @@ export default {
     f32,
     f32,
     pairs([3e-30, -1, 4e30]),
-    (a, b, g) => g.magnitude(g.vec(a, b, a)) * g.normalize(g.vec(a, a / 2)).y,
+    // A device may regroup the product with the division before it, and that would overflow.
+    (a, b, g) => g.magnitude(g.vec(a, b, a)) * Math.fround(g.normalize(g.vec(a, a / 2)).y),
     { ulps: 16 },
   ),
   'normalize takes a vector whose magnitude overflows': pointwise(
