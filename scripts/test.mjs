@@ -1,11 +1,12 @@
 // Builds, then runs every check, or only those named: `npm test -- e2e types`.
 // `npm test -- quick` is the subset for daily work.
-import { readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { findProgram, inIdleTime, root, run, runAll } from './process.mjs';
 import { sources } from './sources.mjs';
-import { cmake, useClangTools, useCuda, useHip, useNativeTools } from './toolchain.mjs';
+import { clang, cmake, useClangTools, useCuda, useHip, useNativeTools } from './toolchain.mjs';
+import { useJsc, useWgslc } from './webkit.mjs';
 
 /** @type {string[]} What the steps left out, for the last line. */
 const skipped = [];
@@ -46,26 +47,38 @@ function cmakePackage() {
   ]);
 }
 
-/** The conformance table and the library, through each target that is a dialect of C++. */
-function targets() {
+/** The conformance table and the library through each target, and through Safari's compilers. */
+async function targets() {
   useNativeTools();
   useCuda();
   useHip();
-  /** @type {[compiler: string, ...args: string[]][]} */
+  useJsc();
+  await useWgslc();
+  const [cxx = ''] = clang();
+  /** @type {[programs: string[], script: string, ...args: string[]][]} The slowest come first. */
   const jobs = [
-    ['g++', 'msl', 'execute'],
-    ['nvcc', 'cuda', 'parse'],
+    [[cxx, 'wgslc'], 'run.mjs', 'safari', 'execute'],
+    [[cxx], 'run.mjs', 'msl', 'execute'],
+    [['nvcc'], 'run.mjs', 'cuda', 'parse'],
     // PTX for all would take minutes.
-    ['nvcc', 'cuda', 'check', '^(atomics|doubles|names|memory|library (reduce|neural)):'],
-    ['hipcc', 'hip', 'check'],
-    ['node', 'hip', 'interpret', '^(cooperation|subgroups|doubles):'],
+    [
+      ['nvcc'],
+      'run.mjs',
+      'cuda',
+      'check',
+      '^(atomics|doubles|names|memory|library (reduce|neural)):',
+    ],
+    [['hipcc'], 'run.mjs', 'hip', 'check'],
+    [[], 'run.mjs', 'hip', 'interpret', '^(cooperation|subgroups|doubles):'],
+    [['jsc'], 'jsc/run.mjs'],
   ];
   return runAll(
-    jobs.flatMap(([compiler, ...args]) => {
-      const name = args.slice(0, 2).join(' ');
-      if (findProgram(compiler))
-        return { name, command: process.execPath, args: ['e2e/targets/run.mjs', ...args] };
-      skipped.push(`${name} (${compiler} is not on PATH)`);
+    jobs.flatMap(([programs, script, ...args]) => {
+      const name = args.slice(0, 2).join(' ') || script;
+      const missing = programs.find((program) => !existsSync(program) && !findProgram(program));
+      if (!missing)
+        return { name, command: process.execPath, args: [`e2e/targets/${script}`, ...args] };
+      skipped.push(`${name} (${missing} is not on PATH)`);
       return [];
     }),
   );

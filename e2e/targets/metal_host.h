@@ -24,7 +24,7 @@ struct Thread {
 
 struct Launch {
   const Request* request;
-  char* const* arrays;
+  Buffer* buffers;
   const uint32_t* words;
   uint32_t group[3];
   uint32_t size;
@@ -41,6 +41,7 @@ inline void* scheduler[5];
 
 [[gnu::noinline]] inline void exchange(void** from, void** to) {
   if (__builtin_setjmp(from) == 0) jumpTo(to);
+  asm volatile("" ::: "memory"); // Other threads have run.
 }
 
 inline void wait(Thread::State state) {
@@ -112,10 +113,8 @@ inline void runGroup() {
 }
 
 float run(const Request& request, std::vector<uint32_t>& words, std::vector<Buffer>& buffers) {
-  std::vector<char*> arrays;
-  for (Buffer& buffer : buffers) arrays.push_back(buffer.data());
   launch = {&request,
-            arrays.data(),
+            buffers.data(),
             words.data(),
             {},
             request.workgroup[0] * request.workgroup[1] * request.workgroup[2]};
@@ -126,4 +125,39 @@ float run(const Request& request, std::vector<uint32_t>& words, std::vector<Buff
   return 0;
 }
 
+// Clang's description of a check starts with this.
+struct Place {
+  const char* file;
+  uint32_t line;
+  uint32_t column;
+};
+
+[[noreturn]] inline void fail(const char* fault, const Place& place) {
+  fprintf(stderr, "%s at %s:%u:%u\n", fault, place.file, place.line, place.column);
+  _Exit(1);
+}
+
 } // namespace host
+
+// What Clang calls on undefined behaviour. Its own library for that is another package.
+#define HANDLE(fault)                                                                              \
+  extern "C" void __ubsan_handle_##fault##_abort(const host::Place* place) {                       \
+    host::fail(#fault, *place);                                                                    \
+  }
+HANDLE(add_overflow)
+HANDLE(sub_overflow)
+HANDLE(mul_overflow)
+HANDLE(negate_overflow)
+HANDLE(divrem_overflow)
+HANDLE(shift_out_of_bounds)
+HANDLE(float_cast_overflow)
+HANDLE(out_of_bounds)
+#undef HANDLE
+
+// Rounds to the nearest bfloat, with ties to even. libgcc has it only from version 13.
+extern "C" __bf16 __truncsfbf2(float value) {
+  const auto bits = __builtin_bit_cast(uint32_t, value);
+  const bool isNaN = bits << 1 > 0xff000000;
+  const uint32_t rounded = isNaN ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1);
+  return __builtin_bit_cast(__bf16, static_cast<uint16_t>(rounded >> 16));
+}

@@ -4,6 +4,7 @@ import {
   closeSync,
   mkdtempSync,
   openSync,
+  readFileSync,
   readSync,
   rmSync,
   writeFileSync,
@@ -12,27 +13,19 @@ import {
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { buildMetal } from './metal.mjs';
 
 const HERE = fileURLToPath(new URL('.', import.meta.url));
 const INCLUDE = /^#include .*\n/gm;
 
 /** Each kernel gets a namespace, and an entry point whose name no other has. */
-function unitOf(launches, wrap) {
+function unitOf(launches) {
   const includes = new Set(launches.flatMap(({ code }) => code.match(INCLUDE) ?? []));
   const kernels = launches.map(({ code, entryPoint }, i) => {
     const own = code.replace(INCLUDE, '').replace(` ${entryPoint}(`, ` entry${i}(`);
-    return `namespace k${i} {\n${own}${wrap?.(code, i) ?? ''}}\n`;
+    return `namespace k${i} {\n${own}}\n`;
   });
   return [...includes, ...kernels].join('');
-}
-
-/** Calls a Metal entry point with what its attributes name. */
-function callerOf(code, i) {
-  const parameters = code.matchAll(/^ {2}(constant Launch)?.* \[\[(\w+)(\(\d+\))?\]\],?$/gm);
-  const values = [...parameters].map(([, isLaunch, name, index = '()']) =>
-    isLaunch ? '*(const Launch*)host::launch.words' : `attribute::${name}${index}`,
-  );
-  return `void call() { entry${i}(${values.join(', ')}); }\n`;
 }
 
 const each = (launches, text) => launches.map((_, i) => text(i)).join(', ');
@@ -60,21 +53,6 @@ export const COMPILERS = {
       text: unitOf,
     },
   },
-  msl: {
-    command: process.env.CXX ?? 'g++',
-    file: 'kernels.cpp',
-    program: {
-      // Whatever C++ leaves undefined ends the run.
-      flags: [
-        ...['-std=c++23', '-w', '-fexcess-precision=16', '-fcf-protection=none'],
-        '-fsanitize=signed-integer-overflow,shift-exponent,integer-divide-by-zero,float-cast-overflow,bounds',
-        '-fsanitize-undefined-trap-on-error',
-      ],
-      text: (launches) =>
-        `${unitOf(launches, callerOf)}` +
-        `void (*const host::entries[])() = {${each(launches, (i) => `k${i}::call`)}};\n`,
-    },
-  },
 };
 
 /** Gives the folder with the result, which is called `out`. */
@@ -97,10 +75,13 @@ export function check(target, step, launches) {
   rmSync(build(target, step, launches), { recursive: true });
 }
 
-/** A program with these kernels. Pipes let a launch wait for it without returning to the event loop. */
+/** A running program. Pipes let a launch wait for it without returning to the event loop. */
 class Server {
-  constructor(target, launches) {
-    this.folder = build(target, 'program', launches);
+  /** `folder` is its own, and goes when it closes. */
+  constructor(program, folder = mkdtempSync(path.join(tmpdir(), 'gridloom-pipes-'))) {
+    this.program = program;
+    this.folder = folder;
+    this.log = path.join(folder, 'log');
     this.#start();
   }
 
@@ -108,9 +89,16 @@ class Server {
     const pipes = ['requests', 'replies'].map((name) => path.join(this.folder, name));
     for (const pipe of pipes) rmSync(pipe, { force: true });
     execFileSync('mkfifo', pipes);
-    spawn(path.join(this.folder, 'out'), pipes, { stdio: 'inherit' }).unref();
+    const log = openSync(this.log, 'w');
+    spawn(this.program, pipes, { stdio: ['ignore', 'inherit', log] }).unref();
+    closeSync(log);
     this.requests = openSync(pipes[0], 'w');
     this.replies = openSync(pipes[1], 'r');
+  }
+
+  #stop() {
+    closeSync(this.requests);
+    closeSync(this.replies);
   }
 
   #send(bytes) {
@@ -121,8 +109,10 @@ class Server {
     for (let at = 0; at < bytes.length; ) {
       const count = readSync(this.replies, bytes, at, bytes.length - at);
       if (count === 0) {
+        const lastWords = readFileSync(this.log, 'utf8').trim();
+        this.#stop();
         this.#start();
-        throw new Error('the kernel crashed');
+        throw new Error(`the kernel crashed. ${lastWords}`);
       }
       at += count;
     }
@@ -141,33 +131,47 @@ class Server {
   }
 
   close() {
-    closeSync(this.requests);
-    closeSync(this.replies);
+    this.#stop();
     rmSync(this.folder, { recursive: true });
   }
 }
 
 export class Runner {
   #target;
+  #math;
   #servers = [];
+  /** By a kernel's code: its `server` and `entry`, and the `error` if it did not compile. */
   #entries = new Map();
 
   /** Kernels that are not among `launches` are compiled when they come, one by one. */
-  constructor(target, launches) {
+  constructor(target, launches, { math } = {}) {
     this.#target = target;
+    this.#math = math;
     if (launches.length > 0) this.#add(launches);
   }
 
   #add(launches) {
-    const server = new Server(this.#target, launches);
+    const codes = launches.map(({ code }) => code);
+    if (this.#target === 'cuda') {
+      const folder = build('cuda', 'program', launches);
+      this.#serve(new Server(path.join(folder, 'out'), folder), codes);
+    } else {
+      for (const built of buildMetal(this.#target, this.#math, codes))
+        this.#serve(new Server(built.program), built.codes, built.errors);
+    }
+  }
+
+  #serve(server, codes, errors = {}) {
     this.#servers.push(server);
-    for (const [entry, { code }] of launches.entries()) this.#entries.set(code, { server, entry });
+    for (const [entry, code] of codes.entries())
+      this.#entries.set(code, { server, entry, error: errors[entry] });
   }
 
   /** With `repeats`, it gives the milliseconds that the launch takes. */
   run(launch, repeats = 0) {
     if (!this.#entries.has(launch.code)) this.#add([launch]);
-    const { server, entry } = this.#entries.get(launch.code);
+    const { server, entry, error } = this.#entries.get(launch.code);
+    if (error) throw new Error(error);
     return server.run(entry, launch, repeats);
   }
 

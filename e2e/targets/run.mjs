@@ -1,12 +1,16 @@
 // Takes the conformance table and the library's cases through a target.
 //
-//   node e2e/targets/run.mjs TARGET STEP [pattern] [--shard I/N]
+//   node e2e/targets/run.mjs TARGET STEP [pattern] [--shard I/N] [--math exact|relaxed|fast]
 //     interpret   runs the lowered IR on the interpreter; for HIP, with 64 lanes
 //     parse       takes every kernel through nvcc's front end: cuda
 //     check       compiles every kernel to PTX or LLVM IR: cuda or hip
-//     execute     compiles and runs them: cuda on a GPU, or msl as C++
+//     execute     compiles and runs them: cuda on a GPU, or msl or safari on the CPU
+//
+// The target `safari` is WGSL as WebKit's wgslc turns it into Metal. `--math` is Metal's mode: by
+// default exact for msl, and relaxed for safari.
 import { parseArgs } from 'node:util';
 import { simulate } from 'gridloom/tools';
+import { useWgslc } from '../../scripts/webkit.mjs';
 import { check as checkEntry, launchOnly } from '../conformance/check.mjs';
 import { TABLE } from '../conformance/table.mjs';
 import { runCase, select } from '../library/run.mjs';
@@ -15,10 +19,13 @@ import { check, Runner } from './native.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { shard: { type: 'string', default: '1/1' } },
+  options: { shard: { type: 'string', default: '1/1' }, math: { type: 'string' } },
 });
 const [target, step, pattern = ''] = positionals;
 const [part, parts] = values.shard.split('/').map(Number);
+const isSafari = target === 'safari';
+const { math = isSafari ? 'relaxed' : 'exact' } = values;
+if (isSafari) await useWgslc();
 
 /** Each takes `{ gpu, open, judges }`, and lists what is wrong. */
 const ENTRIES = [
@@ -29,7 +36,7 @@ const ENTRIES = [
         ? (await checkEntry({ gpus: { [target]: gpu } }, name)).problems
         : launchOnly(gpu, name),
   ]),
-  ...Object.entries(target === 'msl' ? {} : DOUBLES).map(([name, run]) => [
+  ...Object.entries(target === 'msl' || isSafari ? {} : DOUBLES).map(([name, run]) => [
     name,
     ({ gpu }) => run(gpu),
   ]),
@@ -43,10 +50,10 @@ const ENTRIES = [
 if (ENTRIES.length === 0) throw new Error(`Nothing matches /${pattern}/`);
 
 async function runAll(onLaunch, judges) {
-  const features = { matrices: step !== 'interpret' };
+  const features = isSafari ? { subgroups: false } : { matrices: step !== 'interpret' };
   const subgroupSize = target === 'hip' ? 64 : 32;
-  const open = async () =>
-    Object.assign(await simulate({ target, features, subgroupSize, onLaunch }), { target });
+  const options = { target: isSafari ? 'wgsl' : target, features, subgroupSize, onLaunch };
+  const open = async () => Object.assign(await simulate(options), { target });
   const gpu = await open();
   const problems = [];
   for (const [name, run] of ENTRIES) {
@@ -77,7 +84,7 @@ const STEPS = {
   check: compile,
   async execute() {
     const { launches } = await collect();
-    const runner = new Runner(target, launches);
+    const runner = new Runner(target, launches, { math });
     const problems = await runAll((launch) => runner.run(launch) === 0, true);
     runner.close();
     return { problems, kernels: launches.length };
