@@ -70,6 +70,7 @@ async function targets() {
     ],
     [['hipcc'], 'run.mjs', 'hip', 'check'],
     [[], 'run.mjs', 'hip', 'interpret', '^(cooperation|subgroups|doubles):'],
+    [[cxx, 'wgslc'], 'model.mjs'],
     [['jsc'], 'jsc/run.mjs'],
   ];
   return runAll(
