@@ -34,10 +34,12 @@ public:
     return out_.numberOf(extra) ? kNoId : extra;
   }
 
-  // Adds a zero to the bits that no driver can see through: the top bit of a launch word.
+  // Adds a zero to the bits that no driver can see through: the top bit of a count of threads.
+  // It can tell that the count is positive, but not that the next number is.
   Id fence(Id value) {
     const Type type = out_.typeOf(value);
-    const Id zero = out_.op(Op::Shr, threads(0), out_.constant(kU32, 31));
+    const Id next = out_.op(Op::Add, out_.bitcast(kU32, threads(0)), out_.constant(kU32, 1));
+    const Id zero = out_.bitcast(kI32, out_.op(Op::Shr, next, out_.constant(kU32, 31)));
     // Not every target has ops on vectors of integers.
     std::array<Id, kMaxLanes> lanes{};
     for (uint32_t lane = 0; lane < type.lanes; ++lane) {
