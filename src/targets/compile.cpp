@@ -121,6 +121,7 @@ Result<Program> lower(const Kernel& kernel, const CompileOptions& options) {
     become("elaborate", std::move(start.function));
     markViews(main, variant.views);
     const auto isUsers = [&](Span at) { return kernel.sourceAt(at) != nullptr; };
+    program.cost = Cost(main, [&](Span at) { return !isUsers(at); });
     const auto isWatched = [&](Span at) { return target.isChecked && isUsers(at); };
     Narrowed narrowed = narrowNumbers(take(), {options.values, isWatched});
     program.preconditions = std::move(narrowed.preconditions);

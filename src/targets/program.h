@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lang/kernel.h"
+#include "passes/cost.h"
 #include "passes/ranges.h"
 #include "passes/usage.h"
 
@@ -29,6 +30,7 @@ struct Program {
   std::vector<Field> fields = {}; // What the code calls each word.
   std::vector<Usage> usage = {};  // By parameter.
   std::vector<Precondition> preconditions = {};
+  Cost cost = {};
   // What it means if a launch raises the alarm, which is then its last array.
   std::shared_ptr<const Error> alarm = nullptr;
   uint32_t sharedBytes = 0;

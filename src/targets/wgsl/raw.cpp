@@ -23,7 +23,7 @@ uint32_t alignmentInWgsl(Type type, bool isField) {
 } // namespace
 
 Result<Program> describeWgsl(const Kernel& kernel) {
-  Program program{.code = kernel.wgsl, .isRaw = true};
+  Program program{.code = kernel.wgsl, .cost = Cost(kernel.wgsl), .isRaw = true};
   program.module.main.workgroup = kernel.workgroup;
   program.usage.resize(kernel.parameters.size());
   for (size_t i = 0; i < kernel.parameters.size(); ++i) {
