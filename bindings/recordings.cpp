@@ -115,7 +115,10 @@ EMSCRIPTEN_BINDINGS(recordings) {
       "choose",
       +[](const std::string& key, std::string label) { tuner().choose(key, std::move(label)); });
   function("listChoices", listChoices);
-  function("tuneStep", +[] { return tuner().step(); });
+  function(
+      "tuneStep", +[](double now, double took, bool isWaiting) {
+        return uint32_t{std::to_underlying(tuner().step(now, took, isWaiting))};
+      });
   function("stopTuning", +[] { tuner().isEnabled = false; });
   function("setProfiling", setProfiling);
   function("profiledCount", +[] { return runtime().queue().profiled.size(); });

@@ -158,9 +158,15 @@ void Gpu::settle() {
   while (device.report(runtime));
 }
 
-void Gpu::tune() {
-  do settle();
-  while (tuner.step());
+Tuner::Next Gpu::tune(bool isWaiting) {
+  for (double took = 0;;) {
+    settle();
+    const double before = device.clock;
+    const Tuner::Next next = tuner.step(before + idleTime, took, isWaiting);
+    if (next != Tuner::Next::Soon) return next;
+    longestTrial = std::max(longestTrial, device.clock - before);
+    took = backlog() + (std::floor((device.clock - before) / hostStep) + 1) * hostStep;
+  }
 }
 
 Array Gpu::array(Type type, const Values& values, std::optional<Shape> shape) {

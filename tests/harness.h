@@ -73,8 +73,14 @@ public:
 
   // What a host does while the user awaits: it ends the task, and reports until nothing is held.
   void settle();
-  // Runs every search to its end.
-  void tune();
+  // Runs every search to its end, or if the user is not waiting, as far as its share allows.
+  Tuner::Next tune(bool isWaiting = true);
+  // The host's clock is the device's plus `idleTime`. It hears of work at the next of its steps.
+  double idleTime = 0;
+  double hostStep = 0.5;
+  // How long each trial waits behind the program's own work.
+  std::function<double()> backlog = [] { return 0.; };
+  double longestTrial = 0;
 
   // The buffer's spare room is filled with junk, which `hasIntactPadding` looks for.
   Array array(Type type, const Values& values, std::optional<Shape> shape = {});

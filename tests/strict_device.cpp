@@ -162,15 +162,17 @@ void StrictDevice::submit(BatchNumber batch, std::span<const uint32_t> launchWor
   const Outcome outcome = runBatch(launchWords, alarm);
   for (const auto& [buffer, words] : before) std::ranges::copy(words, contentsOf(buffer).begin());
 
-  const auto shown = [&] { return std::floor(clock_ / clockStep) * clockStep; };
-  const double begin = shown();
-  clock_ += std::exchange(batchCost_, 0);
-  reports_.emplace_back(
-      [=, end = shown(), isTimed = std::exchange(isTimed_, false)](Runtime& runtime) {
-        if (isTimed && failure.empty()) runtime.queue().batchTimed(batch, begin, end);
-        for (const uint32_t word : outcome.alarms) runtime.alarmRaised(batch, word);
-        runtime.batchFinished(batch, failure.empty() ? outcome.fault : faultOf(failure));
-      });
+  const auto shown = [&] { return std::floor(clock / clockStep) * clockStep; };
+  double begin = shown();
+  longestBatch = std::max(longestBatch, batchCost_);
+  clock += std::exchange(batchCost_, 0);
+  double end = shown();
+  distortTimes(begin, end);
+  reports_.emplace_back([=, isTimed = std::exchange(isTimed_, false)](Runtime& runtime) {
+    if (isTimed && failure.empty()) runtime.queue().batchTimed(batch, begin, end);
+    for (const uint32_t word : outcome.alarms) runtime.alarmRaised(batch, word);
+    runtime.batchFinished(batch, failure.empty() ? outcome.fault : faultOf(failure));
+  });
 }
 
 } // namespace gridloom::test

@@ -40,6 +40,13 @@ public:
   // How long a dispatch takes, in milliseconds, and the steps of the clock that times batches.
   std::function<double(const Program&)> costOf = [](const Program&) { return 1.0; };
   double clockStep = 0.065536;
+  // The true time for which it has been busy, and that of its longest batch.
+  double clock = 0;
+  double longestBatch = 0;
+  // May change what is reported as a batch's begin and end.
+  std::function<void(double&, double&)> distortTimes = [](double&, double&) {};
+  // Then launches take their time and compute nothing, so they can be of any size.
+  bool skipsLaunches = false;
   // The host's requests to write or read a buffer, oldest first.
   std::deque<std::function<void(std::span<std::byte>)>> visitors;
 
@@ -62,6 +69,13 @@ public:
   void submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle alarm) override;
   void visit(Handle buffer, uint64_t offset) override;
   void schedule(Chore chore) override;
+
+protected:
+  std::optional<Fault> runElsewhere(const Program& /*program*/, Extent /*groups*/,
+                                    std::span<const uint32_t> /*values*/,
+                                    std::span<const Handle> /*buffers*/) override {
+    return skipsLaunches ? std::optional<Fault>(nullptr) : std::nullopt;
+  }
 
 private:
   struct Object {
@@ -87,7 +101,6 @@ private:
   std::set<Handle> buffersInBatch_;
   bool batchIsInvalid_ = false;
   bool isTimed_ = false;
-  double clock_ = 0;
   double batchCost_ = 0;
   BatchNumber submitted_ = 0;
   std::vector<std::function<void(Runtime&)>> reports_;

@@ -19,6 +19,11 @@ export interface TuneOptions<A extends unknown[]> {
 
 type Candidate<A extends unknown[], R> = readonly [label: string, run: (...args: A) => R];
 
+// As src/runtime/tuner.h numbers Tuner::Next.
+const SOON = 1;
+const LATER = 2;
+const LATER_MS = 1000;
+
 const nextTask = () => new Promise((resolve) => setTimeout(resolve));
 
 /** The arguments with `f` of each array, among them or one level down. */
@@ -39,6 +44,10 @@ export class Tuning {
   readonly #usesStorage: boolean;
   #work: Promise<void> | undefined;
   #failure: unknown;
+  /** How many calls of `finish` are waiting. */
+  #waiting = 0;
+  /** Is set while a search waits for the program to do more work. */
+  #timer: ReturnType<typeof setTimeout> | undefined;
 
   /** With `false` for the shipped cache, nothing is searched or stored. */
   constructor(context: Context, adapter: string, shipped: unknown) {
@@ -89,7 +98,10 @@ export class Tuning {
   /** Waits until no search is left. It rejects if a default candidate could not be recorded. */
   async finish(): Promise<void> {
     this.#work ??= this.#load();
+    this.#waiting++;
+    if (this.#timer) this.#context.backend.onTune();
     for (let work: unknown; work !== this.#work; await work) work = this.#work;
+    this.#waiting--;
     const failure = this.#failure;
     this.#failure = undefined;
     if (failure) throw failure;
@@ -153,12 +165,22 @@ export class Tuning {
   async #search(): Promise<void> {
     const context = this.#context;
     const before = context.engine.wasm.listChoices();
-    do {
+    let next = SOON;
+    let took = 0;
+    while (next === SOON) {
       await context.backend.built();
       await nextTask();
       await context.drain();
       context.checkAlive();
-    } while (context.engine.wasm.tuneStep());
+      const now = performance.now();
+      next = context.engine.wasm.tuneStep(now, took, this.#waiting > 0);
+      if (next === SOON) await context.drain();
+      took = performance.now() - now;
+    }
+    clearTimeout(this.#timer);
+    this.#timer = next === LATER ? setTimeout(context.backend.onTune, LATER_MS) : undefined;
+    // In Node it must not keep the process alive.
+    (this.#timer as { unref?: () => void } | undefined)?.unref?.();
     if (context.engine.wasm.listChoices() !== before)
       await saveChoices(this.#adapter, this.#choices());
   }

@@ -7,14 +7,16 @@
 
 namespace gridloom {
 
-uint32_t Batch::prepare(std::span<const uint32_t> words, bool isPrivate) {
+uint32_t Batch::prepare(double work, std::span<const uint32_t> words, bool isPrivate) {
   // So each of a batch's launches can have a word of the alarm.
   assert(maxCommands_ <= kAlarmWords);
   const size_t offset = (end_ + alignment_ - 1) & ~(alignment_ - 1);
-  if (commands_ == maxCommands_ || offset + roundUp(words.size(), 4) > words_.size()) {
+  if (commands_ == maxCommands_ || offset + roundUp(words.size(), 4) > words_.size() ||
+      (commands_ != 0 && work_ + work > kMaxBatchWork)) {
     flush();
-    return prepare(words, isPrivate);
+    return prepare(work, words, isPrivate);
   }
+  work_ += work;
   if (commands_++ == 0) device_.schedule(Chore::EndTask);
   if (words.empty()) return 0;
   // A repeated launch shares its words, which lets the device skip rebinding too.
@@ -28,6 +30,7 @@ uint32_t Batch::prepare(std::span<const uint32_t> words, bool isPrivate) {
 void Batch::flush() {
   if (commands_ == 0) return;
   commands_ = 0;
+  work_ = 0;
   lastOffset_ = 0;
   device_.submit(number_++, std::span(words_).first(std::exchange(end_, 0)),
                  std::exchange(alarm, 0));

@@ -8,6 +8,12 @@
 
 namespace gridloom {
 
+// Work is estimated as in passes/cost.h. This much takes an H100 about 2 ms, and so a device that
+// is 100 times slower well under the 2 s after which Windows resets it.
+constexpr double kMaxBatchWork = 0x1p36;
+// Of clearing or copying.
+constexpr double kWorkPerByte = 16;
+
 class Batch {
 public:
   Batch(Device& device, const DeviceInfo& info)
@@ -19,9 +25,10 @@ public:
   // Of the batch that is open.
   BatchNumber number() const { return number_; }
 
-  // Makes room for a command with these launch words, which may begin a new batch. Returns their
-  // offset in bytes. If the device will change them, they are `isPrivate` to the command.
-  uint32_t prepare(std::span<const uint32_t> words = {}, bool isPrivate = false);
+  // Makes room for a command with this work and these launch words, which may begin a new batch.
+  // Returns their offset in bytes. If the device will change them, they are `isPrivate` to the
+  // command.
+  uint32_t prepare(double work, std::span<const uint32_t> words = {}, bool isPrivate = false);
   void flush();
 
 private:
@@ -30,6 +37,7 @@ private:
   uint32_t maxCommands_;
   BatchNumber number_ = 1;
   uint32_t commands_ = 0;
+  double work_ = 0;
   std::vector<uint32_t> words_ = std::vector<uint32_t>(kLaunchBufferBytes / 4);
   size_t end_ = 0;
   size_t lastOffset_ = 0;

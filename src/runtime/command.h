@@ -35,6 +35,8 @@ struct Command {
   // As `replaced`, for buffers that several commands fill. Only their failures are forgotten.
   uint32_t renewed = 0;
 
+  Work work = {}; // Of a dispatch.
+
   bool renews(size_t buffer) const { return buffer < 32 && (renewed >> buffer & 1) != 0; }
   bool replaces(size_t buffer) const { return buffer < 32 && (replaced >> buffer & 1) != 0; }
   bool writes(size_t buffer) const {

@@ -196,6 +196,24 @@ double valueOf(LaunchWord word, std::span<const Argument> arguments) {
   }
 }
 
+Work workOf(const Program& program, std::span<const Argument> arguments,
+            std::optional<Extent> threads) {
+  // Whatever a kernel does, an H100 takes about a microsecond to start it.
+  constexpr double kWorkOfStarting = 0x1p25;
+  if (!threads) {
+    threads = {1, 1, 1};
+    for (const Argument& argument : arguments)
+      if (argument.array != nullptr)
+        (*threads)[0] = std::max((*threads)[0], argument.array->length);
+  }
+  Work work = program.cost.of(*threads, [&](LaunchWord word) -> double {
+    if (word.kind == LaunchWord::Kind::Threads) return (*threads)[word.index];
+    return word.kind <= LaunchWord::Kind::Shape ? valueOf(word, arguments) : NAN;
+  });
+  work.operations += kWorkOfStarting;
+  return work;
+}
+
 uint32_t scalarWord(const Parameter& parameter, LaunchWord word, double number) {
   using enum LaunchWord::Derived;
   if (word.derived == Single) return encode(Scalar::F32, number);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -62,6 +63,10 @@ Result<LaunchSize> impliedSize(const Kernel& kernel, const Program& program,
                                std::span<const Argument> arguments);
 // A word that the arguments give, before anything is derived from it.
 double valueOf(LaunchWord word, std::span<const Argument> arguments);
+// `threads` are as the kernel's text sees them, if the host
+// knows.
+Work workOf(const Program& program, std::span<const Argument> arguments,
+            std::optional<Extent> threads);
 // A word of a launch value, from the number that it is of.
 uint32_t scalarWord(const Parameter& parameter, LaunchWord word, double number);
 // Fills `words` with the values that the program reads.

@@ -148,6 +148,7 @@ Result<void> Runtime::bind(const Kernel& kernel, Compiled& compiled,
   command_.isIndirect = size.indirect != nullptr;
   if (command_.isIndirect) command_.buffers.push_back(size.indirect->buffer);
   command_.groups = geometry_.dispatched;
+  command_.work = workOf(program, arguments, threads_);
   command_.pipeline = programs_.pipelineOf(compiled);
   return packWords(kernel, program, arguments, geometry_, command_.words);
 }
@@ -182,7 +183,7 @@ Result<void> Runtime::launch(Launchable& launchable, std::span<const Argument> a
     queue_.settle();
   }
   if (status && recording_)
-    recording_->noteLaunch(launchable, (*compiled)->program, given, size, first);
+    recording_->noteLaunch(launchable, (*compiled)->program, given, size, threads_, first);
   command_.buffers.clear();
   return status;
 }

@@ -18,6 +18,10 @@ struct Pipeline {
   Handle handle = 0;
   State state = State::Unbuilt;
   Fault fault = nullptr; // If the device rejected it.
+  // For launches whose work is a guess: how many times more it was when one was last timed, and how
+  // many batches they have filled since. Until the first has been timed, each fills a batch.
+  double correction = kEndless;
+  double batchesSinceProbe = kEndless;
 };
 
 struct Compiled {

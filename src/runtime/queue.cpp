@@ -8,6 +8,9 @@ namespace {
 
 // A task that queues more than this keeps the device busy instead.
 constexpr size_t kMaxHeld = 256;
+constexpr double kBatchesPerProbe = 4;
+// How long a full batch should take, where that has been measured.
+constexpr double kBatchMilliseconds = 200;
 
 } // namespace
 
@@ -38,9 +41,14 @@ const Provenance& Queue::provenanceOf(Buffer& buffer) const {
   return faults.update(buffer.contents);
 }
 
+double Queue::tally(double work) {
+  totalWork_ += work;
+  return work;
+}
+
 void Queue::clear(Buffer& buffer, uint64_t offset, uint64_t bytes) {
   if (bytes == 0 || buffer.fault) return;
-  batch_.prepare();
+  batch_.prepare(tally(kWorkPerByte * static_cast<double>(bytes)));
   device_.clear(buffer.handle, offset, bytes);
   buffer.contents.add(buffer.lastUse = batch_.number());
 }
@@ -84,13 +92,20 @@ void Queue::execute(const Command& command) {
 void Queue::encode(const Command& command) {
   // A shader that the device rejects voids its whole batch, so its first launch goes alone.
   const bool isDispatch = command.kind == Command::Kind::Dispatch;
+  const bool isProbe = command.work.isGuess && mode_ == Mode::Plain &&
+                       command.pipeline->batchesSinceProbe >= kBatchesPerProbe;
   const bool goesAlone =
-      isDispatch && (programs_.finish(*command.pipeline) || mode_ == Mode::Profile);
+      isDispatch && (programs_.finish(*command.pipeline) || mode_ == Mode::Profile || isProbe);
   if (goesAlone) flush();
+  if (isProbe) {
+    device_.timeBatch();
+    probes_.push_back({batch_.number(), command.pipeline, command.work.operations});
+    command.pipeline->batchesSinceProbe = -kEndless; // Until it has been reported.
+  }
   if (isDispatch) {
     dispatch(command);
   } else if (command.bytes != 0) {
-    batch_.prepare();
+    batch_.prepare(tally(kWorkPerByte * static_cast<double>(command.bytes)));
     device_.copy(command.buffers[0]->handle, command.fromOffset, command.buffers[1]->handle,
                  command.toOffset, command.bytes);
   }
@@ -101,7 +116,7 @@ void Queue::encode(const Command& command) {
 }
 
 void Queue::dispatch(const Command& command) {
-  const Pipeline& pipeline = *command.pipeline;
+  Pipeline& pipeline = *command.pipeline;
   const Fault& alarm = pipeline.program->alarm;
   if (alarm) {
     if (alarm_ == 0) alarm_ = device_.createBuffer(uint64_t{4} * kAlarmWords, BufferUse::Storage);
@@ -110,7 +125,13 @@ void Queue::dispatch(const Command& command) {
     words_[std::ranges::find(words, LaunchWord::Kind::Alarm, &LaunchWord::kind) - words.begin()] =
         faults.nextAlarm() % kAlarmWords;
   }
-  const uint32_t offset = batch_.prepare(alarm ? words_ : command.words, command.isIndirect);
+  double work = tally(command.work.operations);
+  // A trial's length has been measured already.
+  if (command.work.isGuess && mode_ == Mode::Plain) {
+    work = std::min(work * pipeline.correction, kMaxBatchWork);
+    pipeline.batchesSinceProbe += std::max(work / kMaxBatchWork, 1. / 256);
+  }
+  const uint32_t offset = batch_.prepare(work, alarm ? words_ : command.words, command.isIndirect);
   std::vector<Timing>& timings = mode_ == Mode::Trial ? trialled : profiled;
   if (mode_ != Mode::Plain && (timings.empty() || timings.back().batch != batch_.number())) {
     device_.timeBatch();
@@ -150,12 +171,25 @@ void Queue::forget(const Buffer& buffer) {
 }
 
 void Queue::batchTimed(BatchNumber batch, double begin, double end) {
+  if (!probes_.empty() && probes_[0].batch == batch) {
+    // Timestamps that are too small, or NaN, leave the guess as it is.
+    const double work = (end - begin) / kBatchMilliseconds * kMaxBatchWork;
+    probes_[0].pipeline->correction = std::max(1., work / probes_[0].work);
+  }
   for (std::vector<Timing>* timings : {&profiled, &trialled}) {
     const auto timing = std::ranges::lower_bound(*timings, batch, {}, &Timing::batch);
     if (timing == timings->end() || timing->batch != batch) continue;
     timing->begin = begin;
     timing->end = end;
+    timing->isKnown = true;
   }
+}
+
+void Queue::batchFinished(BatchNumber batch, Fault fault) {
+  faults.finished(batch, std::move(fault));
+  if (probes_.empty() || probes_[0].batch != batch) return;
+  probes_[0].pipeline->batchesSinceProbe = 0;
+  probes_.erase(probes_.begin());
 }
 
 } // namespace gridloom

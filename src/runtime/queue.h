@@ -15,7 +15,8 @@ struct Timing {
   BatchNumber batch;
   std::string kernel; // The first in it.
   double begin = 0;
-  double end = -1; // Until it is known.
+  double end = 0;
+  bool isKnown = false;
 };
 
 class Queue {
@@ -40,6 +41,8 @@ public:
   // Submits all that is not held.
   void flush() { batch_.flush(); }
   BatchNumber openBatch() const { return batch_.number(); }
+  // As estimated, of all commands that have gone to the device.
+  double totalWork() const { return totalWork_; }
   Mode setMode(Mode mode);
 
   // Commands wait from `hold` to `resume`, so that a buffer can be made again before any has used
@@ -54,8 +57,17 @@ public:
   void forget(const Buffer& buffer);
   const Provenance& provenanceOf(Buffer& buffer) const;
   void batchTimed(BatchNumber batch, double begin, double end);
+  void batchFinished(BatchNumber batch, Fault fault);
 
 private:
+  // A launch that goes alone and is timed, since its work is a guess.
+  struct Probe {
+    BatchNumber batch;
+    std::shared_ptr<Pipeline> pipeline;
+    double work;
+  };
+
+  double tally(double work);
   void execute(const Command& command);
   void encode(const Command& command);
   void dispatch(const Command& command);
@@ -69,6 +81,8 @@ private:
   bool isHolding_ = false;
   bool isDue_ = false;
   std::vector<Command> held_;
+  std::vector<Probe> probes_; // Oldest first.
+  double totalWork_ = 0;
   Handle alarm_ = 0; // Made when a launch first needs it.
   // Kept so that a dispatch allocates nothing.
   std::vector<Handle> handles_;

@@ -20,7 +20,8 @@ bool Recording::Launch::meetsPreconditions() const {
 }
 
 void Recording::noteLaunch(Launchable& launchable, std::shared_ptr<const Program> program,
-                           std::span<const Argument> arguments, LaunchSize size, uint32_t first) {
+                           std::span<const Argument> arguments, LaunchSize size,
+                           std::optional<Extent> threads, uint32_t first) {
   const Kernel& kernel = launchable.kernel;
   const auto isValue = [](const Parameter& it) {
     return it.role == Parameter::Role::Value && !it.isCaptured;
@@ -30,7 +31,7 @@ void Recording::noteLaunch(Launchable& launchable, std::shared_ptr<const Program
   const auto end = static_cast<uint32_t>(commands.size());
   Launch& launch = launches.emplace_back(launchable.kept, std::vector<Array>(arguments.size()),
                                          std::vector<std::vector<double>>(arguments.size()), size,
-                                         std::nullopt, first, end, std::move(program));
+                                         std::nullopt, first, end, std::move(program), threads);
   if (size.indirect != nullptr) launch.counts = *size.indirect;
   uint32_t dispatch = first;
   while (dispatch < end && !commands[dispatch].pipeline) ++dispatch;
@@ -70,6 +71,8 @@ void Recording::patch(const Value& value, std::span<const double> numbers) {
                       launches[launch].numbers[parameter].begin());
     if (dispatch == kNoId) continue;
     Command& command = commands[dispatch];
+    if (const Launch& it = launches[launch]; it.program->cost.dependsOnValues())
+      command.work = workOf(*it.program, it.arguments(), it.threads);
     for (size_t i = 0; i < command.words.size(); ++i)
       if (const LaunchWord word = launches[launch].program->words[i];
           word.kind == LaunchWord::Kind::Scalar && word.parameter == parameter)

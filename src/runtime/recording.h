@@ -23,6 +23,7 @@ public:
     uint32_t firstCommand;
     uint32_t endCommand;
     std::shared_ptr<const Program> program;
+    std::optional<Extent> threads; // As for `workOf`.
 
     std::vector<Argument> arguments() const;
     bool meetsPreconditions() const;
@@ -34,7 +35,8 @@ public:
 
   // Notes the launch that the commands from `first` on have come from.
   void noteLaunch(Launchable& launchable, std::shared_ptr<const Program> program,
-                  std::span<const Argument> arguments, LaunchSize size, uint32_t first);
+                  std::span<const Argument> arguments, LaunchSize size,
+                  std::optional<Extent> threads, uint32_t first);
   // The number of the value that launches were given under this name.
   Result<uint32_t> findValue(std::string_view name) const;
   // Takes the value's new numbers off the front of `numbers`.

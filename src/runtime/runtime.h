@@ -64,7 +64,7 @@ public:
   void resourceFinished(Handle handle, const Fault& fault);
   void alarmRaised(BatchNumber batch, uint32_t word) { queue_.faults.raise(batch, word); }
   void batchFinished(BatchNumber batch, Fault fault) {
-    queue_.faults.finished(batch, std::move(fault));
+    queue_.batchFinished(batch, std::move(fault));
   }
 
 private:

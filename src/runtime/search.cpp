@@ -7,20 +7,39 @@ namespace gridloom {
 namespace {
 
 constexpr double kTrialMilliseconds = 8;
+// No trial is lengthened beyond this by the host's clock, which in Firefox has steps of 100 ms.
+constexpr double kMaxTrialMilliseconds = 400;
+constexpr double kTickMilliseconds = 0.065536; // Of Chrome's timestamps.
 constexpr uint32_t kSamples = 4;
 // A rival has to be this much quicker than the default, or noise would decide.
 constexpr double kMargin = 1.03;
 
 } // namespace
 
+bool Search::trustsDevice() const {
+  const auto isTimed = [](const Candidate& it) { return it.onDevice != kNever; };
+  return !isWrong_ && std::ranges::any_of(candidates_, isTimed);
+}
+
+double Search::bestOf(const Candidate& candidate) const {
+  return trustsDevice() ? candidate.onDevice : candidate.onHost;
+}
+
+uint32_t Search::fastest() const {
+  uint32_t fastest = 0;
+  for (uint32_t i = 1; i < candidates_.size(); ++i)
+    if (bestOf(candidates_[i]) < bestOf(candidates_[fastest])) fastest = i;
+  return fastest;
+}
+
 std::optional<Search::Trial> Search::next() const {
-  const double fastest =
-      candidates_.empty() ? 0 : std::ranges::min(candidates_, {}, &Candidate::best).best;
+  if (candidates_.empty()) return std::nullopt;
+  const double least = bestOf(candidates_[fastest()]);
   std::optional<Trial> trial;
   uint32_t fewest = kSamples;
   for (uint32_t i = 0; i < candidates_.size(); ++i) {
     const Candidate& candidate = candidates_[i];
-    const bool isHopeless = candidate.samples >= 2 && candidate.best > 2 * fastest;
+    const bool isHopeless = candidate.samples >= 2 && bestOf(candidate) > 2 * least;
     if (candidate.samples >= fewest || isHopeless) continue;
     fewest = candidate.samples;
     trial = {i, candidate.repeats};
@@ -28,28 +47,50 @@ std::optional<Search::Trial> Search::next() const {
   return trial;
 }
 
-void Search::report(Trial trial, std::optional<double> milliseconds) {
+void Search::report(Trial trial, std::optional<Times> times) {
   Candidate& candidate = candidates_[trial.candidate];
-  if (!milliseconds) {
+  if (!times) {
     candidate = {.maxRepeats = 0, .samples = kSamples};
-  } else if (*milliseconds < kTrialMilliseconds / 2 && candidate.repeats < candidate.maxRepeats) {
-    const double growth = std::min(kTrialMilliseconds / std::max(*milliseconds, 0.), 16.);
+    return;
+  }
+  const auto [begin, end, onHost] = *times;
+  const double onDevice = end - begin;
+  // Either clock may have been rounded by a millisecond.
+  const bool isPossible = begin >= lastEnd_ - 1 && onDevice >= 0 && onDevice <= (2 * onHost) + 2;
+  lastEnd_ = end;
+  isWrong_ |= !isPossible;
+  hasTicked_ |= onDevice > 0;
+  candidate.onHost = std::min(candidate.onHost, onHost / trial.repeats);
+
+  const double time = hasTicked_ && !isWrong_ ? onDevice : onHost;
+  const double safeGrowth =
+      std::max(kMaxTrialMilliseconds / onHost, candidate.safeRepeats / trial.repeats);
+  const double growth = std::min({kTrialMilliseconds / time, safeGrowth, 16.});
+  if (growth > 2 && candidate.repeats < candidate.maxRepeats) {
     candidate.repeats =
         std::min(candidate.maxRepeats, static_cast<uint32_t>(candidate.repeats * growth));
-  } else {
-    ++candidate.samples;
-    // Timestamps can run backwards.
-    if (*milliseconds >= 0)
-      candidate.best = std::min(candidate.best, *milliseconds / trial.repeats);
+    return;
   }
+  ++candidate.samples;
+  candidate.worstOnHost = std::max(candidate.worstOnHost, onHost / trial.repeats);
+  // Less is mostly rounding. The default gets the benefit of what rounding is left.
+  if (onDevice < 4 * kTickMilliseconds) return;
+  const double doubt = trial.candidate == 0 ? 0 : kTickMilliseconds;
+  candidate.onDevice = std::min(candidate.onDevice, (onDevice + doubt) / trial.repeats);
 }
 
 std::optional<uint32_t> Search::winner() const {
-  const auto fastest = std::ranges::min_element(candidates_, {}, &Candidate::best);
-  if (fastest == candidates_.end() || std::isinf(fastest->best)) return std::nullopt;
-  return fastest->best * kMargin < candidates_[0].best
-             ? static_cast<uint32_t>(fastest - candidates_.begin())
-             : 0;
+  if (candidates_.empty()) return std::nullopt;
+  const uint32_t index = fastest();
+  const Candidate& rival = candidates_[index];
+  if (rival.onHost == kNever) return std::nullopt;
+  const Candidate& first = candidates_[0];
+  if (first.onHost == kNever) return index;
+  // The host's clock is so noisy that by it, a rival has to win every time.
+  const double time = trustsDevice() ? rival.onDevice : rival.worstOnHost;
+  const bool wins =
+      bestOf(first) != kNever && time * kMargin < bestOf(first) && rival.onHost < 2 * first.onHost;
+  return wins ? index : 0;
 }
 
 } // namespace gridloom

@@ -1,6 +1,7 @@
 // Finds the fastest way to do a job, in the background, and remembers it by a key.
 //
 // Each candidate is recorded, and its recording is made to write to copies of the user's arrays.
+// A search spends only a share of the work that the program has asked for, and waits for more.
 #pragma once
 
 #include <functional>
@@ -27,6 +28,13 @@ public:
     uint32_t calls = 0;
   };
 
+  // When to take another step.
+  enum class Next : uint8_t {
+    Never, // No search is left.
+    Soon,  // Once the device has reported on all of this one.
+    Later, // In about a second.
+  };
+
   Tuner(Device& device, Runtime& runtime) : device_(device), runtime_(runtime) {}
 
   bool isEnabled = true;
@@ -41,9 +49,10 @@ public:
 
   // The first candidate is the default.
   void search(std::string key, std::vector<Candidate> candidates);
-  // Does a little work. If it returns true, call it again once the device has reported on all of
-  // it.
-  bool step();
+  // Does a little work. `now` is the host's clock, and `took` is how long the last step's work took
+  // by it, in milliseconds. If the user `isWaiting` for the searches, they may spend what they
+  // need.
+  Next step(double now, double took, bool isWaiting);
 
 private:
   struct Job {
@@ -53,13 +62,17 @@ private:
     std::vector<std::pair<std::shared_ptr<Buffer>, std::shared_ptr<Buffer>>> copies = {};
     Search search = {};
     std::optional<Search::Trial> trial = {};
+    // When its key was last seen to have a new call, and how many it had then.
+    double calledAt = 0;
+    std::optional<uint32_t> calls = {};
   };
 
   Entry& entryOf(const std::string& key);
   Result<void> prepare(Job& job, Candidate& candidate);
   Result<void> isolate(Job& job, std::shared_ptr<Buffer>& buffer);
-  std::optional<double> outcomeOf(const Recording& recording);
-  bool advance(Job& job);
+  std::optional<Search::Times> outcomeOf(const Recording& recording, double took);
+  Next advance(Job& job, double took, double allowance);
+  void dropUnused(double now);
 
   Device& device_;
   Runtime& runtime_;
@@ -67,6 +80,8 @@ private:
   std::unordered_map<std::string, uint32_t> places_; // In `entries_`.
   std::vector<Job> jobs_;
   bool isInUse_ = false;
+  double ownWork_ = 0; // Of all searches.
+  double spent_ = 0;   // Of those that the user did not wait for.
 };
 
 } // namespace gridloom
