@@ -125,3 +125,33 @@ test('damaged storage is searched past, and mended', async ({ page }) => {
   });
   expect(marks).toEqual([SLOW, QUICK]);
 });
+
+test('a search waits for the program to do enough work, and then ends by itself', async ({
+  page,
+}) => {
+  const result = await inNewPage(page, async ({ gpu, f32, slow, quick, markOf, callsOf }) => {
+    const rivals = callsOf(gpu.device, 'createComputePipelineAsync');
+    const pause = () => new Promise((resolve) => setTimeout(resolve, 200));
+    const first = await markOf(gpu, undefined, 1);
+    await pause();
+    const builtAtFirst = rivals.length;
+    const y = gpu.zeros(f32, 1);
+    const tuned = gpu.tune('mark', { slow, quick });
+    while (!JSON.stringify(gpu.exportTuning()).includes('mark')) {
+      for (let i = 0; i < 1000; i++) tuned({ y });
+      await gpu.sync();
+    }
+    return { first, builtAtFirst, last: await markOf(gpu, undefined, 1) };
+  });
+  expect(result).toEqual({ first: SLOW, builtAtFirst: 0, last: QUICK });
+});
+
+test('a search ends well when all timestamps are 0', async ({ page }) => {
+  const mark = await inNewPage(page, async ({ gpu, markOf }) => {
+    GPUCommandEncoder.prototype.resolveQuerySet = () => {};
+    await markOf(gpu);
+    await gpu.tuned();
+    return markOf(gpu);
+  });
+  expect(mark).toBe(QUICK);
+});
