@@ -16,11 +16,6 @@ constexpr double kMargin = 1.03;
 
 } // namespace
 
-bool Search::trustsDevice() const {
-  const auto isTimed = [](const Candidate& it) { return it.onDevice != kNever; };
-  return !isWrong_ && std::ranges::any_of(candidates_, isTimed);
-}
-
 double Search::bestOf(const Candidate& candidate) const {
   return trustsDevice() ? candidate.onDevice : candidate.onHost;
 }
@@ -69,12 +64,18 @@ void Search::report(Trial trial, std::optional<Times> times) {
   if (growth > 2 && candidate.repeats < candidate.maxRepeats) {
     candidate.repeats =
         std::min(candidate.maxRepeats, static_cast<uint32_t>(candidate.repeats * growth));
+    // Shorter trials no longer count.
+    candidate.samples = 0;
+    candidate.onDevice = kNever;
+    candidate.worstOnHost = 0;
     return;
   }
   ++candidate.samples;
   candidate.worstOnHost = std::max(candidate.worstOnHost, onHost / trial.repeats);
-  // Less is mostly rounding. The default gets the benefit of what rounding is left.
-  if (onDevice < 4 * kTickMilliseconds) return;
+  // Behind a long queue, trials may stay short. The default gets the benefit of their rounding.
+  const bool isMeasured = onDevice >= 4 * kTickMilliseconds;
+  hasMeasured_ |= isMeasured;
+  if (!isMeasured && trial.candidate != 0) return;
   const double doubt = trial.candidate == 0 ? 0 : kTickMilliseconds;
   candidate.onDevice = std::min(candidate.onDevice, (onDevice + doubt) / trial.repeats);
 }
@@ -88,8 +89,7 @@ std::optional<uint32_t> Search::winner() const {
   if (first.onHost == kNever) return index;
   // The host's clock is so noisy that by it, a rival has to win every time.
   const double time = trustsDevice() ? rival.onDevice : rival.worstOnHost;
-  const bool wins =
-      bestOf(first) != kNever && time * kMargin < bestOf(first) && rival.onHost < 2 * first.onHost;
+  const bool wins = time * kMargin < bestOf(first) && rival.onHost < 2 * first.onHost;
   return wins ? index : 0;
 }
 

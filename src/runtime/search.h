@@ -53,14 +53,15 @@ private:
     double worstOnHost = 0; // Of its samples.
   };
 
-  bool trustsDevice() const;
+  bool trustsDevice() const { return hasMeasured_ && !isWrong_; }
   double bestOf(const Candidate& candidate) const;
   uint32_t fastest() const;
 
   std::vector<Candidate> candidates_;
   double lastEnd_ = -kNever;
-  bool hasTicked_ = false; // The device's clock has shown a time above 0.
-  bool isWrong_ = false;   // It has shown one that cannot be.
+  bool hasTicked_ = false;   // The device's clock has shown a time above 0.
+  bool hasMeasured_ = false; // It has shown one that is more than rounding.
+  bool isWrong_ = false;     // It has shown one that cannot be.
 };
 
 } // namespace gridloom
