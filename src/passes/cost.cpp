@@ -1,5 +1,6 @@
 #include "passes/cost.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -7,6 +8,11 @@
 
 namespace gridloom {
 namespace {
+
+// The compiler would turn `pow` into `exp2`, which the wasm does not link.
+double powerOfTwo(double count) {
+  return std::isnan(count) ? count : std::ldexp(1., static_cast<int>(std::clamp(count, 0., 64.)));
+}
 
 // A launch of fewer threads leaves much of a large GPU idle, and takes just as long.
 constexpr double kMinThreads = 1 << 16;
@@ -210,8 +216,8 @@ Work Cost::of(Extent threads, FunctionRef<double(LaunchWord)> valueOf) const {
       case Op::Get: value = isLast ? b : a; break;
       case Op::Select: value = a != 0 ? b : c; break;
       case Op::Min: value = a < b || std::isnan(b) ? a : b; break;
-      case Op::Shl: value = a * std::pow(2, b); break;
-      case Op::Shr: value = a / std::pow(2, b); break;
+      case Op::Shl: value = a * powerOfTwo(b); break;
+      case Op::Shr: value = a / powerOfTwo(b); break;
       case Op::Convert:
       case Op::Wrap:
       case Op::Index: value = a; break;
