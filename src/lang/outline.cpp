@@ -3,7 +3,7 @@
 namespace gridloom {
 namespace {
 
-constexpr int kMaxDepth = 200;
+constexpr int kMaxWidenings = 200;
 
 } // namespace
 
@@ -54,7 +54,7 @@ bool Outline::isListed(Stretch it) const {
 }
 
 Outline::Stretch Outline::widen(Stretch it) const {
-  for (int depth = 0; depth < kMaxDepth && isListed(it); ++depth) {
+  for (int depth = 0; depth < kMaxWidenings && isListed(it); ++depth) {
     const size_t open = outer_[it.first];
     const bool isCallOrIndex = at(open - 1).kind == Token::Kind::Word
                                    ? !isAny(open - 1, " const let var async do else return delete ")
