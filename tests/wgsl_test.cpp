@@ -53,7 +53,7 @@ TEST(Wgsl, WordsStayWordsWhereTheyAreExact) {
       {"let s = 0; for (let i = 0; i < 99; i++) s += (k + i) & 255; y[3 * s] = a;", {}, wide},
       {"y[0] = (k * 16807) % 2147483647;", {"remLong"}, {"Number"}},
       // Doubles are only for when the floats are huge.
-      {"y[Math.floor(a) * k + Math.floor(x[0])] = a;", {"wrap_i32(", ") * k + "}},
+      {"y[Math.floor(a) * k + Math.floor(x[0])] = a;", {"u32(wrap_i32("}},
   });
 }
 
@@ -132,7 +132,7 @@ TEST(Wgsl, HoldsOnlyWhatIsNeeded) {
 
 TEST(Wgsl, SpellsAwkwardLiterals) {
   expectProperties({
-      {"m[0] = -2147483648;", {"i32(-2147483648)"}},
+      {"m[0] = -2147483648;", {"lowest_i32()"}},
       {"y[0] = 3.4028234663852886e38; y[1] = NaN; y[2] = 1 / 0;", {}, {"e+38", "nan", "inf"}},
       {"y[0] = a - -0.95; y[1] = -(-a * 2); m[0] = k - -1;", {}, {"--"}},
       {"m[0] = k << 33;", {"<< 1u"}},
