@@ -165,7 +165,7 @@ Tuner::Next Gpu::tune(bool isWaiting) {
     const Tuner::Next next = tuner.step(before + idleTime, took, isWaiting);
     if (next != Tuner::Next::Soon) return next;
     longestTrial = std::max(longestTrial, device.clock - before);
-    took = backlog() + (std::floor((device.clock - before) / hostStep) + 1) * hostStep;
+    took = backlog() + ((std::floor((device.clock - before) / hostStep) + 1) * hostStep);
   }
 }
 

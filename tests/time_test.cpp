@@ -92,7 +92,7 @@ TEST_F(SlowDevice, TimesLoopsThatEndByData) {
   EXPECT_LE(submitsFor(2000), 11);
 
   // If they grow slower by degrees, the batches keep up.
-  for (double milliseconds = 0.5; milliseconds < 200; milliseconds *= 2) {
+  for (const double milliseconds : {0.5, 1., 2., 4., 8., 16., 32., 64., 128.}) {
     launchesTake(milliseconds);
     for (int i = 0; i < 2; ++i) submitsFor(static_cast<int>(1000 / milliseconds));
   }

@@ -155,7 +155,8 @@ private:
 
   void rewrite(size_t at, size_t end) {
     const size_t outer = std::exchange(firstCapture_, captures_.size());
-    const bool canNest = ++depth_ < kMaxDepth && stack_.allows(depth_);
+    ++depth_;
+    const bool canNest = depth_ < kMaxDepth && stack_.allows(depth_);
     while (at < end) {
       size_t matched = 0;
       for (const Token* rule : rules_) {

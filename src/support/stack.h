@@ -11,7 +11,7 @@ namespace gridloom {
 // can tell sets this.
 inline bool (*hasStackRoom)() = nullptr;
 
-constexpr char kOutOfStack[] =
+constexpr const char* kOutOfStack =
     "The code nests too deep for this thread's stack, which is smaller in a worker. Write "
     "recursion and long sums as loops, and split deep expressions into steps.";
 
