@@ -140,6 +140,26 @@ TEST(Wgsl, SpellsAwkwardLiterals) {
   });
 }
 
+TEST(Wgsl, NamesWhatIsFragileInHlsl) {
+  Case test =
+      withUsualArgs("y[0] = Math.sign(a) + 3 / Math.atanh(a) + (k < 3 ? g.f32(1.5) : 2.5) * a;");
+  test.fastMath = true;
+  const std::string code = wgslOf(test);
+  for (const char* part : {"let t = sign(", "let t_1 = atanh(", "let t_2 = select(2.5f, 1.5f"})
+    EXPECT_TRUE(code.contains(part)) << part << '\n' << code;
+}
+
+TEST(Wgsl, ReusesArraysOnlyIfThereAreTooMany) {
+  const auto arraysIn = [](int length, std::string_view calls) {
+    return occurrences(wgslOf(concat({"const f = () => { const t = g.array(g.f32, ", length,
+                                      "); t[k] = a; return t; };", calls})),
+                       "var t");
+  };
+  EXPECT_EQ(arraysIn(1000, "y[0] = f()[n[0]] + f()[n[1]] + f()[n[2]];"), 1U);
+  EXPECT_EQ(arraysIn(1000, "const p = f(); y[0] = f()[n[0]] + f()[n[1]] + p[n[2]];"), 2U);
+  EXPECT_EQ(arraysIn(100, "y[0] = f()[n[0]] + f()[n[1]] + f()[n[2]];"), 3U);
+}
+
 // Tint evaluates these itself, and rejects the shader if they overflow or give NaN.
 TEST(Wgsl, HasNoOperationOnLiteralsAlone) {
   for (const char* text : {

@@ -53,6 +53,38 @@ export default {
       },
     },
   ],
+  'arrays that are done with make room': [
+    ...over((a, b, g) => {
+      const count = (k) => {
+        const counts = g.array(g.i32, 1000);
+        for (let i = 0; i <= a; i++) counts[(i * k) & 3] += k;
+        return counts[b & 3];
+      };
+      const first = a > 1 ? count(1) : 0;
+      return g.unroll(7, (k) => count(k + 2)).reduce((sum, n) => sum * 3 + n, first);
+    }),
+    // `kept` is last named before `passing`, but the loop comes back to it.
+    ...over((a, b, g) => {
+      const kept = g.array(g.i32, 1100);
+      let total = 0;
+      for (let round = 0; round < a; round++) {
+        total += ++kept[b & 3];
+        const passing = g.array(g.i32, 1100);
+        passing[round & 3] += 7;
+        total += passing[b & 3];
+      }
+      const after = g.array(g.i32, 1100);
+      after[a] = 100;
+      return total + after[b & 3];
+    }),
+  ],
+  'what HLSL would take for another type, or regroup': [
+    (x) => Math.sign(x - 0.4),
+    (x) => 3 / Math.atanh(x),
+    (x, _, g) => (x < 0.4 ? g.f32(1.5) : 2.5) * (x < 0.6 ? g.f32(0.5) : 4),
+  ].flatMap((f) =>
+    pointwise(f32, f32, [0.25, 0.5, 0.75], f, { ulps: 2 ** 13, options: { fastMath: true } }),
+  ),
   'more than 1,023 launch numbers': {
     signature: { ...Object.fromEntries(range(5, (k) => [`b${k}`, BLOCK])), y: output(f32) },
     args: { ...Object.fromEntries(range(5, (k) => [`b${k}`, blockOf(k)])), y: NUMBERS.length },

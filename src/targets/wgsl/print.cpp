@@ -5,6 +5,7 @@
 
 #include "ir/rewriter.h"
 #include "lower/integers.h"
+#include "passes/reuse.h"
 #include "targets/printer.h"
 #include "targets/wgsl/wgsl.h"
 
@@ -54,6 +55,34 @@ std::string arrayType(const Memory& memory) {
 
 uint32_t bytesOf(Type type) { return type.isWide() ? 8 : 4 * std::bit_ceil<uint32_t>(type.lanes); }
 uint32_t bytesOf(const Memory& memory) { return memory.length * bytesOf(memory.element); }
+
+// Arrays that are reused, since no one block holds them. Then the largest, until the rest fit
+// beside the body's other variables.
+std::vector<uint32_t> arraysToMove(const Function& body) {
+  std::vector<uint32_t> arrays;
+  std::vector<uint32_t> moved;
+  uint64_t bytes = 0;
+  const auto sizeOf = [&](uint32_t index) { return bytesOf(body.memories[index]); };
+  const auto move = [&](uint32_t index) {
+    bytes -= sizeOf(index);
+    moved.push_back(index);
+    std::erase(arrays, index);
+  };
+  for (const Instr& instr : body.code) {
+    if (instr.op == Op::Var) bytes += instr.type.isMatrix() ? 0 : bytesOf(instr.type);
+    const bool readsTable = instr.op == Op::Load && body.memories[instr.imm].space == Space::Table;
+    if ((instr.op != Op::Declare && !readsTable) || std::ranges::contains(moved, instr.imm))
+      continue;
+    if (!std::ranges::contains(arrays, instr.imm)) {
+      bytes += sizeOf(instr.imm);
+      arrays.push_back(instr.imm);
+    } else if (!readsTable) {
+      move(instr.imm);
+    }
+  }
+  while (bytes > kMaxFunctionBytes && !arrays.empty()) move(std::ranges::max(arrays, {}, sizeOf));
+  return moved;
+}
 
 struct Builtin {
   std::string_view expression;
@@ -208,31 +237,8 @@ private:
     out_ += "}\n";
   }
 
-  // The largest of the body's arrays, until the rest fit beside its other variables.
-  std::vector<uint32_t> arraysToMove() const {
-    std::vector<uint32_t> arrays;
-    uint64_t bytes = 0;
-    for (const Instr& instr : main_.code) {
-      if (instr.op == Op::Var) bytes += instr.type.isMatrix() ? 0 : bytesOf(instr.type);
-      if (!instr.accessesMemory() || std::ranges::contains(arrays, instr.imm)) continue;
-      const Memory& memory = main_.memories[instr.imm];
-      if (memory.space != Space::Private && memory.space != Space::Table) continue;
-      bytes += bytesOf(memory);
-      arrays.push_back(instr.imm);
-    }
-    std::vector<uint32_t> moved;
-    while (bytes > kMaxFunctionBytes && !arrays.empty()) {
-      const auto largest = std::ranges::max_element(
-          arrays, {}, [&](uint32_t index) { return bytesOf(main_.memories[index]); });
-      bytes -= bytesOf(main_.memories[*largest]);
-      moved.push_back(*largest);
-      arrays.erase(largest);
-    }
-    return moved;
-  }
-
-  // Opens the function that has the body. Each array that does not fit there gets a function of its
-  // own, which passes it on to the next.
+  // Opens the function that has the body. Each array that cannot be declared there gets a function
+  // of its own, which passes it on to the next.
   void declareEntry(Surroundings& around) {
     const auto [x, y, z] = main_.workgroup;
     append(out_, {"\n@compute @workgroup_size(", x, ", ", y, ", ", z, ")\nfn ", program_.entryPoint,
@@ -249,7 +255,7 @@ private:
       append(arguments, {parameter.substr(0, parameter.find(':')), ", "});
     }
     out_ += ") {\n";
-    for (const uint32_t index : arraysToMove()) {
+    for (const uint32_t index : arraysToMove(main_)) {
       const Memory& memory = main_.memories[index];
       const std::string name = names_.claim(memory.name);
       const std::string next = names_.claim(kernel_.name);
@@ -289,9 +295,28 @@ Function withoutBoolArrays(const Function& function) {
   return std::move(out.function);
 }
 
+// In naga's HLSL these are right only as the whole value of a variable. There a `sign` is an
+// integer, an `atanh` is a product without brackets, and a choice of two literals is a double.
+void nameFragileValues(Function& function) {
+  const auto isLiteral = [&](Id id) {
+    return function[function[id].op == Op::Construct ? function[id].args[0] : id].op == Op::Const;
+  };
+  for (Instr& instr : function.code) {
+    const bool isFragile =
+        instr.op == Op::Sign || instr.op == Op::Atanh ||
+        (instr.op == Op::Select && isLiteral(instr.args[1]) && isLiteral(instr.args[2]));
+    if (isFragile && contains(kFloats, instr.type) && instr.name().empty()) instr.setName("t");
+  }
+}
+
 Function finish(const Function& function) {
   const bool hasBools = std::ranges::contains(function.memories, kBool, &Memory::element);
-  return hasBools ? defineSignedWords(withoutBoolArrays(function)) : defineSignedWords(function);
+  Function result =
+      hasBools ? defineSignedWords(withoutBoolArrays(function)) : defineSignedWords(function);
+  nameFragileValues(result);
+  // Drivers have little room for a thread's arrays. Where all fit, they optimise each better alone.
+  if (arraysToMove(result).empty()) return result;
+  return reuseArrays(std::move(result));
 }
 
 } // namespace
