@@ -28,6 +28,15 @@ function withSignOf(size, a, g) {
   return g.bitcast(g.f32, sizeBits(g.f32(size), g) | (bitsOf(a, g) & 0x80000000));
 }
 
+// A choice between floats may be assumed to have no NaN or infinity, but not one between their bits.
+function pick(condition, a, b, g) {
+  return g.bitcast(g.f32, condition ? bitsOf(g.f32(a), g) : bitsOf(g.f32(b), g));
+}
+
+function sizesInOrder(a, b, g) {
+  return [Math.min(sizeBits(a, g), sizeBits(b, g)), Math.max(sizeBits(a, g), sizeBits(b, g))];
+}
+
 // The polynomial in x with `count` coefficients, by Horner's rule.
 function series(x, count, coefficient, g) {
   let sum = coefficient(count - 1);
@@ -140,16 +149,16 @@ function scaledLength(a, b, g) {
 }
 
 export function hypot(a, b, g) {
-  if (g.isInf(a) || g.isInf(b)) return Infinity;
-  if (g.isNaN(a) || g.isNaN(b)) return NaN;
+  const [low, high] = sizesInOrder(a, b, g);
+  if (high >= 0x7f800000) return g.bitcast(g.f32, low === 0x7f800000 ? low : high);
   const { square, up } = scaledLength(a, b, g);
   return Math.sqrt(square) * up;
 }
 
 export function rhypot(a, b, g) {
-  if (g.isInf(a) || g.isInf(b)) return 0;
-  if (g.isNaN(a) || g.isNaN(b)) return NaN;
-  if (isTiny(a, g) && isTiny(b, g)) return Infinity;
+  const [low, high] = sizesInOrder(a, b, g);
+  if (high >= 0x7f800000) return pick(low === 0x7f800000 || high === 0x7f800000, 0, NaN, g);
+  if (high < 0x800000) return Infinity;
   const { square, down } = scaledLength(a, b, g);
   return g.rsqrt(square) * down;
 }
@@ -334,7 +343,8 @@ function timesSign(value, bits, g) {
 function sineAfter(extraQuarters, a, sign, g) {
   const { quarters, sine, cosine } = reduceAngle(g.bitcast(g.f32, sizeBits(a, g)), g);
   const phase = (quarters + extraQuarters) | 0;
-  return isFiniteFloat(a, g) ? timesSign(phase & 1 ? cosine : sine, sign ^ (phase << 30), g) : NaN;
+  const result = timesSign(phase & 1 ? cosine : sine, sign ^ (phase << 30), g);
+  return pick(isFiniteFloat(a, g), result, NaN, g);
 }
 
 export function sin(a, g) {
@@ -346,20 +356,19 @@ export function cos(a, g) {
 }
 
 export function tan(a, g) {
-  const { quarters, sine, cosine } = reduceAngle(Math.abs(a), g);
-  return isFiniteFloat(a, g)
-    ? timesSign(quarters & 1 ? -cosine / sine : sine / cosine, bitsOf(a, g), g)
-    : NaN;
+  const { quarters, sine, cosine } = reduceAngle(g.bitcast(g.f32, sizeBits(a, g)), g);
+  const result = timesSign(quarters & 1 ? -cosine / sine : sine / cosine, bitsOf(a, g), g);
+  return pick(isFiniteFloat(a, g), result, NaN, g);
 }
 
 export function atan2(y, x, g) {
   if (g.isNaN(y) || g.isNaN(x)) return NaN;
   const isSteep = sizeBits(y, g) > sizeBits(x, g);
-  const long = Math.abs(isSteep ? y : x);
-  const short = Math.abs(isSteep ? x : y);
+  const [low, high] = sizesInOrder(x, y, g);
+  const [short, long] = [g.bitcast(g.f32, low), g.bitcast(g.f32, high)];
   // Devices divide by multiplying with a reciprocal, which for the largest floats is subnormal.
   const scale = long > 1e37 ? 0.125 : 1;
-  const slope = isOrdinary(long, g) ? (short * scale) / (long * scale) : g.isInf(short) ? 1 : 0;
+  const slope = isOrdinary(long, g) ? (short * scale) / (long * scale) : low === 0x7f800000 ? 1 : 0;
   const isWide = slope > Math.SQRT2 - 1;
   const t = isWide ? (slope - 1) / (slope + 1) : slope;
   const octant =

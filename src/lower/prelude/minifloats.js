@@ -30,7 +30,7 @@ export function packE5m2(a, g) {
 export function unpackE4m3(a, g) {
   const size = a & 0x7f;
   const bits = size < 8 ? g.bitcast(g.i32, g.f32(size) / 512) : (size + (120 << 3)) << 20;
-  return size === 0x7f ? NaN : g.bitcast(g.f32, bits | ((a & 0x80) << 24));
+  return g.bitcast(g.f32, size === 0x7f ? 0x7fc00000 : bits | ((a & 0x80) << 24));
 }
 
 export function unpackE5m2(a, g) {
