@@ -78,6 +78,45 @@ export default {
       return total + after[b & 3];
     }),
   ],
+  'a reused array may bound a loop with barriers': {
+    signature: { y: output(i32), k: i32 },
+    args: { y: 8, k: 2 },
+    options: { workgroup: 8 },
+    body({ y, k }, g) {
+      const through = (value) => {
+        const kept = g.array(g.i32, 1100);
+        kept[k] = value;
+        return kept[k & 3];
+      };
+      let total = through(g.local);
+      const rounds = through(3);
+      for (let round = 0; round < rounds; round++) total = g.groupSum(total & 63);
+      y[g.id] = total;
+    },
+    reference: ({ y }) =>
+      Object.assign(
+        y,
+        range(8, () => 256),
+      ),
+  },
+  // An array with constant indices becomes variables. `total` outlives them all.
+  'more than 8 KiB of variables': {
+    signature: { y: output(i32), lanes: vec(i32, 4) },
+    args: { y: 4, lanes: [1, 2, 3, 4] },
+    body({ y, lanes }, g) {
+      const mix = (seed) => {
+        const kept = g.array(g.vec(g.i32, 4), 130);
+        kept[0] = lanes.add(seed);
+        g.unroll(129, (i) => {
+          kept[i + 1] = kept[i].add(kept[i + 1]).add(lanes);
+        });
+        return kept[129].w & 255;
+      };
+      let total = 0;
+      for (let round = 0; round < g.id; round++) total = mix(mix(mix(mix(total))));
+      y[g.id] = total;
+    },
+  },
   'what HLSL would take for another type, or regroup': [
     (x) => Math.sign(x - 0.4),
     (x) => 3 / Math.atanh(x),

@@ -56,12 +56,19 @@ std::string arrayType(const Memory& memory) {
 uint32_t bytesOf(Type type) { return type.isWide() ? 8 : 4 * std::bit_ceil<uint32_t>(type.lanes); }
 uint32_t bytesOf(const Memory& memory) { return memory.length * bytesOf(memory.element); }
 
+uint64_t bytesOfVariables(const Function& function) {
+  uint64_t bytes = 0;
+  for (const Instr& instr : function.code)
+    if (instr.op == Op::Var && !instr.type.isMatrix()) bytes += bytesOf(instr.type);
+  return bytes;
+}
+
 // Arrays that are reused, since no one block holds them. Then the largest, until the rest fit
 // beside the body's other variables.
 std::vector<uint32_t> arraysToMove(const Function& body) {
   std::vector<uint32_t> arrays;
   std::vector<uint32_t> moved;
-  uint64_t bytes = 0;
+  uint64_t bytes = bytesOfVariables(body);
   const auto sizeOf = [&](uint32_t index) { return bytesOf(body.memories[index]); };
   const auto move = [&](uint32_t index) {
     bytes -= sizeOf(index);
@@ -69,7 +76,6 @@ std::vector<uint32_t> arraysToMove(const Function& body) {
     std::erase(arrays, index);
   };
   for (const Instr& instr : body.code) {
-    if (instr.op == Op::Var) bytes += instr.type.isMatrix() ? 0 : bytesOf(instr.type);
     const bool readsTable = instr.op == Op::Load && body.memories[instr.imm].space == Space::Table;
     if ((instr.op != Op::Declare && !readsTable) || std::ranges::contains(moved, instr.imm))
       continue;
@@ -313,6 +319,7 @@ Function finish(const Function& function) {
   const bool hasBools = std::ranges::contains(function.memories, kBool, &Memory::element);
   Function result =
       hasBools ? defineSignedWords(withoutBoolArrays(function)) : defineSignedWords(function);
+  if (bytesOfVariables(result) > kMaxFunctionBytes) result = reuseVariables(result);
   nameFragileValues(result);
   // Drivers have little room for a thread's arrays. Where all fit, they optimise each better alone.
   if (arraysToMove(result).empty()) return result;
