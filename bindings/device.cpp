@@ -26,6 +26,7 @@ namespace {
 Features givenFeatures(uint32_t code, uint32_t matrices, uint32_t maxSubgroupSize) {
   Features features = featuresFromCode(code);
   features.maxSubgroupSize = maxSubgroupSize;
+  features.isSwiftShader = (code & 16) != 0;
   for (size_t i = 0; i < matrices; ++i) {
     const auto at = [&](size_t k) { return static_cast<uint32_t>(session().numbers[(5 * i) + k]); };
     features.matrices.push_back(

@@ -27,12 +27,15 @@ export interface Abilities {
   /** For each, the codes of the operands' type and the result's, and then m, n and k. */
   readonly matrices: number[][];
   readonly maxSubgroupSize: number;
+  /** Chromium's driver for when there is no GPU. */
+  readonly isSwiftShader: boolean;
 }
 
 // Subgroup matrices are a draft, which only Dawn has.
 const MATRICES = 'chromium-experimental-subgroup-matrix' as GPUFeatureName;
 
-interface MatrixInfo {
+interface AdapterInfo {
+  readonly architecture?: string;
   readonly subgroupMaxSize?: number;
   readonly subgroupMatrixConfigs?: Iterable<
     Record<'componentType' | 'resultComponentType', string> & Record<'M' | 'N' | 'K', number>
@@ -101,7 +104,7 @@ async function compiles(device: GPUDevice, code: string): Promise<boolean> {
 /** @internal */
 export async function abilitiesOf(
   device: GPUDevice,
-  info: MatrixInfo | undefined,
+  info: AdapterInfo | undefined,
   wanted: Partial<Features>,
 ): Promise<Abilities> {
   const has = (name: keyof Features, feature: GPUFeatureName) =>
@@ -128,5 +131,6 @@ export async function abilitiesOf(
     features: { subgroups, f16: halves, packedDot, matrices: matrices.length > 0 },
     matrices,
     maxSubgroupSize: info?.subgroupMaxSize ?? 128,
+    isSwiftShader: info?.architecture === 'swiftshader',
   };
 }

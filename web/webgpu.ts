@@ -69,7 +69,7 @@ export class WebGpu extends Backend {
     this.#maxArrayBytes = Math.min(limits.maxBufferSize, limits.maxStorageBufferBindingSize);
     engine.numbers.set(abilities.matrices.flat());
     engine.wasm.openGpu(
-      featuresCode(abilities.features),
+      featuresCode(abilities.features) | (abilities.isSwiftShader ? 16 : 0),
       abilities.matrices.length,
       abilities.maxSubgroupSize,
       this.#maxArrayBytes,

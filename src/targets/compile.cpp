@@ -184,6 +184,7 @@ Result<Program> lower(const Kernel& kernel, const CompileOptions& options) {
       helper.function = target.finish(helper.function);
     become("finish", target.finish(main));
   }
+  if (features.isSwiftShader) limitPaths(program.module);
 
   findInterface(program, target, variant.isIndirect);
   if (status && target.print != nullptr) status = target.print(kernel, program);

@@ -34,6 +34,7 @@ struct Features {
   bool packedDot = false;
   std::vector<MatrixShape> matrices = {};
   uint32_t maxSubgroupSize = 128; // With matrices, a workgroup's width is a multiple of it.
+  bool isSwiftShader = false;
 };
 
 // In their order. Not every kernel or target has them all. "promote" is passes/narrow.h.
