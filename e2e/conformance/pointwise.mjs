@@ -49,5 +49,11 @@ export function pointwise(from, to, rows, f, { formula = f, sweep = [], ...rest 
   ];
 }
 
+const SMALL_INTS = pairs([0, 1, 2, 5, 9], [-1, 0, 3]);
+const FEW_INTS = SMALL_INTS.filter((_, i) => i % 7 === 0);
+
 /** For code whose subject is not arithmetic: `f` gets small integers, and returns one. */
-export const overSmallInts = (f) => pointwise(i32, i32, pairs([0, 1, 2, 5, 9], [-1, 0, 3]), f);
+export const overSmallInts = (f) => pointwise(i32, i32, SMALL_INTS, f);
+
+/** The same with fewer rows as constants, for an `f` that needs doubles: each row is a copy of it. */
+export const overFewConstants = (f) => pointwise(i32, i32, FEW_INTS, f, { sweep: SMALL_INTS });

@@ -127,9 +127,15 @@ export default {
   'more than 1,023 launch numbers': {
     signature: { ...Object.fromEntries(range(5, (k) => [`b${k}`, BLOCK])), y: output(f32) },
     args: { ...Object.fromEntries(range(5, (k) => [`b${k}`, blockOf(k)])), y: NUMBERS.length },
-    size: { threads: 1 },
-    body: `({ b0, b1, b2, b3, b4, y }) => { ${NUMBERS.map((it, n) => `y[${n}] = ${it};`).join(' ')} }`,
-    reference: ({ y }) => Object.assign(y, range(NUMBERS.length)),
+    // Each thread picks one, since SwiftShader takes minutes to compile as many stores.
+    body: `({ b0, b1, b2, b3, b4, y }, g) => {
+      let picked = g.f32(-1);
+      ${NUMBERS.map((it, n) => `picked = g.id === ${n} ? ${it} : picked;`).join(' ')}
+      y[g.id] = picked;
+    }`,
+    reference({ y }, g) {
+      y[g.id] = g.id;
+    },
   },
   'a uniform load of an atomic': {
     signature: { y: output(u32) },

@@ -1,6 +1,6 @@
 // biome-ignore-all lint: These kernels do on purpose what a linter warns of.
 import { i32, input, output } from 'gridloom';
-import { overSmallInts as over, range } from '../pointwise.mjs';
+import { overSmallInts as over, overFewConstants, range } from '../pointwise.mjs';
 
 export default {
   'if, else if, else': over((a, b) => {
@@ -25,7 +25,7 @@ export default {
     for (let i = a; i >= b; i -= 2) s = 3 * s + i;
     return s;
   }),
-  while: over((a) => {
+  while: overFewConstants((a) => {
     let steps = 0;
     while (a > 1) {
       a = a % 2 ? 3 * a + 1 : a >> 1;
@@ -41,7 +41,7 @@ export default {
     } while (--a > 0);
     return s;
   }),
-  'a loop with no condition': over((a) => {
+  'a loop with no condition': overFewConstants((a) => {
     for (let i = 0; ; i++) if (i * i > a) return i;
   }),
   'a condition with effects': over((a, b) => {
@@ -128,7 +128,7 @@ export default {
     a > b ? (s += 100) : s--;
     return s;
   }),
-  'block scopes and var': over(function (a, b) {
+  'block scopes and var': overFewConstants(function (a, b) {
     let s = a;
     {
       const s = b + 1;

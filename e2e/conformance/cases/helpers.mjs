@@ -1,6 +1,6 @@
 // biome-ignore-all lint: These kernels do on purpose what a linter warns of.
 import { constant, f32, fn, i32, input, output, u32 } from 'gridloom';
-import { overSmallInts as over, range } from '../pointwise.mjs';
+import { overSmallInts as over, overFewConstants, range } from '../pointwise.mjs';
 
 const square = (v) => v * v;
 const weights = [1, -2, 4];
@@ -132,7 +132,7 @@ export default {
     for (let i = 0; i < 2; i++) move(point);
     return 100 * point.x + same.y;
   }),
-  'a helper returns an object': over((a, b) => {
+  'a helper returns an object': overFewConstants((a, b) => {
     const times = (p, q) => ({ re: p.re * q.re - p.im * q.im, im: p.re * q.im + p.im * q.re });
     let [re, im] = [1, 0];
     for (let i = 0; i < a; i++) ({ re, im } = times({ re, im }, { re: 1, im: b }));

@@ -1,5 +1,5 @@
 import { f32, i32, inout, input, output, u32 } from 'gridloom';
-import { MAX, MIN, overSmallInts as over, range } from '../pointwise.mjs';
+import { MAX, MIN, overSmallInts as over, overFewConstants, range } from '../pointwise.mjs';
 
 const STRAY = [0, 3, 4, -1, 1000, MAX, MIN, 2 ** 30, 2 ** 30 + 1];
 
@@ -122,7 +122,7 @@ export default {
     }
     return tile[3];
   }),
-  'an insertion sort in a private array': over((a, b, g) => {
+  'an insertion sort in a private array': overFewConstants((a, b, g) => {
     const sorted = g.array(g.i32, 6);
     for (let i = 0; i < 6; i++) {
       const v = (a * i + b * i * i) % 7;

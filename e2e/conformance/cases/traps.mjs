@@ -1,7 +1,15 @@
 // Code that WGSL, printed naively, would reject or get wrong.
 // biome-ignore-all lint: These kernels do on purpose what a linter warns of.
 import { f32, i32, i64, u32 } from 'gridloom';
-import { INTS, overSmallInts as over, pairs, pointwise, range, UINTS } from '../pointwise.mjs';
+import {
+  INTS,
+  overSmallInts as over,
+  overFewConstants,
+  pairs,
+  pointwise,
+  range,
+  UINTS,
+} from '../pointwise.mjs';
 
 const ints = (f) => pointwise(i32, i32, INTS, f);
 const floats = (f, options) => pointwise(f32, f32, [1, -2.5, 8], f, options);
@@ -60,7 +68,7 @@ export default {
     return best;
   }),
   'a clamp whose bounds cross': floats((a, _, g) => g.clamp(a, 3, 1)),
-  'a variable declared in a loop starts afresh': over((a, _, g) => {
+  'a variable declared in a loop starts afresh': overFewConstants((a, _, g) => {
     let s = 0;
     for (let i = 0; i < a; i++) {
       let count = 0;
@@ -71,7 +79,7 @@ export default {
     }
     return s;
   }),
-  'arrays of emulated types in a loop start afresh': over((a, _, g) => {
+  'arrays of emulated types in a loop start afresh': overFewConstants((a, _, g) => {
     let s = 0;
     for (let i = 0; i < a; i++) {
       const kept = g.array(g.struct({ big: g.i64, half: g.f16, v: g.vec(g.u8, 8) }), 2);
@@ -166,6 +174,25 @@ export default {
     return s;
   }`),
   ),
+  // As they are written, either would hang SwiftShader's compiler.
+  'a loop with many branches in a row': [
+    (a, b, g) => {
+      for (let i = 0; i < a; i++)
+        g.unroll(40, (k) => {
+          if (b & (1 << (k % 5))) b = (3 * b + k) & 1023;
+          else if (b > 900) b ^= i & 7;
+          else b = (b + 77) & 1023;
+        });
+      return b;
+    },
+    (a, b, g) => {
+      for (let i = 0; i < a; i++)
+        g.unroll(40, (k) => {
+          b = (5 * b + +(b > 20 * k && (b ^ i) < 700) + 2 * +(b < k || (b & 3) === 1)) & 1023;
+        });
+      return b;
+    },
+  ].map((f) => over(f)[0]),
   'a long chain of early returns': over((a, b, g) => {
     let s = 0;
     const first = () => {

@@ -101,15 +101,25 @@ async function run(gpu, subject, ops, blocks, data) {
   }
 }
 
+// SwiftShader's time to compile a kernel grows faster than its length, so it gets several.
+const MOST_RESULTS = 64;
+const isSwiftShader = (gpu) => gpu.device?.adapterInfo?.architecture === 'swiftshader';
+
 /** As `run`, but an error is narrowed down to the operations that cause it. */
-async function check(gpu, subject, ops, ...rest) {
+async function check(gpu, subject, ops, blocks, data) {
+  const inHalves = async () => {
+    const halves = [ops.slice(0, ops.length >> 1), ops.slice(ops.length >> 1)];
+    const found = await Promise.all(halves.map((half) => check(gpu, subject, half, blocks, data)));
+    return found.flat();
+  };
+  const results = ops.length * blocks.length * subject.type.lanes;
+  if (isSwiftShader(gpu) && ops.length > 1 && results > MOST_RESULTS) return inHalves();
   try {
-    return await run(gpu, subject, ops, ...rest);
+    return await run(gpu, subject, ops, blocks, data);
   } catch (error) {
     if (ops.length === 1) return [`${ops[0].text}: ${error.message}`];
-    const halves = [ops.slice(0, ops.length >> 1), ops.slice(ops.length >> 1)];
-    const found = await Promise.all(halves.map((half) => check(gpu, subject, half, ...rest)));
-    return found.flat().length > 0 ? found.flat() : [error.message];
+    const found = await inHalves();
+    return found.length > 0 ? found : [error.message];
   }
 }
 
