@@ -5,7 +5,15 @@ import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { findProgram, inIdleTime, root, run, runAll } from './process.mjs';
 import { sources } from './sources.mjs';
-import { clang, cmake, useClangTools, useCuda, useHip, useNativeTools } from './toolchain.mjs';
+import {
+  clang,
+  cmake,
+  useClangTools,
+  useCuda,
+  useHip,
+  useNaga,
+  useNativeTools,
+} from './toolchain.mjs';
 import { useJsc, useWgslc } from './webkit.mjs';
 
 /** @type {string[]} What the steps left out, for the last line. */
@@ -47,12 +55,13 @@ function cmakePackage() {
   ]);
 }
 
-/** The conformance table and the library through each target, and through Safari's compilers. */
+/** The conformance table and the library through each target, and through browsers' compilers. */
 async function targets() {
   useNativeTools();
   useCuda();
   useHip();
   useJsc();
+  useNaga();
   await useWgslc();
   const [cxx = ''] = clang();
   /** @type {[programs: string[], script: string, ...args: string[]][]} The slowest come first. */
@@ -69,6 +78,7 @@ async function targets() {
       '^(atomics|doubles|names|memory|library (reduce|neural)):',
     ],
     [['hipcc'], 'run.mjs', 'hip', 'check'],
+    [['naga'], 'run.mjs', 'firefox', 'check'],
     [[], 'run.mjs', 'hip', 'interpret', '^(cooperation|subgroups|doubles):'],
     [[cxx, 'wgslc'], 'model.mjs'],
     [['jsc'], 'jsc/run.mjs'],

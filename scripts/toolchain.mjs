@@ -6,6 +6,7 @@ import path from 'node:path';
 import { findProgram, outputOf, root, run } from './process.mjs';
 
 const EMSCRIPTEN = '4.0.9';
+const NAGA = '30.0.1';
 const BUILD_TOOLS = ['cmake=4.4', 'ninja=1.13'];
 const TEST_TOOLS = ['gxx=14', 'gtest=1.18', 'benchmark=1.9'];
 // Before 22, clang-tidy matches every check against the standard headers of every file.
@@ -179,6 +180,14 @@ export function useCuda() {
 /** Debian's hipcc, if it can be had. It needs no GPU. */
 export function useHip() {
   if (!findProgram('hipcc')) install('hipcc', 'rocm-device-libs', 'libamdhip64-dev');
+}
+
+/** naga, the WGSL compiler of Firefox and Deno, where there is a cargo to build it. */
+export function useNaga() {
+  const prefix = path.join(cache, `naga-${NAGA}`);
+  prependToPath(path.join(prefix, 'bin'));
+  if (outputOf('naga', ['--version']).trim() === NAGA || !findProgram('cargo')) return;
+  run('cargo', ['install', `naga-cli@${NAGA}`, '--locked', '--debug', '--root', prefix]);
 }
 
 /** Firefox's program. */

@@ -1,5 +1,5 @@
 // Compiles Metal for the CPU with Clang, against the model in metal_stdlib. The Metal is Gridloom's
-// own, or WebKit's. Programs are cached by their content.
+// own, WebKit's or naga's. Programs are cached by their content.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import {
@@ -18,6 +18,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findProgram } from '../../scripts/process.mjs';
 import { cache, clang } from '../../scripts/toolchain.mjs';
+import { throughNaga } from './firefox.mjs';
 import { throughWebKit } from './safari.mjs';
 
 const HERE = fileURLToPath(new URL('.', import.meta.url));
@@ -25,7 +26,14 @@ const CACHE = path.join(cache, 'metal');
 const KEPT_MILLISECONDS = 3 * 24 * 60 * 60 * 1000;
 /** A change to one kernel rebuilds one of these. */
 const PROGRAMS = 16;
-const INPUTS = ['metal.mjs', 'safari.mjs', 'metal_stdlib', 'metal_host.h', 'server.h'];
+const INPUTS = [
+  'metal.mjs',
+  'safari.mjs',
+  'firefox.mjs',
+  'metal_stdlib',
+  'metal_host.h',
+  'server.h',
+];
 
 const FLAGS = [
   ...['-std=c++20', '-w', '-ferror-limit=0', '-fno-caret-diagnostics', '-fno-exceptions'],
@@ -62,7 +70,8 @@ function asPrinted(metal) {
   return { metal, call: `${/kernel void (\w+)\(/.exec(metal)[1]}(${values.join(', ')});` };
 }
 
-const TRANSLATORS = { msl: asPrinted, safari: throughWebKit };
+const TRANSLATORS = { msl: asPrinted, safari: throughWebKit, firefox: throughNaga };
+const COMPILERS = { safari: 'wgslc', firefox: 'naga' };
 
 /** @param {unknown} value */
 const hashOf = (value) => createHash('sha256').update(JSON.stringify(value)).digest('hex');
@@ -73,7 +82,7 @@ const hashOf = (value) => createHash('sha256').update(JSON.stringify(value)).dig
  * @param {string} folder
  * @param {string} home Where the folder will be moved, which messages name.
  * @param {string[]} commandLine
- * @param {'msl' | 'safari'} target
+ * @param {keyof typeof TRANSLATORS} target
  * @param {string[]} codes
  */
 function compile(folder, home, [command, ...flags], target, codes) {
@@ -124,18 +133,19 @@ function dropUnused() {
 
 /**
  * Gives programs that have these kernels between them, each as `{ program, codes, errors }`.
- * @param {'msl' | 'safari'} target
+ * @param {keyof typeof TRANSLATORS} target
  * @param {keyof typeof MATH} math
- * @param {string[]} all The kernels: Metal, or WGSL for Safari.
+ * @param {string[]} all The kernels: Metal, or WGSL for a browser.
  */
 export function buildMetal(target, math, all) {
   if (!Object.hasOwn(MATH, math))
     throw new Error(`--math is one of ${Object.keys(MATH).join(', ')}`);
   const commandLine = [...clang(), ...FLAGS, ...MATH[math]];
-  const wgslc = target === 'safari' && findProgram('wgslc');
-  if (wgslc === undefined) throw new Error('wgslc is not on PATH, and could not be built');
+  const compiler = target in COMPILERS && findProgram(COMPILERS[target]);
+  if (compiler === undefined)
+    throw new Error(`${COMPILERS[target]} is not on PATH, and could not be built`);
   const inputs = INPUTS.map((name) => readFileSync(path.join(HERE, name), 'utf8'));
-  const tools = [commandLine, wgslc && statSync(wgslc).mtimeMs, inputs];
+  const tools = [commandLine, compiler && statSync(compiler).mtimeMs, inputs];
 
   const count = all.length < 100 ? 1 : PROGRAMS;
   const groups = Array.from({ length: count }, () => []);

@@ -3,18 +3,21 @@
 //   node e2e/targets/run.mjs TARGET STEP [pattern] [--shard I/N] [--math exact|relaxed|fast]
 //     interpret   runs the lowered IR on the interpreter; for HIP, with 64 lanes
 //     parse       takes every kernel through nvcc's front end: cuda
-//     check       compiles every kernel to PTX or LLVM IR: cuda or hip
-//     execute     compiles and runs them: cuda on a GPU, or msl or safari on the CPU
+//     check       compiles every kernel to PTX or LLVM IR: cuda or hip. For firefox, it takes
+//                 them through naga's writers of HLSL, Metal and SPIR-V.
+//     execute     compiles and runs them: cuda on a GPU, or msl, safari or firefox on the CPU
 //
-// The target `safari` is WGSL as WebKit's wgslc turns it into Metal. `--math` is Metal's mode: by
-// default exact for msl, and relaxed for safari.
+// The targets `safari` and `firefox` are WGSL as WebKit's wgslc and naga turn it into Metal. `--math`
+// is Metal's mode: by default exact for msl, and relaxed for the browsers.
 import { parseArgs } from 'node:util';
 import { simulate } from 'gridloom/tools';
+import { useNaga } from '../../scripts/toolchain.mjs';
 import { useWgslc } from '../../scripts/webkit.mjs';
 import { check as checkEntry, launchOnly } from '../conformance/check.mjs';
 import { TABLE } from '../conformance/table.mjs';
 import { runCase, select } from '../library/run.mjs';
 import { DOUBLES } from './doubles.mjs';
+import { checkWithNaga } from './firefox.mjs';
 import { check, Runner } from './native.mjs';
 
 const { values, positionals } = parseArgs({
@@ -23,9 +26,10 @@ const { values, positionals } = parseArgs({
 });
 const [target, step, pattern = ''] = positionals;
 const [part, parts] = values.shard.split('/').map(Number);
-const isSafari = target === 'safari';
-const { math = isSafari ? 'relaxed' : 'exact' } = values;
-if (isSafari) await useWgslc();
+const isBrowser = target === 'safari' || target === 'firefox';
+const { math = isBrowser ? 'relaxed' : 'exact' } = values;
+if (target === 'safari') await useWgslc();
+if (target === 'firefox') useNaga();
 
 /** Each takes `{ gpu, open, judges }`, and lists what is wrong. */
 const ENTRIES = [
@@ -36,7 +40,7 @@ const ENTRIES = [
         ? (await checkEntry({ gpus: { [target]: gpu } }, name)).problems
         : launchOnly(gpu, name),
   ]),
-  ...Object.entries(target === 'msl' || isSafari ? {} : DOUBLES).map(([name, run]) => [
+  ...Object.entries(target === 'msl' || isBrowser ? {} : DOUBLES).map(([name, run]) => [
     name,
     ({ gpu }) => run(gpu),
   ]),
@@ -50,9 +54,9 @@ const ENTRIES = [
 if (ENTRIES.length === 0) throw new Error(`Nothing matches /${pattern}/`);
 
 async function runAll(onLaunch, judges) {
-  const features = isSafari ? { subgroups: false } : { matrices: step !== 'interpret' };
+  const features = isBrowser ? { subgroups: false } : { matrices: step !== 'interpret' };
   const subgroupSize = target === 'hip' ? 64 : 32;
-  const options = { target: isSafari ? 'wgsl' : target, features, subgroupSize, onLaunch };
+  const options = { target: isBrowser ? 'wgsl' : target, features, subgroupSize, onLaunch };
   const open = async () => Object.assign(await simulate(options), { target });
   const gpu = await open();
   const problems = [];
@@ -74,7 +78,8 @@ async function collect() {
 
 async function compile() {
   const { launches, refusals } = await collect();
-  check(target, step, launches);
+  if (target === 'firefox') checkWithNaga(launches);
+  else check(target, step, launches);
   return { problems: refusals, kernels: launches.length };
 }
 
