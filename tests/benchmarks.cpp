@@ -69,7 +69,7 @@ Kernel define(std::string_view text) {
 }
 
 const CompileOptions kOptions{.variant = {.idInBounds = true}};
-constexpr Layout kLayout{{256, 1, 1}, true};
+constexpr ElaborateOptions kLayout{{256, 1, 1}, true};
 constexpr auto kAlways = [](Span) { return true; };
 const BoundsChecks kChecks{kAlways, true};
 

@@ -50,7 +50,7 @@ struct Thread {
 };
 
 // Where the elements of a memory are.
-struct Place {
+struct Storage {
   std::byte* first; // Null if they are among a thread's registers.
   uint32_t length;
   uint32_t stride;
@@ -78,9 +78,9 @@ public:
           memory.isParameter() ? dispatch.arrays[i] : std::as_writable_bytes(std::span(owned_[i]));
       const auto length =
           memory.length != 0 ? memory.length : static_cast<uint32_t>(all.size() / memory.stride);
-      places_.push_back({all.empty() ? nullptr : all.data() + memory.offset, length, memory.stride,
-                         code.arrays[i].first,
-                         checker != nullptr ? checker->track(i, length) : nullptr});
+      storage_.push_back({all.empty() ? nullptr : all.data() + memory.offset, length, memory.stride,
+                          code.arrays[i].first,
+                          checker != nullptr ? checker->track(i, length) : nullptr});
     }
   }
 
@@ -223,18 +223,18 @@ private:
   [[gnu::always_inline]] std::byte* element(const Thread& thread, uint32_t memory, uint32_t index,
                                             uint32_t detail, const void* stored = nullptr,
                                             size_t bytes = 0) {
-    const Place& place = places_[memory];
-    if (index >= place.length) {
+    const Storage& storage = storage_[memory];
+    if (index >= storage.length) {
       if (checker_ != nullptr)
-        checker_->miss(code_.details[detail].id, thread.local, index, place.length);
+        checker_->miss(code_.details[detail].id, thread.local, index, storage.length);
       return nullptr;
     }
-    std::byte* first = place.first != nullptr
-                           ? place.first
-                           : reinterpret_cast<std::byte*>(thread.registers + place.firstRegister);
-    std::byte* found = first + (size_t{index} * place.stride);
-    if (place.track != nullptr)
-      checker_->touch(*place.track, code_.details[detail].id, thread.local, index,
+    std::byte* first = storage.first != nullptr
+                           ? storage.first
+                           : reinterpret_cast<std::byte*>(thread.registers + storage.firstRegister);
+    std::byte* found = first + (size_t{index} * storage.stride);
+    if (storage.track != nullptr)
+      checker_->touch(*storage.track, code_.details[detail].id, thread.local, index,
                       bytes != 0 && std::memcmp(found, stored, bytes) == 0);
     return found;
   }
@@ -280,9 +280,9 @@ private:
         std::memcpy(to, bytes.data(), size);
       return {};
     }
-    std::byte* place = element(thread, detail.memory, index, number);
-    if (place == nullptr) return {};
-    Lanes old = load(place, type);
+    std::byte* address = element(thread, detail.memory, index, number);
+    if (address == nullptr) return {};
+    Lanes old = load(address, type);
     if (!instr.writesMemory()) return old;
     Lanes value = thread.operand(detail, instr.operandCount() - 1);
     if (const Op combiner = instr.info().combiner; combiner != Op::Nop) {
@@ -296,7 +296,7 @@ private:
       if (!succeeds) return old;
       if (instr.op == Op::TryExchange) old[1] = 1;
     }
-    store(place, type, value);
+    store(address, type, value);
     return old;
   }
 
@@ -326,7 +326,7 @@ private:
   std::vector<std::vector<uint32_t>> registers_;
   std::vector<Thread> threads_;
   std::vector<std::vector<uint32_t>> owned_; // Workgroup memory and tables.
-  std::vector<Place> places_;
+  std::vector<Storage> storage_;
   Extent group_{};
   uint32_t attempts_ = 0;
 };

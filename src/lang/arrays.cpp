@@ -101,7 +101,7 @@ Value Elaborator::assemble(Type type, FunctionRef<Id(Type)> nextPart) {
 Value Elaborator::launchValue(const Parameter& parameter, uint16_t index) {
   Capture capture{kNumber};
   if (parameter.isCaptured)
-    capture = layout_.captures.empty() ? Capture::unchanged() : layout_.captures[index];
+    capture = options_.captures.empty() ? Capture::unchanged() : options_.captures[index];
   if (capture == Capture::unchanged()) return Value::of(parameter.first);
   if (capture.type == kVoid) return Value::of(std::bit_cast<double>(capture.bits));
   if (parameter.type.isNumber()) {

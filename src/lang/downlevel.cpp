@@ -100,7 +100,7 @@ public:
   }
 
 private:
-  struct Capture {
+  struct Submatch {
     char name;
     size_t begin;
     size_t end;
@@ -117,10 +117,10 @@ private:
 
   size_t skip(size_t at) const { return (opens(in_[at]) ? in_[at].partner : at) + 1; }
 
-  // Among the captures of the innermost rule.
-  Capture* captured(char name) {
-    for (size_t i = firstCapture_; i < captures_.size(); ++i)
-      if (captures_[i].name == name) return &captures_[i];
+  // Among the submatches of the innermost rule.
+  Submatch* submatch(char name) {
+    for (size_t i = firstSubmatch_; i < submatches_.size(); ++i)
+      if (submatches_[i].name == name) return &submatches_[i];
     return nullptr;
   }
 
@@ -130,12 +130,12 @@ private:
       if (at >= end) return 0;
       const char name = pattern->text[0] == '$' ? pattern->text[1] : '\0';
       if (name >= 'A' && name <= 'Z') return matchRun(pattern, at, end);
-      const Capture* earlier = name != '\0' ? captured(name) : nullptr;
+      const Submatch* earlier = name != '\0' ? submatch(name) : nullptr;
       if (name == '\0' || earlier != nullptr) {
         if (in_[at].text != (earlier != nullptr ? in_[earlier->begin] : *pattern).text) return 0;
       } else {
         if (in_[at].kind != (name == '0' ? Token::Kind::Number : Token::Kind::Word)) return 0;
-        captures_.push_back({name, at, at + 1});
+        submatches_.push_back({name, at, at + 1});
       }
     }
     return at;
@@ -143,10 +143,10 @@ private:
 
   // Takes the shortest run that lets the rest match.
   size_t matchRun(const Token* pattern, size_t begin, size_t end) {
-    const size_t count = captures_.size();
+    const size_t count = submatches_.size();
     for (size_t at = begin; at < end && ++steps_ < kStepsPerToken * in_.size(); at = skip(at)) {
-      captures_.resize(count);
-      captures_.push_back({pattern->text[1], begin, at});
+      submatches_.resize(count);
+      submatches_.push_back({pattern->text[1], begin, at});
       if (const size_t matched = match(pattern + 1, at, end)) return matched;
       if (closes(in_[at])) break;
     }
@@ -154,7 +154,7 @@ private:
   }
 
   void rewrite(size_t at, size_t end) {
-    const size_t outer = std::exchange(firstCapture_, captures_.size());
+    const size_t outer = std::exchange(firstSubmatch_, submatches_.size());
     ++depth_;
     const bool canNest = depth_ < kMaxDepth && stack_.allows(depth_);
     while (at < end) {
@@ -163,7 +163,7 @@ private:
         matched = canNest ? match(rule, at, end) : 0;
         const size_t first = out_.size();
         if (matched != 0) replace(after("~", rule));
-        captures_.resize(firstCapture_);
+        submatches_.resize(firstSubmatch_);
         if (matched == 0) continue;
         out_[first].startsLine = in_[at].startsLine;
         break;
@@ -172,19 +172,19 @@ private:
       else at = matched;
     }
     --depth_;
-    firstCapture_ = outer;
+    firstSubmatch_ = outer;
   }
 
   void replace(const Token* part) {
     for (; part->text != "~" && part->text != ">>"; ++part) {
       if (part->text[0] == '$') {
-        const Capture capture = *captured(part->text[1]);
-        rewrite(capture.begin, capture.end);
+        const Submatch found = *submatch(part->text[1]);
+        rewrite(found.begin, found.end);
       } else if (part->text == "<<") {
-        const Capture list = *captured('L');
+        const Submatch list = *submatch('L');
         for (size_t begin = list.begin, at = begin; begin < list.end; begin = ++at) {
           while (at < list.end && in_[at].text != ",") at = skip(at);
-          *captured('L') = {'L', begin, at};
+          *submatch('L') = {'L', begin, at};
           replace(part + 1);
         }
         part = after(">>", part) - 1;
@@ -207,8 +207,8 @@ private:
   std::vector<Token> out_;
   std::vector<uint32_t> open_;
   std::vector<const Token*> rules_;
-  std::vector<Capture> captures_;
-  size_t firstCapture_ = 0;
+  std::vector<Submatch> submatches_;
+  size_t firstSubmatch_ = 0;
   size_t steps_ = 0;
   int depth_ = 0;
   StackGuard stack_;

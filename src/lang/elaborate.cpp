@@ -28,9 +28,9 @@ EmbeddedModules& ruleModules() {
 
 } // namespace
 
-Elaborator::Elaborator(Layout layout)
-    : out(Function{.code = {}, .memories = {}, .workgroup = layout.workgroup}),
-      numbers(out, ruleCaller_), flow(out, numbers), layout_(layout) {}
+Elaborator::Elaborator(ElaborateOptions options)
+    : out(Function{.code = {}, .memories = {}, .workgroup = options.workgroup}),
+      numbers(out, ruleCaller_), flow(out, numbers), options_(options) {}
 
 Value Elaborator::callBody(const Kernel& kernel, bool isKernel) {
   imports_ = kernel.imports;
@@ -83,19 +83,21 @@ Result<Elaborated> Elaborator::kernel(const Kernel& kernel) {
   });
 }
 
-Result<Function> Elaborator::fragment(const Node& function, const Use& use) {
+Result<Function> Elaborator::fragment(const Node& function, const Overload& overload) {
   std::vector<Value> arguments;
-  if (use.element != kVoid) arguments.push_back(declareArray({Space::Output, use.element}));
-  for (uint32_t i = 0; i < use.operands.size(); ++i)
-    arguments.push_back(numbers.runtime(out.leaf(Op::Argument, use.operands[i], i)));
+  if (overload.element != kVoid)
+    arguments.push_back(declareArray({Space::Output, overload.element}));
+  for (uint32_t i = 0; i < overload.operands.size(); ++i)
+    arguments.push_back(numbers.runtime(out.leaf(Op::Argument, overload.operands[i], i)));
   arguments.push_back(namespaceValue(Namespace::G));
-  const Op combiner = infoOf(use.op).combiner;
+  const Op combiner = infoOf(overload.op).combiner;
   arguments.push_back(
-      Value::of(Kind::Op, std::to_underlying(combiner != Op::Nop ? combiner : use.op)));
+      Value::of(Kind::Op, std::to_underlying(combiner != Op::Nop ? combiner : overload.op)));
   isPolyfill_ = out.isTrusted = true;
   ++rulesRunning_;
   const Value value = inlineCall(closure(&function, kNoId), arguments, 0);
-  const Id last = use.result == kVoid ? out.constant(kBool, 0) : numbers.narrow(value, use.result);
+  const Id last =
+      overload.result == kVoid ? out.constant(kBool, 0) : numbers.narrow(value, overload.result);
   out.op(Op::Yield, last);
   return finish();
 }
@@ -134,9 +136,9 @@ Value Elaborator::parameter(const Parameter& parameter, uint16_t index) {
   Value array = declareArray({space, parameter.type, parameter.name, 0, index});
   // A store through either name makes what was read through the other stale.
   stampsOf_.resize(index + 1);
-  if (!layout_.aliases.empty() && array.type.isStruct() && stampsOf_[layout_.aliases[index]] != 0)
-    array.number = stampsOf_[layout_.aliases[index]];
-  stampsOf_[layout_.aliases.empty() ? index : layout_.aliases[index]] = array.number;
+  if (!options_.aliases.empty() && array.type.isStruct() && stampsOf_[options_.aliases[index]] != 0)
+    array.number = stampsOf_[options_.aliases[index]];
+  stampsOf_[options_.aliases.empty() ? index : options_.aliases[index]] = array.number;
   return array;
 }
 
@@ -281,7 +283,7 @@ Value Elaborator::inlineCall(const Value& closure, Arguments arguments, uint64_t
     } else if (!canReturnEarly) {
       statement(*function.b);
     } else {
-      flow.block([&](Flow::Target target) {
+      flow.block([&](Flow::JumpTarget target) {
         current_.target = target;
         statement(*function.b);
       });
@@ -312,8 +314,8 @@ Type holderOf(double number) {
   return number > highest(Scalar::I32) ? kU32 : kI32;
 }
 
-Result<Elaborated> elaborate(const Kernel& kernel, Layout layout) {
-  return Elaborator(layout).kernel(kernel);
+Result<Elaborated> elaborate(const Kernel& kernel, ElaborateOptions options) {
+  return Elaborator(options).kernel(kernel);
 }
 
 Result<Returned> elaborateResult(const Kernel& kernel, std::span<const Capture> captures) {
@@ -321,8 +323,9 @@ Result<Returned> elaborateResult(const Kernel& kernel, std::span<const Capture> 
       .result(kernel);
 }
 
-Result<Function> elaborateCall(const Node& function, const Use& use, Layout layout) {
-  return Elaborator(layout).fragment(function, use);
+Result<Function> elaborateCall(const Node& function, const Overload& overload,
+                               ElaborateOptions options) {
+  return Elaborator(options).fragment(function, overload);
 }
 
 } // namespace gridloom

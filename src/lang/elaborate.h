@@ -23,7 +23,7 @@ struct Capture {
 Type holderOf(double number);
 
 // How threads are laid out, and what else of a launch the elaborator needs to know.
-struct Layout {
+struct ElaborateOptions {
   Extent workgroup;
   bool isLinear; // The launch and the workgroup both have one axis.
   // The device's own matrices, if they are to be used. Then any other is a mistake.
@@ -39,7 +39,7 @@ struct Elaborated {
   bool readsAxes = false;            // g.x, g.y or g.z.
 };
 
-Result<Elaborated> elaborate(const Kernel& kernel, Layout layout);
+Result<Elaborated> elaborate(const Kernel& kernel, ElaborateOptions options);
 
 struct Returned {
   Type type;         // Its scalar is Void for a whole number that has no type of its own.
@@ -50,17 +50,18 @@ struct Returned {
 Result<Returned> elaborateResult(const Kernel& kernel, std::span<const Capture> captures);
 
 // An op as its polyfill sees it.
-struct Use {
+struct Overload {
   Op op;
   std::vector<Type> operands;
   Type result;
   Type element = kVoid; // Of the memory that it accesses, if any.
 
-  bool operator==(const Use&) const = default;
+  bool operator==(const Overload&) const = default;
 };
 
 // Calls `function` with the op's array if it has one, which is memory 0, then its operands as
 // Argument ops, `g`, and the op itself or its combiner as a function. The code ends in a Yield.
-Result<Function> elaborateCall(const Node& function, const Use& use, Layout layout);
+Result<Function> elaborateCall(const Node& function, const Overload& overload,
+                               ElaborateOptions options);
 
 } // namespace gridloom

@@ -18,11 +18,11 @@ public:
   using Arguments = std::span<const Value>;
   using Variable = Flow::Variable;
 
-  explicit Elaborator(Layout layout);
+  explicit Elaborator(ElaborateOptions options);
 
   Result<Elaborated> kernel(const Kernel& kernel);
   Result<Returned> result(const Kernel& kernel);
-  Result<Function> fragment(const Node& function, const Use& use);
+  Result<Function> fragment(const Node& function, const Overload& overload);
 
   // What intrinsics work with.
   Emitter out;
@@ -83,7 +83,7 @@ private:
   // Where `break` or `continue` can go.
   struct Exit {
     std::string_view label;
-    Flow::Target target;
+    Flow::JumpTarget target;
     bool isContinue;
     bool needsLabel;
   };
@@ -91,7 +91,7 @@ private:
   struct Activation {
     Variable frame = kNoId;
     Variable result = kNoId; // None in the kernel's own body.
-    Flow::Target target = 0;
+    Flow::JumpTarget target = 0;
     size_t firstExit = 0;
     uint64_t site = 0;
     double identity = 0; // Of its closure.
@@ -146,9 +146,9 @@ private:
   void statement(const Node& node, std::string_view label = {});
   void exitable(Exit exit, Flow::Code code);
   void repeat(const Node& loop, std::string_view label, std::vector<Variable> carried,
-              FunctionRef<void(Flow::Target)> iteration);
+              FunctionRef<void(Flow::JumpTarget)> iteration);
   void iterate(const Node& loop, std::string_view label);
-  void leaveUnless(const Value& condition, Flow::Target target);
+  void leaveUnless(const Value& condition, Flow::JumpTarget target);
   void forLoop(const Node& loop, std::string_view label);
   void forOf(const Node& loop, std::string_view label);
   void switchCases(const Node& node, const Value& value);
@@ -195,7 +195,7 @@ private:
   Value callBuiltin(const Value& callee, Arguments arguments, uint64_t site);
   Value method(std::string_view name, Arguments arguments);
 
-  Layout layout_;
+  ElaborateOptions options_;
   EmbeddedModules* imports_ = nullptr;
   RuleCaller ruleCaller_{this};
   Activation current_;

@@ -212,10 +212,10 @@ bool Flow::flatten(const Merge& merge, Id condition) {
   return true;
 }
 
-void Flow::block(FunctionRef<void(Target)> body) {
+void Flow::block(FunctionRef<void(JumpTarget)> body) {
   targets_.push_back(open());
   out_.op(Op::Block);
-  body(static_cast<Target>(targets_.size() - 1));
+  body(static_cast<JumpTarget>(targets_.size() - 1));
   Merge merge = std::move(targets_.back());
   targets_.pop_back();
 
@@ -234,7 +234,7 @@ void Flow::block(FunctionRef<void(Target)> body) {
   close(merge);
 }
 
-void Flow::leave(Target target) {
+void Flow::leave(JumpTarget target) {
   targets_[target].edges.push_back(edge(targets_[target]));
   out_.op(Op::Break, targets_[target].start);
   reachable_ = false;
@@ -282,7 +282,7 @@ bool Flow::widenCarried(Loop& loop, const Merge& merge, const Edge& back,
     widened = true;
     const bool isRebound = isNew && haveOneShape(std::array{before.value, state.value});
     if (isNew && (form || isRebound || before.value.is(Value::Kind::Stamp)))
-      learned_[mixHash(loop.site, loop.lessons++)] = variable;
+      loopCache_[mixHash(loop.site, loop.cachedCount++)] = variable;
     if (isRebound) {
       rebound.push_back(variable);
       continue;
@@ -290,7 +290,7 @@ bool Flow::widenCarried(Loop& loop, const Merge& merge, const Edge& back,
     if (isNew) entry = carried.insert(entry, {variable, std::nullopt});
     entry->form = form;
     entry->last = state.value;
-    if (form) learned_[keyOf(loop.site, variable)] = std::bit_cast<uint32_t>(*form);
+    if (form) loopCache_[keyOf(loop.site, variable)] = std::bit_cast<uint32_t>(*form);
   }
   return widened;
 }
@@ -312,8 +312,8 @@ void Flow::carry(Loop& loop, Variable variable) {
   if ((!form && !value.is(Value::Kind::Stamp)) ||
       (entry != loop.carried.end() && entry->variable == variable))
     return;
-  if (const auto earlier = learned_.find(keyOf(loop.site, variable));
-      form && earlier != learned_.end()) {
+  if (const auto earlier = loopCache_.find(keyOf(loop.site, variable));
+      form && earlier != loopCache_.end()) {
     auto wider = std::bit_cast<Form>(earlier->second);
     wider.lanes = form->lanes;
     form = numbers_.commonForm(std::array{form->sample(), wider.sample()});
@@ -322,14 +322,14 @@ void Flow::carry(Loop& loop, Variable variable) {
 }
 
 void Flow::loop(uint64_t site, const std::vector<Variable>& likely,
-                FunctionRef<void(Target)> body) {
+                FunctionRef<void(JumpTarget)> body) {
   Loop loop{site};
   std::vector<Carried>& carried = loop.carried;
   std::vector<Variable> sorted = likely;
   std::ranges::sort(sorted);
   for (const Variable variable : sorted) carry(loop, variable);
-  for (; learned_.contains(mixHash(site, loop.lessons)); ++loop.lessons) {
-    const Variable variable = learned_[mixHash(site, loop.lessons)];
+  for (; loopCache_.contains(mixHash(site, loop.cachedCount)); ++loop.cachedCount) {
+    const Variable variable = loopCache_[mixHash(site, loop.cachedCount)];
     if (variable >= count()) continue;
     if ((*this)[variable].isAggregate()) carryAggregate(loop, variable);
     else carry(loop, variable);
@@ -344,7 +344,7 @@ void Flow::loop(uint64_t site, const std::vector<Variable>& likely,
     const size_t firstStep = steps_;
     enterLoop(carried);
     reachable_ = true;
-    body(static_cast<Target>(targets_.size() - 1));
+    body(static_cast<JumpTarget>(targets_.size() - 1));
     const Merge merge = std::move(targets_.back());
     targets_.pop_back();
     out_.at = at;

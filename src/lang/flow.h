@@ -22,7 +22,7 @@ public:
   using Variable = uint32_t;
   using Code = FunctionRef<void()>;
   // Identifies an open block or loop.
-  using Target = uint32_t;
+  using JumpTarget = uint32_t;
 
   Flow(Emitter& emitter, Numbers& numbers) : out_(emitter), numbers_(numbers) {}
 
@@ -65,11 +65,11 @@ public:
   // effects become selects.
   void branch(const Value& condition, Code ifTrue, Code ifFalse, bool mayFlatten = false);
   // `leave` from anywhere inside continues after the block or loop.
-  void block(FunctionRef<void(Target)> body);
+  void block(FunctionRef<void(JumpTarget)> body);
   // `likely` are variables that the body seems to assign. It is elaborated again if it assigns
   // others, or needs wider forms. `site` tells this loop from others, to remember those forms.
-  void loop(uint64_t site, const std::vector<Variable>& likely, FunctionRef<void(Target)> body);
-  void leave(Target target);
+  void loop(uint64_t site, const std::vector<Variable>& likely, FunctionRef<void(JumpTarget)> body);
+  void leave(JumpTarget target);
   void endThread();
 
   // Counts work against the limit on a kernel's size.
@@ -131,7 +131,7 @@ private:
     uint64_t site;
     std::vector<Carried> carried = {}; // In the order of their variables.
     std::vector<Change> heads = {}; // Variables that are given other aggregates, and their copies.
-    uint32_t lessons = 0;           // How many variables `learned_` has for it.
+    uint32_t cachedCount = 0;       // How many variables `loopCache_` has for it.
   };
 
   std::optional<Form> mergedForm(std::span<const Value> values) const;
@@ -176,7 +176,7 @@ private:
   std::vector<Link> links_;
   // What earlier attempts at each loop found: the variables that it changes, and their Forms.
   // This keeps nested loops from multiplying their attempts.
-  std::unordered_map<uint64_t, uint32_t> learned_;
+  std::unordered_map<uint64_t, uint32_t> loopCache_;
   bool reachable_ = true;
   size_t steps_ = 0;
   StackGuard stack_;

@@ -331,8 +331,9 @@ Value Elaborator::position(Position position) {
   if (position != linear && position < Position::Lane) {
     const uint32_t axis = (index % 4) - 1;
     const bool isLocal = linear == Position::Local;
-    if (layout_.isLinear || (isLocal && layout_.workgroup[axis] == volumeOf(layout_.workgroup))) {
-      if (!layout_.isLinear || axis == 0) position = linear;
+    if (options_.isLinear ||
+        (isLocal && options_.workgroup[axis] == volumeOf(options_.workgroup))) {
+      if (!options_.isLinear || axis == 0) position = linear;
       else return numbers.runtime(out.constant(kI32, linear == Position::Groups ? 1 : 0));
     }
   }
@@ -369,7 +370,7 @@ Value Elaborator::builtin(const Value& object, std::string_view key) {
       if (nameOf(Position{i}) == key)
         return isCallback ? placeOfElement(object, Position{i}) : position(Position{i});
     if (key == "_number") return {.kind = Kind::Type, .type = kNumber};
-    if (key == "groupSize") return Value::of(volumeOf(layout_.workgroup));
+    if (key == "groupSize") return Value::of(volumeOf(options_.workgroup));
   }
   const std::optional<Op> op = findBuiltin(owner, key);
   if (isCallback && ((op && infoOf(*op).isCollective()) || key == "shared" ||

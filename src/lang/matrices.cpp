@@ -17,11 +17,11 @@ bool Elaborator::isMatrix(const Value& value, Value::Kind kind) {
   if (!value.is(kind) || !value.type.isMatrix())
     out.reject(value, kind == Kind::Type ? "A type such as g.resultMatrix(g.f32, 16, 16) is needed"
                                          : "A matrix from g.matrixLoad or g.matrixFill is needed");
-  else if (volumeOf(layout_.workgroup) % kEmulatedSubgroupSize != 0)
+  else if (volumeOf(options_.workgroup) % kEmulatedSubgroupSize != 0)
     out.fail(
         {"Matrices need a workgroup whose size is a multiple of ", kEmulatedSubgroupSize, "."});
-  else if (!layout_.matrices.empty() &&
-           std::ranges::none_of(layout_.matrices, [&](const MatrixShape& shape) {
+  else if (!options_.matrices.empty() &&
+           std::ranges::none_of(options_.matrices, [&](const MatrixShape& shape) {
              return std::ranges::contains(shape, value.type);
            }))
     out.fail({"The device has no ", nameOf(value.type), "."});
@@ -57,7 +57,7 @@ Value Elaborator::emulateMatrix(std::string_view name, Type type, Arguments rest
 Value Elaborator::matrixFill(const Value& type, const Value& value) {
   if (!isMatrix(type, Kind::Type)) return {};
   const Id number = numbers.narrow(value, {MatrixType::of(type.type).scalar});
-  if (layout_.matrices.empty())
+  if (options_.matrices.empty())
     return emulateMatrix("matrixFill", type.type, std::array{numbers.runtime(number)});
   return nativeMatrix(type.type,
                       out.emit({Op::MatrixFill, type.type, {number, kNoId, kNoId, kNoId}}));
@@ -78,8 +78,8 @@ Value Elaborator::matrixMultiplyAdd(Arguments operands) {
     return out.fail({"g.matrixMultiplyAdd was given ", nameOf(shape[0]), ", ", nameOf(shape[1]),
                      " and ", nameOf(shape[2]),
                      ". Give it a left m × k and a right k × n of one type, and an m × n result."});
-  if (layout_.matrices.empty()) return emulateMatrix("matrixMultiplyAdd", shape[2], operands);
-  if (!std::ranges::contains(layout_.matrices, shape))
+  if (options_.matrices.empty()) return emulateMatrix("matrixMultiplyAdd", shape[2], operands);
+  if (!std::ranges::contains(options_.matrices, shape))
     return out.fail({"The device has no such product."});
   const auto idOf = [&](size_t i) { return flow[operands[i].id].id; };
   return nativeMatrix(
@@ -117,7 +117,7 @@ Value Elaborator::matrixAccess(Arguments arguments, bool stores) {
   const Value step = numbers.runtime(stride);
   const Value fits = rule("holdsTile", std::array{array, start, step, Value::of(width),
                                                   Value::of(isColumnMajor ? columns : rows)});
-  if (layout_.matrices.empty())
+  if (options_.matrices.empty())
     return emulateMatrix(stores ? "matrixStore" : (isPacked ? "matrixUnpack" : "matrixLoad"),
                          matrix.type, std::array{array, start, step, byColumns, fits, matrix});
   if (isFloat && array.type.scalar != scalar) return out.fail({"The device converts no matrix."});

@@ -69,7 +69,7 @@ void Elaborator::statement(const Node& node, std::string_view label) {
 
 // Runs `code` in a block that `exit` leaves.
 void Elaborator::exitable(Exit exit, Flow::Code code) {
-  flow.block([&](Flow::Target target) {
+  flow.block([&](Flow::JumpTarget target) {
     exit.target = target;
     exits_.push_back(exit);
     code();
@@ -79,7 +79,7 @@ void Elaborator::exitable(Exit exit, Flow::Code code) {
 
 // A run-time loop that `break` leaves.
 void Elaborator::repeat(const Node& loop, std::string_view label, std::vector<Variable> carried,
-                        FunctionRef<void(Flow::Target)> iteration) {
+                        FunctionRef<void(Flow::JumpTarget)> iteration) {
   for (const Node* name = loop.assigned; name != loop.assignedEnd; name = name->assigned) {
     flow.spend(1);
     const Variable variable = name->declaration != nullptr ? variableOf(*name->declaration) : kNoId;
@@ -87,7 +87,7 @@ void Elaborator::repeat(const Node& loop, std::string_view label, std::vector<Va
   }
   at(loop);
   flow.loop(mixHash(current_.site, std::bit_cast<uintptr_t>(&loop)), carried,
-            [&](Flow::Target target) {
+            [&](Flow::JumpTarget target) {
               exits_.push_back({label, target, false, false});
               ++loops_;
               iteration(target);
@@ -101,13 +101,13 @@ void Elaborator::iterate(const Node& loop, std::string_view label) {
   if (flow.isReachable()) exitable({label, 0, true, false}, [&] { statement(*loop.d); });
 }
 
-void Elaborator::leaveUnless(const Value& condition, Flow::Target target) {
+void Elaborator::leaveUnless(const Value& condition, Flow::JumpTarget target) {
   flow.branch(numbers.truth(condition), [] {}, [&] { flow.leave(target); });
 }
 
 void Elaborator::forLoop(const Node& loop, std::string_view label) {
   if (loop.a != nullptr) statement(*loop.a);
-  const auto iteration = [&](Flow::Target target) {
+  const auto iteration = [&](Flow::JumpTarget target) {
     const bool testsFirst = loop.kind == Syntax::For;
     if (testsFirst && loop.b != nullptr) leaveUnless(expression(*loop.b), target);
     iterate(loop, label);
@@ -124,7 +124,7 @@ void Elaborator::forLoop(const Node& loop, std::string_view label) {
   // It is unrolled like the for...of that it was. If the body moves the index, a loop does the
   // rest.
   exitable({label, 0, false, false}, [&] {
-    const Flow::Target target = exits_.back().target;
+    const Flow::JumpTarget target = exits_.back().target;
     const uint64_t site = current_.site;
     for (uint32_t i = 0; i < items.count && flow.isReachable(); ++i) {
       current_.site = mixHash(site, i);
@@ -158,7 +158,7 @@ void Elaborator::forOf(const Node& loop, std::string_view label) {
     });
   } else if (items.is(Kind::Array)) {
     const Variable index = flow.declare("index", Value::of(0));
-    repeat(loop, label, {index}, [&](Flow::Target target) {
+    repeat(loop, label, {index}, [&](Flow::JumpTarget target) {
       const Value now = flow[index];
       leaveUnless(numbers.binary(Operator::Lt, now, member(items, "length")), target);
       visit(now);

@@ -23,8 +23,8 @@ namespace {
 
 class Legaliser {
 public:
-  Legaliser(const RuleTable& rules, Conditions conditions, Layout layout)
-      : rules_(rules), conditions_(conditions), layout_(layout) {}
+  Legaliser(const RuleTable& rules, Conditions conditions, ElaborateOptions options)
+      : rules_(rules), conditions_(conditions), options_(options) {}
 
   Result<Module> run(Function function) {
     const bool isLegal = std::ranges::all_of(function.code, [&](const Instr& instr) {
@@ -39,7 +39,7 @@ private:
   // A polyfill at particular types.
   struct Instance {
     const Rule* rule;
-    Use use;
+    Overload overload;
     uint32_t helper = 0; // If it is pure.
     Function body = {};  // If not.
   };
@@ -86,10 +86,11 @@ private:
     std::vector<Type> operands;
     for (const Id operand : instr.operands()) operands.push_back(out.typeOf(operand));
     const Type from = operands.empty() ? kVoid : operands[0];
-    const Use use{instr.op, operands, instr.type,
-                  instr.accessesMemory() ? out.function.memories[instr.imm].element : kVoid};
+    const Overload overload{instr.op, operands, instr.type,
+                            instr.accessesMemory() ? out.function.memories[instr.imm].element
+                                                   : kVoid};
     for (const auto& instance : instances_)
-      if (instance->rule == &rule && instance->use == use) return instance.get();
+      if (instance->rule == &rule && instance->overload == overload) return instance.get();
 
     static EmbeddedModules prelude{embedded::kFloats,  embedded::kIntegers,   embedded::kThreads,
                                    embedded::kAtomics, embedded::kMinifloats, embedded::kLongs,
@@ -100,14 +101,14 @@ private:
     Result<Function> body =
         failure(code::kCompile, {"This target has no ", instr.info().name, " on ", nameOf(from),
                                  ". Convert to another type."});
-    if (source != nullptr) body = elaborateCall(*source, use, layout_);
+    if (source != nullptr) body = elaborateCall(*source, overload, options_);
     if (!body) {
       body.error().at = out.at;
       if (!refusal_) refusal_ = Failure(std::move(body.error()));
       return nullptr;
     }
 
-    Instance instance{&rule, use};
+    Instance instance{&rule, overload};
     // In a polyfill for Numbers, they are in their last form already.
     if (!from.isNumber() && !instr.type.isNumber()) body = narrowNumbers(*std::move(body)).function;
     // The others keep their indices in range by themselves.
@@ -151,7 +152,7 @@ private:
 
   const RuleTable& rules_;
   Conditions conditions_;
-  Layout layout_;
+  ElaborateOptions options_;
   Module module_;
   std::vector<const Rule*> masked_;
   std::vector<std::unique_ptr<Instance>> instances_;
@@ -162,8 +163,8 @@ private:
 } // namespace
 
 Result<Module> legalise(Function function, const RuleTable& rules, Conditions conditions,
-                        Layout layout) {
-  return Legaliser(rules, conditions, layout).run(std::move(function));
+                        ElaborateOptions options) {
+  return Legaliser(rules, conditions, options).run(std::move(function));
 }
 
 } // namespace gridloom

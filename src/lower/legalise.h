@@ -12,6 +12,6 @@ namespace gridloom {
 //
 // Polyfills are in the kernel language, under prelude/. `elaborateCall` says what they are given.
 Result<Module> legalise(Function function, const RuleTable& rules, Conditions conditions,
-                        Layout layout);
+                        ElaborateOptions options);
 
 } // namespace gridloom

@@ -12,8 +12,8 @@ constexpr uint32_t kRounds = 4;
 constexpr uint32_t kMaxInstructions = 120;
 constexpr double kMaxStep = 1 << 16;
 
-// How a value changes from round to round.
-enum Motion : uint8_t { kStill, kEven, kUneven };
+// How a value changes from one iteration to the next: not at all, by a fixed step, or otherwise.
+enum Evolution : uint8_t { kInvariant, kAffine, kIrregular };
 
 // for (...; counter < bound; counter += step), or the same with <=, and with no other way out.
 struct CountingLoop {
@@ -22,34 +22,34 @@ struct CountingLoop {
   Id exit; // The If of the test.
   Id counter;
   double step = 0;
-  std::vector<Motion> motions = {}; // From `loop` on.
-  std::vector<Id> checks = {};      // `index < length` as u32, of an index that moves evenly.
+  std::vector<Evolution> evolutions = {}; // From `loop` on.
+  std::vector<Id> checks = {};            // `index < length` as u32, of an affine index.
 
-  Motion motionOf(Id id) const { return id < loop ? kStill : motions[id - loop]; }
+  Evolution evolutionOf(Id id) const { return id < loop ? kInvariant : evolutions[id - loop]; }
 };
 
-Motion motionOf(const Function& function, const CountingLoop& found, const Instr& instr) {
+Evolution evolutionOf(const Function& function, const CountingLoop& found, const Instr& instr) {
   // After its step, the counter is a round ahead.
   if (instr.op == Op::Get)
-    return instr.args[0] == found.counter && found.step == 0 ? kEven : kUneven;
-  if (!function.isPure(instr) || instr.accessesMemory()) return kUneven;
-  uint32_t moving = 0;
+    return instr.args[0] == found.counter && found.step == 0 ? kAffine : kIrregular;
+  if (!function.isPure(instr) || instr.accessesMemory()) return kIrregular;
+  uint32_t affine = 0;
   for (const Id operand : instr.operands()) {
-    if (found.motionOf(operand) == kUneven) return kUneven;
-    moving += found.motionOf(operand);
+    if (found.evolutionOf(operand) == kIrregular) return kIrregular;
+    affine += found.evolutionOf(operand);
   }
-  if (moving == 0) return kStill;
+  if (affine == 0) return kInvariant;
   const bool isLinear = instr.op == Op::Add || instr.op == Op::Sub || instr.op == Op::Neg ||
-                        instr.op == Op::Bitcast || (instr.op == Op::Mul && moving == 1) ||
-                        (instr.op == Op::Shl && found.motionOf(instr.args[1]) == kStill);
-  return isLinear && instr.type.isInteger() && !instr.type.isVector() ? kEven : kUneven;
+                        instr.op == Op::Bitcast || (instr.op == Op::Mul && affine == 1) ||
+                        (instr.op == Op::Shl && found.evolutionOf(instr.args[1]) == kInvariant);
+  return isLinear && instr.type.isInteger() && !instr.type.isVector() ? kAffine : kIrregular;
 }
 
 // The constant that `set` adds to the counter, or 0.
 double stepOf(const Function& function, const CountingLoop& found, const Instr& set) {
   const Instr& sum = function[set.args[1]];
   if (sum.op != Op::Add || function[sum.args[0]].op != Op::Get ||
-      found.motionOf(sum.args[0]) != kEven || function[sum.args[1]].op != Op::Const)
+      found.evolutionOf(sum.args[0]) != kAffine || function[sum.args[1]].op != Op::Const)
     return 0;
   const double step = decode(Scalar::I32, function[sum.args[1]].imm);
   return step > 0 && step <= kMaxStep ? step : 0;
@@ -76,7 +76,7 @@ std::optional<CountingLoop> recognise(const Function& function, Id loop) {
   uint32_t depth = 0;
   for (Id id = loop; id < end; ++id) {
     const Instr& instr = function[id];
-    found.motions.push_back(motionOf(function, found, instr));
+    found.evolutions.push_back(evolutionOf(function, found, instr));
     if (id == loop || (id >= exit && id <= exit + 3)) continue;
     depth += (instr.opensRegion() ? 1 : 0) - (instr.op == Op::End ? 1 : 0);
     loads |= instr.op == Op::Load;
@@ -89,14 +89,14 @@ std::optional<CountingLoop> recognise(const Function& function, Id loop) {
       if (found.step == 0) return std::nullopt;
     }
     if (instr.op == Op::Lt && function[instr.args[0]].type == kU32 &&
-        function[instr.args[1]].type == kU32 && found.motionOf(instr.args[0]) == kEven &&
-        found.motionOf(instr.args[1]) == kStill)
+        function[instr.args[1]].type == kU32 && found.evolutionOf(instr.args[0]) == kAffine &&
+        found.evolutionOf(instr.args[1]) == kInvariant)
       found.checks.push_back(id);
   }
   // Drivers unroll a loop of a known length by themselves.
   const bool isKnown = function[test.args[1]].op == Op::Const &&
                        function[function[found.counter].args[0]].op == Op::Const;
-  if (!loads || isKnown || found.step == 0 || found.motionOf(test.args[1]) != kStill)
+  if (!loads || isKnown || found.step == 0 || found.evolutionOf(test.args[1]) != kInvariant)
     return std::nullopt;
   return found;
 }
@@ -136,7 +136,7 @@ private:
 
   // Of a value that is still or moves evenly, in the round with this count.
   Id valueAt(Id id, Id count) {
-    if (count != valuesFor_) values_.assign(found_.motions.size(), kNoId);
+    if (count != valuesFor_) values_.assign(found_.evolutions.size(), kNoId);
     valuesFor_ = count;
     if (id < found_.loop || in_[id].op == Op::Const) return earlier_[id];
     if (in_[id].op == Op::Get) return count;
@@ -169,7 +169,7 @@ private:
   }
 
   void copyRound() {
-    std::vector<Id> copies(found_.motions.size(), kNoId);
+    std::vector<Id> copies(found_.evolutions.size(), kNoId);
     for (Id id = found_.loop + 1; id < found_.loop + copies.size(); ++id) {
       Instr instr = in_[id];
       if (instr.op == Op::Const || instr.op == Op::Nop ||

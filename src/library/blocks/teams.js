@@ -2,8 +2,9 @@
 // team of `along` threads takes one. In a workgroup `across` teams lie side by side, so that
 // neighbouring threads read neighbouring elements, and the rest of it takes further rows.
 
-// Where this thread works. A team beyond the edge repeats the last line, and is not `isLive`.
-export function seatOf({ teams }, g) {
+// The team of this thread, and its `rank` there. A team beyond the edge repeats the last line, and
+// is not `isLive`.
+export function teamOf({ teams }, g) {
   const [outer, length, inner, alongBits, acrossBits, columnGroups, chunks, span] = teams;
   const [along, across] = [1 << alongBits, 1 << acrossBits];
   const rest = (g.group / columnGroups) | 0;
@@ -53,8 +54,8 @@ export function teamScan(type, value, combine, { along, across, rank }, last, g)
   return found;
 }
 
-export function teamTotal(type, value, combine, seat, g) {
-  return teamScan(type, value, combine, seat, seat.along - 1, g).total;
+export function teamTotal(type, value, combine, team, g) {
+  return teamScan(type, value, combine, team, team.along - 1, g).total;
 }
 
 export function add(a, b) {

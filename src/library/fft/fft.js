@@ -1,4 +1,4 @@
-import { seatOf } from '../blocks/teams.js';
+import { teamOf } from '../blocks/teams.js';
 
 // A complex number is a vec(re, im).
 function times(a, b, g) {
@@ -59,7 +59,7 @@ function transformed(points, g) {
 export function fft(args, g) {
   const { re, im, outRe, outIm, done, scale, points, firstRadix } = args;
   const [, radix, lines] = args.teams;
-  const { along, across, rank, row, column, isLive, indexOf } = seatOf(args, g);
+  const { along, across, rank, row, column, isLive, indexOf } = teamOf(args, g);
   let held = g.unroll(
     points,
     (i) => g.vec(re[indexOf(rank + i * along)], im[indexOf(rank + i * along)]) * scale,

@@ -1,6 +1,6 @@
 // c = a × b, for batches of an m×k and a k×n matrix. Each operand names the function that reads it.
 import { fits, held } from '../blocks/held.js';
-import { add, lanesOf, offsetOf, seatOf, teamTotal } from '../blocks/teams.js';
+import { add, lanesOf, offsetOf, teamOf, teamTotal } from '../blocks/teams.js';
 import { layouts, loaderOf, multiplyTiles, shareOf, stagingFor } from '../blocks/tiles.js';
 import { applied } from '../map/map.js';
 
@@ -127,11 +127,11 @@ export function vectorProduct(args, g) {
   const { k, batches, batchSizes, vectors, loads, runs, isFlipped } = args;
   const [few, many] = isFlipped ? [args.n, args.m] : [args.m, args.n];
   const [small, large] = isFlipped ? [args.b, args.a] : [args.a, args.b];
-  const seat = seatOf(args, g);
+  const team = teamOf(args, g);
   const isDeep = large.layout === layouts().deep;
   const lanes = large.layout === layouts().wide ? 4 : 1;
-  const batch = isDeep ? (seat.row / many) | 0 : seat.row;
-  const line = isDeep ? seat.row - batch * many : lanes * seat.column;
+  const batch = isDeep ? (team.row / many) | 0 : team.row;
+  const line = isDeep ? team.row - batch * many : lanes * team.column;
   const [matrix, vector] = [
     sourceOf(large, many, batchSizes, batch, g),
     sourceOf(small, few, batchSizes, batch, g),
@@ -141,8 +141,8 @@ export function vectorProduct(args, g) {
 
   const type = lanes === 1 ? g.f32 : g.vec(g.f32, 4);
   const sums = g.array(type, vectors);
-  for (let first = seat.begin + seat.rank; first < seat.end; first += loads * seat.along) {
-    const places = g.unroll(loads, (i) => Math.min(first + i * seat.along, seat.end - 1));
+  for (let first = team.begin + team.rank; first < team.end; first += loads * team.along) {
+    const places = g.unroll(loads, (i) => Math.min(first + i * team.along, team.end - 1));
     places
       .map((place) => matrix.runAt(cursor, place))
       .forEach((run, i) => {
@@ -152,17 +152,17 @@ export function vectorProduct(args, g) {
             if (runs === 4) return g.dot(vector.read(own, j), weight);
             return (u === 0 || j < k ? vector.read(own, j) : 0) * weight;
           });
-          if (first + i * seat.along < seat.end) sums[v] += terms.reduce((a, b) => a + b);
+          if (first + i * team.along < team.end) sums[v] += terms.reduce((a, b) => a + b);
         });
       });
   }
 
   g.unroll(vectors, (v) => {
-    const total = teamTotal(type, sums[v], add, seat, g);
-    if (!seat.isLive || seat.rank > 0 || v >= few) return;
+    const total = teamTotal(type, sums[v], add, team, g);
+    if (!team.isLive || team.rank > 0 || v >= few) return;
     lanesOf(total, lanes, g).forEach((sum, lane) => {
       const [row, column] = isFlipped ? [line + lane, v] : [v, line + lane];
-      storeSums(args, seat.chunk * batches + batch, row, column, [sum], g);
+      storeSums(args, team.chunk * batches + batch, row, column, [sum], g);
     });
   });
 }

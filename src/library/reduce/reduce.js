@@ -1,14 +1,14 @@
 import { held, narrowed } from '../blocks/held.js';
 import { precedes, sortKey } from '../blocks/order.js';
-import { add, lanesOf, seatOf, teamTotal } from '../blocks/teams.js';
+import { add, lanesOf, teamOf, teamTotal } from '../blocks/teams.js';
 
 // Each team reduces a chunk to a state, in any order, with `loads` loads in flight. A reducer says
 // how to `combine` two states, and may say how to `lift` an element and its place to one and how to
 // `finish` the last. Without an `identity`, combining a state with itself must change nothing.
 export function reduce(args, g) {
   const { x, y, count, state, lanes, loads, isFirst, isLast } = args;
-  const seat = seatOf(args, g);
-  const { along, begin, end } = seat;
+  const team = teamOf(args, g);
+  const { along, begin, end } = team;
   const {
     combine,
     identity = null,
@@ -16,7 +16,7 @@ export function reduce(args, g) {
     finish = (total) => total,
   } = args.reducer(args, g);
   const stateAt = (place) => {
-    const loaded = x[seat.indexOf(place)];
+    const loaded = x[team.indexOf(place)];
     if (!isFirst) return loaded;
     return lanesOf(loaded, lanes, g)
       .map((value, lane) => lift(value, place * lanes + lane))
@@ -24,14 +24,14 @@ export function reduce(args, g) {
   };
 
   let running = identity === null ? stateAt(begin) : identity;
-  for (let first = begin + seat.rank; first < end; first += loads * along) {
+  for (let first = begin + team.rank; first < end; first += loads * along) {
     g.unroll(loads, (i) => stateAt(first + i * along)).forEach((next, i) => {
       running = first + i * along < end ? combine(running, next) : running;
     });
   }
-  const total = teamTotal(state, running, combine, seat, g);
-  if (seat.isLive && seat.rank === 0)
-    y[seat.chunkIndex] = isLast ? narrowed(args, held(args, finish(total), g), g) : total;
+  const total = teamTotal(state, running, combine, team, g);
+  if (team.isLive && team.rank === 0)
+    y[team.chunkIndex] = isLast ? narrowed(args, held(args, finish(total), g), g) : total;
 }
 
 export function summing({ state }) {

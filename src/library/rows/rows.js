@@ -1,23 +1,23 @@
-import { add, lanesOf, seatOf, teamTotal } from '../blocks/teams.js';
+import { add, lanesOf, teamOf, teamTotal } from '../blocks/teams.js';
 
 // A team holds a row in its registers, so it reads it once. A longer row is reduced beforehand, to
 // what is `found`, and then a team holds a chunk of it.
 function heldRow(args, g) {
   const { x, y, items, lanes } = args;
-  const seat = seatOf(args, g);
-  const places = g.unroll(items, (i) => seat.begin + seat.rank + i * seat.along);
-  const values = places.map((place) => x[seat.indexOf(place)]);
+  const team = teamOf(args, g);
+  const places = g.unroll(items, (i) => team.begin + team.rank + i * team.along);
+  const values = places.map((place) => x[team.indexOf(place)]);
   const fold = (list, combine) => list.reduce((a, b) => combine(a, b));
   // Combines this thread's terms.
   const own = (terms, combine, identity) =>
     fold(
       terms.map((term, i) =>
-        places[i] < seat.end ? fold(lanesOf(term, lanes, g), combine) : identity,
+        places[i] < team.end ? fold(lanesOf(term, lanes, g), combine) : identity,
       ),
       combine,
     );
   return {
-    seat,
+    team,
     values,
     own,
     // Places past the end repeat a value, so they need no guard.
@@ -27,16 +27,16 @@ function heldRow(args, g) {
         of,
       ),
     total: (terms, combine, identity) =>
-      teamTotal(g.f32, own(terms, combine, identity), combine, seat, g),
+      teamTotal(g.f32, own(terms, combine, identity), combine, team, g),
     // The choice of 0 past the end also stops a device from adding lanes first and scaling after.
     distancesFrom: (pivot, unit) =>
       values.map((value, i) => {
         const distance = (value - pivot) * (1 / unit);
-        return places[i] < seat.end ? distance : g.typeOf(distance)(0);
+        return places[i] < team.end ? distance : g.typeOf(distance)(0);
       }),
     store(valueAt) {
       places.forEach((place, i) => {
-        if (seat.isLive && place < seat.end) y[seat.indexOf(place)] = valueAt(i, place);
+        if (team.isLive && place < team.end) y[team.indexOf(place)] = valueAt(i, place);
       });
     },
   };
@@ -55,8 +55,8 @@ export function higher(peak, score) {
 
 export function softmax(args, g) {
   const { found = null } = args;
-  const { seat, values, total, store } = heldRow(args, g);
-  const { row } = seat;
+  const { team, values, total, store } = heldRow(args, g);
+  const { row } = team;
   const peak =
     found === null ? higher(lowestPeak(), total(values, higher, lowestPeak())) : found[row].x;
   const weights = values.map((value) => Math.exp(value - peak));
@@ -93,14 +93,14 @@ function unitFor(size, g) {
 }
 
 // The mean, less the pivot, and the variance are in a unit that also suits `rootEpsilon`.
-function heldMoments({ seat, values, own, extreme, distancesFrom }, count, rootEpsilon, g) {
+function heldMoments({ team, values, own, extreme, distancesFrom }, count, rootEpsilon, g) {
   const lower = (a, b) => -higher(-a, -b);
   const shares = values.map((value) => value * 2 ** -16);
   const [low, high, share] = teamTotal(
     g.vec(g.f32, 3),
     g.vec(extreme(lower), extreme(higher), own(shares, add, 0)),
     (a, b) => g.vec(lower(a.x, b.x), higher(a.y, b.y), a.z + b.z),
-    seat,
+    team,
     g,
   );
   const pivot = pivotOf(low, high, g);
@@ -111,7 +111,7 @@ function heldMoments({ seat, values, own, extreme, distancesFrom }, count, rootE
   const errors = distancesFrom(pivot, unit).map((distance) => distance - guess);
   const squares = errors.map((error) => error * error);
   const sums = g.vec(own(errors, add, 0), own(squares, add, 0));
-  const [error, square] = teamTotal(g.vec(g.f32, 2), sums, add, seat, g) / count;
+  const [error, square] = teamTotal(g.vec(g.f32, 2), sums, add, team, g) / count;
   return { pivot, unit, mean: guess + error, variance: Math.max(square - error * error, 0) };
 }
 
@@ -127,7 +127,7 @@ export function layerNorm(args, g) {
   const { pivot, unit, mean, variance } =
     found === null
       ? heldMoments(held, count, rootEpsilon, g)
-      : foundMoments(found[held.seat.row], rootEpsilon, g);
+      : foundMoments(found[held.team.row], rootEpsilon, g);
   const scale = g.rsqrt(variance + (rootEpsilon * (1 / unit)) ** 2);
   const distances = held.distancesFrom(pivot, unit);
   held.store((i, place) => {
@@ -140,7 +140,7 @@ export function layerNorm(args, g) {
 // Gives each chunk of a long row its state for `moments`, which is too slow to take single values.
 export function chunkMoments(args, g) {
   const held = heldRow(args, g);
-  const { begin, end, isLive, rank, chunkIndex } = held.seat;
+  const { begin, end, isLive, rank, chunkIndex } = held.team;
   const count = (end - begin) * args.lanes;
   const { pivot, unit, mean, variance } = heldMoments(held, count, 0, g);
   if (isLive && rank === 0)

@@ -1,5 +1,5 @@
 import { held, narrowed } from '../blocks/held.js';
-import { add, seatOf, skewed, teamScan } from '../blocks/teams.js';
+import { add, skewed, teamOf, teamScan } from '../blocks/teams.js';
 
 // A sum of words wraps. The first that does not fit shows when it is redone from the sum before it.
 function checkSum(args, sum, value, place, g) {
@@ -22,8 +22,8 @@ export function firstCombined({ x, f }, g) {
 export function scan(args, g) {
   const { x, y, state, items, output, isTest, isSum, isSeeded, f = add, carries = null } = args;
   const [total, inclusive, kept, keptAndZeros] = [0, 1, 3, 4];
-  const seat = seatOf(args, g);
-  const { along, across, rank, begin, end } = seat;
+  const team = teamOf(args, g);
+  const { along, across, rank, begin, end } = team;
   // Each call gets values of its own, since it may change them.
   // What it makes of the repeated elements beyond the end does not count.
   const combine = (a, b, counts = true) =>
@@ -35,10 +35,10 @@ export function scan(args, g) {
   const teamSlot = (g.local - rank * across - column) * items + column;
   const slotOf = (place) => skewed(teamSlot + place * across);
 
-  let carry = copyOf(carries === null ? args.identity : carries[seat.chunkIndex]);
+  let carry = copyOf(carries === null ? args.identity : carries[team.chunkIndex]);
   for (let from = begin; from < end; from += items * along) {
     const loaded = g.unroll(items, (i) => {
-      const index = seat.indexOf(from + i * along + rank);
+      const index = team.indexOf(from + i * along + rank);
       const value = x[index];
       const passes = isTest && !!f(value, g._forCallback(index, ...args.extent));
       staged[slotOf(i * along + rank)] = isTest ? g.i32(passes) : isSum ? state(value) : value;
@@ -51,17 +51,17 @@ export function scan(args, g) {
       run[i + 1] = from + rank * items + i + 1 < end ? combine(run[i], run[i + 1]) : copyOf(run[i]);
     });
     const last = Math.min(((end - 1 - from) / items) | 0, along - 1);
-    const team = teamScan(
+    const scanned = teamScan(
       state,
       run[items - 1],
       (a, b) => combine(a, b, rank <= last),
-      seat,
+      team,
       last,
       g,
     );
 
     if (output !== total) {
-      const start = rank === 0 ? copyOf(carry) : combine(carry, team.before, rank <= last);
+      const start = rank === 0 ? copyOf(carry) : combine(carry, scanned.before, rank <= last);
       g.unroll(items, (i) => {
         const upTo = output === inclusive ? i : i - 1;
         staged[slotOf(rank * items + i)] =
@@ -71,18 +71,18 @@ export function scan(args, g) {
       loaded.forEach(({ value, passes }, i) => {
         const place = from + i * along + rank;
         const result = staged[slotOf(i * along + rank)];
-        if (!seat.isLive || place >= end) return;
+        if (!team.isLive || place >= end) return;
         if (isSum && !isTest) checkSum(args, result, value, place, g);
-        if (output < kept) y[seat.indexOf(place)] = narrowed(args, result, g);
+        if (output < kept) y[team.indexOf(place)] = narrowed(args, result, g);
         else if (passes) y[result] = value;
         else if (output === keptAndZeros) y[y.length - 1 - (place - result)] = x[-1];
       });
     }
     const goesOn = output === total || from + items * along < end;
-    carry = isSeeded || from > begin ? combine(carry, team.total, goesOn) : team.total;
+    carry = isSeeded || from > begin ? combine(carry, scanned.total, goesOn) : scanned.total;
   }
 
-  if (!seat.isLive || rank !== 0) return;
-  if (output === total) y[seat.chunkIndex] = carry;
-  else if (output >= kept && seat.chunk === seat.chunks - 1) args.count[0] = carry;
+  if (!team.isLive || rank !== 0) return;
+  if (output === total) y[team.chunkIndex] = carry;
+  else if (output >= kept && team.chunk === team.chunks - 1) args.count[0] = carry;
 }
