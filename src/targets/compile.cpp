@@ -66,7 +66,7 @@ void findInterface(Program& program, const Target& target, bool isIndirect) {
 
 // The kernel again with the device's own matrices, if those can do all that it asks.
 std::optional<Elaborated> withOwnMatrices(const Kernel& kernel, const CompileOptions& options,
-                                          Layout layout) {
+                                          ElaborateOptions layout) {
   layout.matrices = options.features.matrices;
   if (layout.matrices.empty() || layout.workgroup[0] % options.features.maxSubgroupSize != 0)
     return std::nullopt;
@@ -95,7 +95,8 @@ Result<Program> lower(const Kernel& kernel, const CompileOptions& options) {
   std::vector<uint16_t> aliases(variant.sharings.empty() ? 0 : kernel.parameters.size());
   for (size_t i = 0; i < aliases.size(); ++i) aliases[i] = static_cast<uint16_t>(i);
   for (const Sharing sharing : variant.sharings) aliases[sharing.parameter] = sharing.alias;
-  const Layout layout{variant.workgroup, variant.grid == Grid::Line, {}, aliases, variant.captures};
+  const ElaborateOptions layout{
+      variant.workgroup, variant.grid == Grid::Line, {}, aliases, variant.captures};
   Result<Elaborated> elaborated = elaborate(kernel, layout);
   if (!elaborated) return Failure(std::move(elaborated.error()));
 
