@@ -25,6 +25,22 @@ Value Flow::gather(Value aggregate, std::span<const Value> items,
   return aggregate;
 }
 
+Value Flow::list(std::span<const Value> items, bool isFrozen) {
+  return gather({.kind = Kind::List}, items, {}, isFrozen);
+}
+
+Value Flow::object(std::span<const std::string_view> names, std::span<const Value> values,
+                   bool isFrozen) {
+  return gather({.kind = Kind::Object}, values, names, isFrozen);
+}
+
+std::vector<Value> Flow::itemsOf(const Value& aggregate) const {
+  std::vector<Value> items;
+  items.reserve(aggregate.count);
+  for (uint32_t i = 0; i < aggregate.count; ++i) items.push_back((*this)[aggregate.id + i]);
+  return items;
+}
+
 Flow::Variable Flow::fieldOf(const Value& object, std::string_view key) const {
   for (Variable field = object.id + object.count; field-- > object.id;)
     if (nameOf(field) == key) return field;

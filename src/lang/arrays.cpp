@@ -1,12 +1,9 @@
-// The elements of arrays, and values passed at launch. Both are made of the parts in ir/layout.h.
-//
-// A struct is read as a copy, while JavaScript would give the array's own object. So the copy of a
-// writable one knows where it came from, and its array has two stamps, which change with every
-// store to a field and to a whole element. Until the second changes, the copy still stands for its
-// element, and stores go through. Until the first does, its fields are up to date.
+#include "lang/arrays.h"
+
+#include <algorithm>
+
 #include "ir/bits.h"
 #include "ir/layout.h"
-#include "lang/elaborator.h"
 
 namespace gridloom {
 namespace {
@@ -32,15 +29,15 @@ Value fieldArray(Value array, const Field& wanted) {
 
 } // namespace
 
-Value Elaborator::newStamp() { return Value::of(Kind::Stamp, ++stamps_); }
+Value Arrays::newStamp() { return Value::of(Kind::Stamp, ++stamps_); }
 
-Value Elaborator::declareArray(Memory memory) {
+Value Arrays::declare(Memory memory) {
   Value array{.kind = Kind::Array,
               .type = memory.element,
-              .id = static_cast<uint32_t>(out.function.memories.size())};
+              .id = static_cast<uint32_t>(out_.function.memories.size())};
   memory.stride = array.type.bytes();
   for (const auto [type, offset] : partsOf(array.type)) {
-    flow.spend(16);
+    flow_.spend(16);
     memory.element = type;
     memory.offset = offset;
     if (!memory.isParameter()) {
@@ -48,37 +45,29 @@ Value Elaborator::declareArray(Memory memory) {
       memory.offset = 0;
       memory.stride = memory.element.bytes();
     }
-    const uint32_t index = out.add(memory);
+    const uint32_t index = out_.add(memory);
     if (memory.space == Space::Private)
-      array.count = out.op(Op::Declare, kNoId, kNoId, kNoId, index) + 1;
+      array.count = out_.op(Op::Declare, kNoId, kNoId, kNoId, index) + 1;
   }
-  if (array.type.isStruct()) array.number = list(std::array{newStamp(), newStamp()}).id;
+  if (array.type.isStruct()) array.number = flow_.list(std::array{newStamp(), newStamp()}).id;
   return array;
 }
 
-Value Elaborator::declareShared(Type element, uint32_t length) {
-  const Value array = declareArray({.space = Space::Shared, .element = element, .length = length});
-  // The device zeroes it only once.
-  if (loops_ != 0 && !out.isTrusted)
-    rule("clearShared", std::array{array, assemble(element, [&](Type part) {
-                                     return out.constant(part.widened(), 0);
-                                   })});
-  return array;
+Value Arrays::reserved(const Memory& memory) {
+  const std::vector<Memory>& memories = out_.function.memories;
+  const auto index = static_cast<uint32_t>(
+      std::ranges::find(memories, memory.parameter, &Memory::parameter) - memories.begin());
+  if (index == memories.size()) out_.add(memory);
+  return {.kind = Kind::Array, .type = memory.element, .id = index};
 }
 
-Value Elaborator::raiseAlarm() {
-  const std::vector<Memory>& memories = out.function.memories;
-  const auto memory = static_cast<uint32_t>(
-      std::ranges::find(memories, kAlarmParameter, &Memory::parameter) - memories.begin());
-  if (memory == memories.size())
-    out.add({Space::Output, kU32, "alarm", kAlarmWords, kAlarmParameter});
-  const Id own = out.launch(LaunchWord{LaunchWord::Kind::Alarm});
-  out.store(memory, own, out.constant(kU32, 1));
-  return {};
+void Arrays::suggestName(const Value& array, std::string_view name) {
+  for (Memory& part :
+       std::span(out_.function.memories).subspan(array.id, partsOf(array.type).size()))
+    if (part.name.empty()) part.name = name;
 }
 
-// An element from its parts, in order. Halves widen.
-Value Elaborator::assemble(Type type, FunctionRef<Id(Type)> nextPart) {
+Value Arrays::assemble(Type type, FunctionRef<Id(Type)> nextPart) {
   if (type.isStruct()) {
     std::vector<std::string_view> names;
     std::vector<Value> values;
@@ -86,169 +75,154 @@ Value Elaborator::assemble(Type type, FunctionRef<Id(Type)> nextPart) {
       names.emplace_back(field.name);
       values.push_back(assemble(field.type, nextPart));
     }
-    return flow.asCopy(object(names, values, false));
+    return flow_.asCopy(flow_.object(names, values));
   }
   std::vector<Value> lanes;
   for (uint32_t first = 0; first < type.lanes; first += partLanes(type)) {
     Id part = nextPart({type.scalar, partLanes(type)});
-    if (type.scalar == Scalar::F16) part = out.cast(Op::Convert, Scalar::F32, part);
-    if (type.lanes == partLanes(type)) return numbers.runtime(part);
-    addLanes(lanes, numbers.runtime(part));
+    if (type.scalar == Scalar::F16) part = out_.cast(Op::Convert, Scalar::F32, part);
+    if (type.lanes == partLanes(type)) return numbers_.runtime(part);
+    vectors_.addLanes(lanes, numbers_.runtime(part));
   }
-  return vectorOf(lanes);
+  return vectors_.construct(lanes);
 }
 
-Value Elaborator::launchValue(const Parameter& parameter, uint16_t index) {
-  Capture capture{kNumber};
-  if (parameter.isCaptured)
-    capture = options_.captures.empty() ? Capture::unchanged() : options_.captures[index];
-  if (capture == Capture::unchanged()) return Value::of(parameter.first);
-  if (capture.type == kVoid) return Value::of(std::bit_cast<double>(capture.bits));
-  if (parameter.type.isNumber()) {
-    const Id word = out.launch(LaunchWord{LaunchWord::Kind::Scalar, 0, index},
-                               capture.type.isWide() ? kNumber : kI32);
-    // It has the type of the literal that it stands for.
-    if (capture.type == kU32) return numbers.runtime(out.bitcast(kU32, word));
-    if (capture.type == kI64) return numbers.runtime(out.op(Op::Floor, word), Numeric::Whole);
-    return numbers.runtime(word, capture.type == kI32 ? Numeric::Counter : Numeric::Ratio);
-  }
-  uint8_t next = 0;
-  return assemble(parameter.type, [&](Type part) {
-    const Type words = part.isWide() ? kWordPair : part.with(launchedAs(part.scalar));
-    std::array<Id, kMaxLanes> lanes{};
-    for (uint8_t i = 0; i < words.lanes; ++i) {
-      lanes[i] = out.launch(LaunchWord{LaunchWord::Kind::Scalar, next++, index}, words.lane());
-      out.suggestName(lanes[i], parameter.name);
-    }
-    const Id id = out.construct(words, lanes);
-    if (part == kBool) return numbers.truth(numbers.runtime(id)).id;
-    return part.isWide() ? out.bitcast(part, id) : id;
-  });
-}
-
-Value Elaborator::loadElement(const Value& array, Id index) {
+Value Arrays::load(const Value& array, Id index) {
   uint32_t memory = array.id;
   Id load = kNoId;
-  Value element = assemble(array.type, [&](Type) { return load = out.load(memory++, index); });
-  if (!out.isTrusted) {
+  Value element = assemble(array.type, [&](Type) { return load = out_.load(memory++, index); });
+  if (!out_.isTrusted) {
     element.doubts = kMayBeUndefined;
     element.read = load;
   }
-  if (array.type.isStruct() && !out.function.memories[array.id].isReadOnly())
+  if (array.type.isStruct() && !out_.function.memories[array.id].isReadOnly())
     tie(element, array, index);
   return element;
 }
 
-void Elaborator::tie(const Value& element, const Value& array, Id index) {
-  std::array<Value, 4> record{{{}, {}, array, numbers.runtime(index)}};
+void Arrays::tie(const Value& element, const Value& array, Id index) {
+  std::array<Value, 4> record{{{}, {}, array, numbers_.runtime(index)}};
   for (const RecordItem which : {kFieldStamp, kWholeStamp}) {
-    if (!flow[stampOf(array, which)].is(Kind::Stamp))
-      flow.assign(stampOf(array, which), newStamp());
-    record[which] = flow[stampOf(array, which)];
+    if (!flow_[stampOf(array, which)].is(Kind::Stamp))
+      flow_.assign(stampOf(array, which), newStamp());
+    record[which] = flow_[stampOf(array, which)];
   }
-  flow.tie(element, Value::of(Kind::Element, list(record).id, stampOf(array, kFieldStamp)));
+  flow_.tie(element, Value::of(Kind::Element, flow_.list(record).id, stampOf(array, kFieldStamp)));
   for (const Field& field : structOf(array.type).fields)
     if (field.type.isStruct())
-      tie(flow[flow.fieldOf(element, field.name)], fieldArray(array, field), index);
+      tie(flow_[flow_.fieldOf(element, field.name)], fieldArray(array, field), index);
 }
 
-std::optional<Elaborator::Origin> Elaborator::originOf(const Value& object) const {
-  const Value& head = flow[object.id - 1];
+std::optional<Arrays::Origin> Arrays::originOf(const Value& object) const {
+  const Value& head = flow_[object.id - 1];
   if (!head.is(Kind::Element)) return std::nullopt;
-  const Value& array = flow[head.id + kPlace];
+  const Value& array = flow_[head.id + kPlace];
   const auto holds = [&](RecordItem which) {
-    return flow[stampOf(array, which)].sameAs(flow[head.id + which]);
+    return flow_[stampOf(array, which)].sameAs(flow_[head.id + which]);
   };
-  return Origin{array, flow[head.id + kIndex].id, holds(kFieldStamp), holds(kWholeStamp)};
+  return Origin{array, flow_[head.id + kIndex].id, holds(kFieldStamp), holds(kWholeStamp)};
 }
 
-Value Elaborator::readField(const Value& object, Variable field) {
+Value Arrays::readField(const Value& object, std::string_view key) {
+  if (const Flow::Variable field = flow_.fieldOf(object, key); field != kNoId)
+    return readField(object, field);
+  std::string fields;
+  for (uint32_t i = 0; i < object.count; ++i)
+    append(fields, {i == 0 ? "" : ", ", flow_.nameOf(object.id + i)});
+  return out_.fail(
+      {"There is no '", key, "' in { ", fields, " }. Check its spelling, or add it there."});
+}
+
+Value Arrays::readField(const Value& object, Flow::Variable field) {
   const std::optional<Origin> origin = originOf(object);
-  if (!origin || origin->isUpToDate) return flow[field];
+  if (!origin || origin->isUpToDate) return flow_[field];
   if (!origin->isInPlace) return Value::unusable(Value::Reason::Aliased);
   const Field& which = structOf(origin->array.type).fields[field - object.id];
-  return loadElement(fieldArray(origin->array, which), origin->index);
+  return load(fieldArray(origin->array, which), origin->index);
 }
 
-void Elaborator::writeField(const Origin& origin, uint32_t field, const Value& value) {
-  if (!origin.isInPlace)
-    out.fail({"This element may have been replaced since it was read. Index the array again, or "
-              "change a copy made with { ...element }."});
-  storeElement(fieldArray(origin.array, structOf(origin.array.type).fields[field]), origin.index,
-               value);
-  flow.assignField(stampOf(origin.array, kFieldStamp), newStamp());
+bool Arrays::storeField(const Value& object, Flow::Variable field, const Value& value) {
+  const std::optional<Origin> origin = originOf(object);
+  if (!origin) return false;
+  if (!origin->isInPlace)
+    out_.fail({"This element may have been replaced since it was read. Index the array again, or "
+               "change a copy made with { ...element }."});
+  const Field& which = structOf(origin->array.type).fields[field - object.id];
+  store(fieldArray(origin->array, which), origin->index, value);
+  flow_.assignField(stampOf(origin->array, kFieldStamp), newStamp());
+  return true;
 }
 
-void Elaborator::takeApart(const Value& value, Type type, bool wraps, std::vector<Id>& parts) {
+void Arrays::takeApart(const Value& value, Type type, bool wraps, std::vector<Id>& parts) {
   if (type.isStruct() ? !value.is(Kind::Object)
                       : value.hasLanes() && value.type.lanes != type.lanes)
-    out.reject(value, concat({"The array holds ", nameOf(type)}));
-  if (out.mistake) return;
+    out_.reject(value, concat({"The array holds ", nameOf(type)}));
+  if (out_.mistake) return;
   if (type.isStruct()) {
     for (const Field& field : structOf(type).fields)
-      takeApart(member(value, field.name), field.type, wraps, parts);
+      takeApart(readField(value, field.name), field.type, wraps, parts);
     return;
   }
   const Type part{type.scalar, partLanes(type)};
   for (uint32_t first = 0; first < type.lanes; first += part.lanes) {
-    Id id = numbers.narrow(
-        value.isVector() && part == type ? value : lanesFrom(value, first, part.lanes), part);
+    Id id = numbers_.narrow(
+        value.isVector() && part == type ? value : vectors_.slice(value, first, part.lanes), part);
     if (wraps && part != part.widened() && !holdsFractions(part.scalar))
-      id = lowBitsOf(out, id, part.scalar);
+      id = lowBitsOf(out_, id, part.scalar);
     parts.push_back(id);
   }
 }
 
-Value Elaborator::asStored(Type type, const Value& value) {
+Value Arrays::asStored(Type type, const Value& value) {
   std::vector<Id> parts;
   takeApart(value, type, true, parts);
-  if (out.mistake) return Value::of(0);
+  if (out_.mistake) return Value::of(0);
   auto next = parts.begin();
   return assemble(type, [&](Type) { return *next++; });
 }
 
-void Elaborator::storeElement(const Value& array, Id index, const Value& value) {
+void Arrays::store(const Value& array, Id index, const Value& value) {
   if (!isWritable(array)) return;
   if (const auto origin = value.is(Kind::Object) ? originOf(value) : std::nullopt;
       origin && origin->isInPlace && origin->array.sameAs(array) && origin->index == index)
     return;
   // The stores come last and in a row, so that later passes can join them.
   std::vector<Id> parts;
-  takeApart(value, array.type, !out.function.memories[array.id].isParameter(), parts);
-  for (uint32_t i = 0; i < parts.size(); ++i) out.store(array.id + i, index, parts[i]);
-  if (array.type.isStruct()) flow.assign(stampOf(array, kWholeStamp), newStamp());
+  takeApart(value, array.type, !out_.function.memories[array.id].isParameter(), parts);
+  for (uint32_t i = 0; i < parts.size(); ++i) out_.store(array.id + i, index, parts[i]);
+  if (array.type.isStruct()) flow_.assign(stampOf(array, kWholeStamp), newStamp());
 }
 
-bool Elaborator::isWritable(const Value& array) {
-  if (const Memory& memory = out.function.memories[array.id]; memory.isReadOnly())
-    out.fail({"'", memory.name,
-              "' is an input, which cannot be written. Declare it with inout() or output() in the "
-              "signature."});
-  return !out.mistake;
+bool Arrays::isWritable(const Value& array) {
+  if (const Memory& memory = out_.function.memories[array.id]; memory.isReadOnly())
+    out_.fail({"'", memory.name,
+               "' is an input, which cannot be written. Declare it with inout() or output() in the "
+               "signature."});
+  return !out_.mistake;
 }
 
-Value Elaborator::atomic(Op op, Arguments arguments) {
+Value Arrays::atomic(Op op, Arguments arguments) {
   const Value& array = arguments[0];
   const OpInfo& info = infoOf(op);
   if (!array.is(Kind::Array))
-    return out.reject(array, concat({info.name, " takes an array first"}));
+    return out_.reject(array, concat({info.name, " takes an array first"}));
   if (array.type.isVector() || !contains(info.accepts & (kWords | kSingles), array.type))
-    return out.fail({info.name, " does not work on ", nameOf(array.type), ". Use an array of i32",
-                     contains(info.accepts, kF32) ? ", u32 or f32." : " or u32."});
-  Memory& memory = out.function.memories[array.id];
+    return out_.fail({info.name, " does not work on ", nameOf(array.type), ". Use an array of i32",
+                      contains(info.accepts, kF32) ? ", u32 or f32." : " or u32."});
+  Memory& memory = out_.function.memories[array.id];
   if (memory.space == Space::Private)
-    return out.fail({"No other thread sees a g.array, so it takes no atomics. Use g.shared."});
-  if (op == Op::AtomicLoad && memory.isReadOnly()) return element(array, arguments[1]);
+    return out_.fail({"No other thread sees a g.array, so it takes no atomics. Use g.shared."});
+  if (op == Op::AtomicLoad && memory.isReadOnly()) return load(array, numbers_.index(arguments[1]));
   if (!isWritable(array)) return Value::of(0);
   memory.isAtomic = true;
 
   Instr instr{op, op == Op::AtomicStore ? kVoid : array.type};
   if (op == Op::TryExchange) instr.type.lanes = 2;
   instr.imm = array.id;
-  instr.args[0] = numbers.index(arguments[1]);
+  instr.args[0] = numbers_.index(arguments[1]);
   for (size_t i = 1; i < info.operands; ++i)
-    instr.args[i] = numbers.narrow(arguments[i + 1], array.type);
-  return numbers.runtime(out.emit(instr));
+    instr.args[i] = numbers_.narrow(arguments[i + 1], array.type);
+  return numbers_.runtime(out_.emit(instr));
 }
 
 } // namespace gridloom

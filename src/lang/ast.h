@@ -24,6 +24,10 @@ enum class Operator : uint8_t {
   // clang-format on
 };
 
+constexpr bool shortCircuits(Operator op) {
+  return op == Operator::And || op == Operator::Or || op == Operator::Coalesce;
+}
+
 // The children of each kind are named in the order a, b, c, d. A list is linked through `next`.
 enum class Syntax : uint8_t {
   // Expressions. Array, Object and Assign are patterns too.

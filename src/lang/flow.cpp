@@ -212,6 +212,13 @@ bool Flow::flatten(const Merge& merge, Id condition) {
   return true;
 }
 
+Value Flow::choose(const Value& condition, FunctionRef<Value()> ifTrue,
+                   FunctionRef<Value()> ifFalse) {
+  const Variable result = declare("choice", {});
+  branch(condition, [&] { assign(result, ifTrue()); }, [&] { assign(result, ifFalse()); }, true);
+  return (*this)[result];
+}
+
 void Flow::block(FunctionRef<void(JumpTarget)> body) {
   targets_.push_back(open());
   out_.op(Op::Block);
@@ -344,7 +351,9 @@ void Flow::loop(uint64_t site, const std::vector<Variable>& likely,
     const size_t firstStep = steps_;
     enterLoop(carried);
     reachable_ = true;
+    ++openLoops_;
     body(static_cast<JumpTarget>(targets_.size() - 1));
+    --openLoops_;
     const Merge merge = std::move(targets_.back());
     targets_.pop_back();
     out_.at = at;

@@ -36,6 +36,10 @@ public:
   // Lists, objects and the like: aggregates.cpp. Their items are variables in a row.
   Value gather(Value aggregate, std::span<const Value> items,
                std::span<const std::string_view> names = {}, bool isFrozen = false);
+  Value list(std::span<const Value> items, bool isFrozen = false);
+  Value object(std::span<const std::string_view> names, std::span<const Value> values,
+               bool isFrozen = false);
+  std::vector<Value> itemsOf(const Value& aggregate) const;
   Variable fieldOf(const Value& object, std::string_view key) const;
   void assignField(Variable field, const Value& value);
   // Marks a new object as standing for the element of an array.
@@ -60,10 +64,13 @@ public:
 
   // False after a jump, until paths merge.
   bool isReachable() const { return reachable_ && !out_.mistake; }
+  bool isInLoop() const { return openLoops_ != 0; }
 
   // Runs one arm, or both if the condition is not known. With `mayFlatten`, short arms without
   // effects become selects.
   void branch(const Value& condition, Code ifTrue, Code ifFalse, bool mayFlatten = false);
+  // The same for an expression.
+  Value choose(const Value& condition, FunctionRef<Value()> ifTrue, FunctionRef<Value()> ifFalse);
   // `leave` from anywhere inside continues after the block or loop.
   void block(FunctionRef<void(JumpTarget)> body);
   // `likely` are variables that the body seems to assign. It is elaborated again if it assigns
@@ -177,6 +184,7 @@ private:
   // What earlier attempts at each loop found: the variables that it changes, and their Forms.
   // This keeps nested loops from multiplying their attempts.
   std::unordered_map<uint64_t, uint32_t> loopCache_;
+  int openLoops_ = 0;
   bool reachable_ = true;
   size_t steps_ = 0;
   StackGuard stack_;

@@ -1,8 +1,6 @@
-// Cooperative matrices. Each is held in Parts: the device's own matrix, or else the numbers that
-// this lane needs (see matrices.js) and then a tag, which differs between any two matrices.
-#include <algorithm>
+#include "lang/matrices.h"
 
-#include "lang/elaborator.h"
+#include <algorithm>
 
 namespace gridloom {
 namespace {
@@ -13,57 +11,57 @@ Value typeValue(Scalar scalar) { return {.kind = Kind::Type, .type = {scalar}}; 
 
 } // namespace
 
-bool Elaborator::isMatrix(const Value& value, Value::Kind kind) {
+bool Matrices::isMatrix(const Value& value, Value::Kind kind) {
   if (!value.is(kind) || !value.type.isMatrix())
-    out.reject(value, kind == Kind::Type ? "A type such as g.resultMatrix(g.f32, 16, 16) is needed"
-                                         : "A matrix from g.matrixLoad or g.matrixFill is needed");
-  else if (volumeOf(options_.workgroup) % kEmulatedSubgroupSize != 0)
-    out.fail(
+    out_.reject(value, kind == Kind::Type ? "A type such as g.resultMatrix(g.f32, 16, 16) is needed"
+                                          : "A matrix from g.matrixLoad or g.matrixFill is needed");
+  else if (volumeOf(out_.function.workgroup) % kEmulatedSubgroupSize != 0)
+    out_.fail(
         {"Matrices need a workgroup whose size is a multiple of ", kEmulatedSubgroupSize, "."});
-  else if (!options_.matrices.empty() &&
-           std::ranges::none_of(options_.matrices, [&](const MatrixShape& shape) {
+  else if (!nativeShapes_.empty() &&
+           std::ranges::none_of(nativeShapes_, [&](const MatrixShape& shape) {
              return std::ranges::contains(shape, value.type);
            }))
-    out.fail({"The device has no ", nameOf(value.type), "."});
-  return !out.mistake;
+    out_.fail({"The device has no ", nameOf(value.type), "."});
+  return !out_.mistake;
 }
 
-Value Elaborator::nativeMatrix(Type type, Id id) {
-  return flow.gather({.kind = Kind::Parts, .type = type}, std::array{numbers.runtime(id)}, {},
-                     true);
+Value Matrices::native(Type type, Id id) {
+  return flow_.gather({.kind = Kind::Parts, .type = type}, std::array{numbers_.runtime(id)}, {},
+                      true);
 }
 
 // Calls a function of matrices.js with the type, then `rest`. It gives the new matrix's numbers.
-Value Elaborator::emulateMatrix(std::string_view name, Type type, Arguments rest) {
+Value Matrices::emulate(std::string_view name, Type type, Arguments rest) {
   const auto [role, scalar, rows, columns] = MatrixType::of(type);
-  std::vector arguments{list(std::array{Value::of(std::to_underlying(role)), typeValue(scalar),
-                                        Value::of(rows), Value::of(columns)})};
+  std::vector arguments{
+      flow_.list(std::array{Value::of(std::to_underlying(role)), typeValue(scalar), Value::of(rows),
+                            Value::of(columns)})};
   for (const Value& value : rest) {
     const bool isFragment = value.is(Kind::Parts);
-    const Value uniform = isFragment ? flow[value.id + value.count - 1] : value;
-    if (uniform.isNumeric()) out.op(Op::Converge, numbers.convert(uniform, kF32).id);
+    const Value uniform = isFragment ? flow_[value.id + value.count - 1] : value;
+    if (uniform.isNumeric()) out_.op(Op::Converge, numbers_.convert(uniform, kF32).id);
     arguments.push_back(isFragment ? Value::of(Kind::List, value.id, value.count - 1) : value);
   }
   // `holdsTile` has seen to it that every index is in range.
-  const bool wasTrusted = std::exchange(out.isTrusted, true);
-  const Value result = rule(name, arguments);
-  out.isTrusted = wasTrusted;
+  const bool wasTrusted = std::exchange(out_.isTrusted, true);
+  const Value result = inliner_.callEmbedded(name, arguments);
+  out_.isTrusted = wasTrusted;
   if (!result.is(Kind::List)) return {};
-  std::vector<Value> items = itemsOf(result);
-  items.push_back(Value::of(out.size()));
-  return flow.gather({.kind = Kind::Parts, .type = type}, items, {}, true);
+  std::vector<Value> items = flow_.itemsOf(result);
+  items.push_back(Value::of(out_.size()));
+  return flow_.gather({.kind = Kind::Parts, .type = type}, items, {}, true);
 }
 
-Value Elaborator::matrixFill(const Value& type, const Value& value) {
+Value Matrices::fill(const Value& type, const Value& value) {
   if (!isMatrix(type, Kind::Type)) return {};
-  const Id number = numbers.narrow(value, {MatrixType::of(type.type).scalar});
-  if (options_.matrices.empty())
-    return emulateMatrix("matrixFill", type.type, std::array{numbers.runtime(number)});
-  return nativeMatrix(type.type,
-                      out.emit({Op::MatrixFill, type.type, {number, kNoId, kNoId, kNoId}}));
+  const Id number = numbers_.narrow(value, {MatrixType::of(type.type).scalar});
+  if (nativeShapes_.empty())
+    return emulate("matrixFill", type.type, std::array{numbers_.runtime(number)});
+  return native(type.type, out_.emit({Op::MatrixFill, type.type, {number, kNoId, kNoId, kNoId}}));
 }
 
-Value Elaborator::matrixMultiplyAdd(Arguments operands) {
+Value Matrices::multiplyAdd(Arguments operands) {
   MatrixShape shape;
   for (size_t i = 0; i < shape.size(); ++i) {
     if (!isMatrix(operands[i], Kind::Parts)) return {};
@@ -75,20 +73,19 @@ Value Elaborator::matrixMultiplyAdd(Arguments operands) {
   if (shape != MatrixShape{MatrixType{Left, a.scalar, c.rows, a.columns}.type(),
                            MatrixType{Right, a.scalar, a.columns, c.columns}.type(),
                            MatrixType{Result, c.scalar, c.rows, c.columns}.type()})
-    return out.fail({"g.matrixMultiplyAdd was given ", nameOf(shape[0]), ", ", nameOf(shape[1]),
-                     " and ", nameOf(shape[2]),
-                     ". Give it a left m × k and a right k × n of one type, and an m × n result."});
-  if (options_.matrices.empty()) return emulateMatrix("matrixMultiplyAdd", shape[2], operands);
-  if (!std::ranges::contains(options_.matrices, shape))
-    return out.fail({"The device has no such product."});
-  const auto idOf = [&](size_t i) { return flow[operands[i].id].id; };
-  return nativeMatrix(
-      shape[2], out.emit({Op::MatrixMultiplyAdd, shape[2], {idOf(0), idOf(1), idOf(2), kNoId}}));
+    return out_.fail(
+        {"g.matrixMultiplyAdd was given ", nameOf(shape[0]), ", ", nameOf(shape[1]), " and ",
+         nameOf(shape[2]),
+         ". Give it a left m × k and a right k × n of one type, and an m × n result."});
+  if (nativeShapes_.empty()) return emulate("matrixMultiplyAdd", shape[2], operands);
+  if (!std::ranges::contains(nativeShapes_, shape))
+    return out_.fail({"The device has no such product."});
+  const auto idOf = [&](size_t i) { return flow_[operands[i].id].id; };
+  return native(shape[2],
+                out_.emit({Op::MatrixMultiplyAdd, shape[2], {idOf(0), idOf(1), idOf(2), kNoId}}));
 }
 
-// The arguments are a type to load or a matrix to store, an array, an offset, a stride and an
-// order.
-Value Elaborator::matrixAccess(Arguments arguments, bool stores) {
+Value Matrices::access(Arguments arguments, bool stores) {
   const Value& matrix = arguments[0];
   const Value& array = arguments[1];
   const Value byColumns = arguments.size() > 4 ? arguments[4] : Value::boolean(false);
@@ -99,37 +96,38 @@ Value Elaborator::matrixAccess(Arguments arguments, bool stores) {
   const bool isFloat =
       !array.type.isVector() && !array.type.isStruct() && holdsFractions(array.type.scalar);
   if (!array.is(Kind::Array) || !(isPacked || isFloat) ||
-      out.function.memories[array.id].space == Space::Private)
-    return out.reject(array, "Matrices are kept in a parameter or g.shared array of floats");
+      out_.function.memories[array.id].space == Space::Private)
+    return out_.reject(array, "Matrices are kept in a parameter or g.shared array of floats");
   if (!byColumns.is(Kind::Boolean))
-    return out.reject(byColumns, "isColumnMajor must be true or false at compile time");
-  if (stores && isWritable(array) && role != MatrixType::Role::Result)
-    return out.fail({"Only a result matrix can be stored, not a ", nameOf(matrix.type), "."});
+    return out_.reject(byColumns, "isColumnMajor must be true or false at compile time");
+  if (stores && arrays_.isWritable(array) && role != MatrixType::Role::Result)
+    return out_.fail({"Only a result matrix can be stored, not a ", nameOf(matrix.type), "."});
   const bool isColumnMajor = byColumns.number != 0;
   const uint32_t width = (isColumnMajor ? rows : columns) / (isPacked ? 8 : 1);
-  const Id offset = numbers.index(arguments[2]);
-  const Id stride = numbers.index(arguments[3]);
-  if (out.numberOf(stride).value_or(width) < width)
-    return out.fail(
+  const Id offset = numbers_.index(arguments[2]);
+  const Id stride = numbers_.index(arguments[3]);
+  if (out_.numberOf(stride).value_or(width) < width)
+    return out_.fail(
         {"With this stride the lines of the matrix overlap. Make it ", width, " or more."});
 
-  const Value start = numbers.runtime(offset);
-  const Value step = numbers.runtime(stride);
-  const Value fits = rule("holdsTile", std::array{array, start, step, Value::of(width),
-                                                  Value::of(isColumnMajor ? columns : rows)});
-  if (options_.matrices.empty())
-    return emulateMatrix(stores ? "matrixStore" : (isPacked ? "matrixUnpack" : "matrixLoad"),
-                         matrix.type, std::array{array, start, step, byColumns, fits, matrix});
-  if (isFloat && array.type.scalar != scalar) return out.fail({"The device converts no matrix."});
+  const Value start = numbers_.runtime(offset);
+  const Value step = numbers_.runtime(stride);
+  const Value fits =
+      inliner_.callEmbedded("holdsTile", std::array{array, start, step, Value::of(width),
+                                                    Value::of(isColumnMajor ? columns : rows)});
+  if (nativeShapes_.empty())
+    return emulate(stores ? "matrixStore" : (isPacked ? "matrixUnpack" : "matrixLoad"), matrix.type,
+                   std::array{array, start, step, byColumns, fits, matrix});
+  if (isFloat && array.type.scalar != scalar) return out_.fail({"The device converts no matrix."});
   const auto op = static_cast<Op>(std::to_underlying(stores ? Op::MatrixStore : Op::MatrixLoad) +
                                   (isColumnMajor ? 1 : 0));
-  const Instr access{op,
-                     stores ? kVoid : matrix.type,
-                     {offset, stride, stores ? flow[matrix.id].id : kNoId, kNoId},
-                     array.id};
+  const Instr instr{op,
+                    stores ? kVoid : matrix.type,
+                    {offset, stride, stores ? flow_[matrix.id].id : kNoId, kNoId},
+                    array.id};
   const Id loaded =
-      out.when(numbers.narrow(fits, kBool), access.type, [&] { return out.emit(access); });
-  return stores ? Value{} : nativeMatrix(matrix.type, loaded);
+      out_.when(numbers_.narrow(fits, kBool), instr.type, [&] { return out_.emit(instr); });
+  return stores ? Value{} : native(matrix.type, loaded);
 }
 
 } // namespace gridloom

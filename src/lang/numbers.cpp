@@ -157,8 +157,8 @@ Value Numbers::emit(Op op, Form form, std::span<const Value> operands) {
   return infoOf(op).typing == Typing::Same ? runtime(result, form.numeric) : runtime(result);
 }
 
-Value Numbers::rule(std::string_view name, const Value& a, const Value& b) {
-  return callRule_(name, std::array{a, b});
+Value Numbers::callEmbedded(std::string_view name, const Value& a, const Value& b) {
+  return inliner_.callEmbedded(name, std::array{a, b});
 }
 
 Value Numbers::unary(Operator op, const Value& operand) {
@@ -345,18 +345,19 @@ Value Numbers::power(const Value& base, const Value& exponent) {
   const Form form = operandForm(operands);
   const double count = std::abs(exponent.number);
   if (isLong(form.numeric))
-    return rule("longPower", base.type.isLong() ? base : convert(base, {Scalar::I64}), exponent);
+    return callEmbedded("longPower", base.type.isLong() ? base : convert(base, {Scalar::I64}),
+                        exponent);
   if (!exponent.isKnownNumber() || count != std::trunc(count) || count > kMaxUnrolledPower ||
       count == 0) {
     if (form.numeric >= Double) return emit(Op::Pow, form, operands);
     if (isExact(form.numeric) && isInteger(exponent))
       return emit(Op::Pow, {Ratio, form.lanes, true}, operands);
     if (isWhole(numericOf(base)) && exponent.sameAs(Value::of(0.5)) && form.lanes == 1)
-      return rule("rootAsPower", base);
+      return callEmbedded("rootAsPower", base);
     const bool mayBeLarge =
         exponent.isKnownNumber() ? count > 0x1p24 && count < 0x1p53 : exponent.type.isInteger();
     return mayBeLarge && isInteger(exponent) && form.lanes == 1
-               ? rule("powerOfInteger", base, exponent)
+               ? callEmbedded("powerOfInteger", base, exponent)
                : emit(Op::Pow, {Float, form.lanes}, operands);
   }
   // A float's power may overflow where that of its inverse does not.
@@ -433,8 +434,8 @@ Value Numbers::compare(Op op, const Value& a, const Value& b) {
            (numericOf(it) >= WholeFloat || it.isNumber || std::abs(it.number) >= 0x1p63);
   };
   if ((a.type.isLong() && isPast64Bits(b)) || (b.type.isLong() && isPast64Bits(a)))
-    return callRule_("isBelowByValue", std::array{a, b, Value::boolean(a.type.isLong()),
-                                                  Value::boolean(op == Op::Le)});
+    return inliner_.callEmbedded("isBelowByValue", std::array{a, b, Value::boolean(a.type.isLong()),
+                                                              Value::boolean(op == Op::Le)});
   return apply(op, std::array{a, b});
 }
 
@@ -483,7 +484,7 @@ Value Numbers::convert(const Value& value, Type to) {
   if (to.scalar == Scalar::BF16) {
     if (value.isKnownNumber())
       return convert(Value::of(decode(to.scalar, encode(to.scalar, value.number))), to.widened());
-    return rule("toBf16", convert(value, to.widened()));
+    return callEmbedded("toBf16", convert(value, to.widened()));
   }
   if (to != to.widened())
     return arithmetic(

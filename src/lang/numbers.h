@@ -7,7 +7,6 @@
 #include <span>
 
 #include "lang/value.h"
-#include "support/function_ref.h"
 
 namespace gridloom {
 
@@ -28,10 +27,7 @@ struct Form {
 
 class Numbers {
 public:
-  // Calls a function of builtins.js, where the longer rules are written.
-  using CallRule = FunctionRef<Value(std::string_view name, std::span<const Value> arguments)>;
-
-  Numbers(Emitter& emitter, CallRule callRule) : out_(emitter), callRule_(callRule) {}
+  Numbers(Emitter& emitter, Inliner& inliner) : out_(emitter), inliner_(inliner) {}
 
   Value runtime(Id id) const;
   Value runtime(Id id, Numeric numeric, Doubts doubts = 0) const;
@@ -79,7 +75,7 @@ private:
   Value compare(Op op, const Value& a, const Value& b);
   Value onHalves(Op op, Form form, std::span<const Value> operands);
   Value collective(Op op, std::span<const Value> operands);
-  Value rule(std::string_view name, const Value& a, const Value& b = {});
+  Value callEmbedded(std::string_view name, const Value& a, const Value& b = {});
   Id asNumber(const Value& value) { return widen(value, {Numeric::Whole, value.type.lanes, true}); }
   // Whether it may be used as an integer without being rounded.
   bool isInteger(const Value& value) const;
@@ -91,7 +87,7 @@ private:
   Value shiftLong(bool isLeft, const Value& a, const Value& b);
 
   Emitter& out_;
-  CallRule callRule_;
+  Inliner& inliner_;
 };
 
 } // namespace gridloom

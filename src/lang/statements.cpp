@@ -38,7 +38,7 @@ void Elaborator::statement(const Node& node, std::string_view label) {
     const bool isVar =
         node.a->declaration != nullptr && node.a->declaration->kind == Declaration::Kind::Var;
     if (node.b == nullptr && isVar) break;
-    bind(*node.a, node.b != nullptr ? expression(*node.b) : Value{}, Binding::Declaration);
+    bind(*node.a, node.b != nullptr ? expression(*node.b) : Value{}, BindMode::Declaration);
     break;
   }
   case Syntax::If:
@@ -64,7 +64,7 @@ void Elaborator::statement(const Node& node, std::string_view label) {
   case Syntax::Return: returnFrom(node.a != nullptr ? expression(*node.a) : Value{}); break;
   default: (this->*evaluatorOf(node))(*(unused_ = &node));
   }
-  --depth_;
+  nesting.leave();
 }
 
 // Runs `code` in a block that `exit` leaves.
@@ -89,9 +89,7 @@ void Elaborator::repeat(const Node& loop, std::string_view label, std::vector<Va
   flow.loop(mixHash(current_.site, std::bit_cast<uintptr_t>(&loop)), carried,
             [&](Flow::JumpTarget target) {
               exits_.push_back({label, target, false, false});
-              ++loops_;
               iteration(target);
-              --loops_;
               exits_.pop_back();
             });
 }
@@ -139,11 +137,11 @@ void Elaborator::forLoop(const Node& loop, std::string_view label) {
 // A list is unrolled, so its items may be anything. An array is walked at run time.
 void Elaborator::forOf(const Node& loop, std::string_view label) {
   const Value items = expression(*loop.b);
-  const Binding binding = loop.declarations != nullptr ? Binding::Declaration : Binding::Assignment;
+  const BindMode mode = loop.declarations != nullptr ? BindMode::Declaration : BindMode::Assignment;
   const auto visit = [&](const Value& index) {
     if (!flow.isReachable()) return;
     inScope(loop, [&] {
-      bind(*loop.a, element(items, index), binding);
+      bind(*loop.a, members.element(items, index), mode);
       iterate(loop, label);
     });
   };
@@ -189,7 +187,8 @@ void Elaborator::switchCases(const Node& node, const Value& value) {
     const auto no = [] { return Value::boolean(false); };
     if (clause->a == nullptr) matches.push_back(no());
     else
-      matches.push_back(clause->a->kind == Syntax::Number ? test() : choose(anyMatches, no, test));
+      matches.push_back(clause->a->kind == Syntax::Number ? test()
+                                                          : flow.choose(anyMatches, no, test));
     anyMatches = either(anyMatches, matches.back());
   }
 

@@ -44,4 +44,10 @@ Value Emitter::reject(const Value& value, std::string_view wanted) {
   return fail({kReasons[value.id]});
 }
 
+Type Emitter::accept(Result<Type> type) {
+  if (type) return *type;
+  fail({type.error().message}, type.error().code == code::kLimit ? code::kLimit : code::kCompile);
+  return kF32;
+}
+
 } // namespace gridloom

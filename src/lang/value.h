@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <optional>
+#include <span>
 
 #include "ir/builder.h"
 #include "lang/ast.h"
@@ -51,12 +52,12 @@ struct Value {
     Parts,     // A vector or matrix of `type`, in `count` variables from `id`.
     Text,      // Strings and numbers joined for console.log, in `count` variables from `id`.
     Element,   // Heads an object from an array. `id` is its record, `count` the array's Stamp.
-    Stamp,     // `id` tells it from others. See arrays.cpp.
+    Stamp,     // `id` tells it from others. See arrays.h.
     Closure,   // `node`, in the frame `id`. `number` tells it from others made there.
     Frame,     // Heads the variables of the scope `node`. `id` is the frame around it.
     Namespace, // `id` is a Namespace.
     Op,        // `id` is an Op.
-    Intrinsic, // `id` is a row of intrinsics.cpp.
+    Intrinsic, // `id` is a row of builtins.cpp.
     Type,      // `type`
   };
   enum class Reason : uint8_t { Undeclared, MaybeUndefined, DependsOnPath, Aliased };
@@ -76,6 +77,9 @@ struct Value {
   static Value boolean(bool truth) { return {.kind = Kind::Boolean, .number = truth ? 1. : 0.}; }
   static Value of(Kind kind, uint32_t id, uint32_t count = 0) {
     return {.kind = kind, .id = id, .count = count};
+  }
+  static Value closure(const Node* function, uint32_t frame = kNoId, double identity = 0) {
+    return {.kind = Kind::Closure, .id = frame, .number = identity, .node = function};
   }
   static Value unusable(Reason reason) { return of(Kind::Unusable, std::to_underlying(reason)); }
 
@@ -106,6 +110,24 @@ struct Value {
 // variables, with an element's index and its array's width and height, or 0 if there is no element.
 enum class Namespace : uint8_t { G, Callback, Math, Number, BigInt, Console };
 
+inline Value namespaceValue(Namespace space) {
+  return Value::of(Value::Kind::Namespace, std::to_underlying(space));
+}
+
+using Arguments = std::span<const Value>;
+
+// Calls functions, for the classes below the walk over the tree, which is what inlines them.
+class Inliner {
+public:
+  // `site` tells this call from other calls of the same function.
+  virtual Value call(const Value& callee, Arguments arguments, uint64_t site) = 0;
+  // Calls a function of builtins.js or matrices.js with `arguments` and then g.
+  virtual Value callEmbedded(std::string_view name, Arguments arguments) = 0;
+
+protected:
+  ~Inliner() = default;
+};
+
 // A builder that also keeps the first mistake in the kernel. After a mistake elaboration goes on
 // with harmless values until it has unwound.
 class Emitter : public Builder {
@@ -120,6 +142,8 @@ public:
   Value fail(std::initializer_list<Piece> message, std::string_view kind = code::kCompile);
   // Fails with "<wanted>, but this is <what the value is>."
   Value reject(const Value& value, std::string_view wanted);
+  // The type, or f32 after failing with the error.
+  Type accept(Result<Type> type);
 };
 
 // For messages: "a float", "an array".

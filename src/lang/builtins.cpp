@@ -1,30 +1,31 @@
-// What `g`, `Math`, `Number`, `BigInt` and `console` offer beyond the rows of the op table.
+#include "lang/builtins.h"
+
 #include <cmath>
 #include <limits>
 #include <numbers>
 
 #include "ir/layout.h"
-#include "lang/elaborator.h"
 #include "support/integers.h"
 
 namespace gridloom {
 namespace {
 
 using Kind = Value::Kind;
-using Arguments = Elaborator::Arguments;
 
 constexpr uint32_t kMaxUnrolled = 1 << 16;
 // The memory that WGSL promises a thread.
 constexpr uint32_t kMaxPrivateBytes = 8192;
 
-struct Call {
-  Elaborator& in;
+struct BuiltinCall {
+  Semantics& in;
   Arguments arguments;
   uint64_t site;
   std::string_view name = {}; // Without its owner.
 
   const Value& operator[](size_t i) const { return arguments[i]; }
-  Value apply(Op op, std::initializer_list<Value> operands) const { return in.apply(op, operands); }
+  Value apply(Op op, std::initializer_list<Value> operands) const {
+    return in.vectors.apply(op, operands);
+  }
 
   uint32_t count(size_t i, uint32_t least, uint32_t most, const char* what) const {
     const Value& value = arguments[i];
@@ -45,44 +46,57 @@ struct Call {
   }
 };
 
-Value byRule(const Call& call) { return call.in.rule(call.name, call.arguments); }
-
-Value shared(const Call& call) {
-  const Type element = call.type(0);
-  return call.in.declareShared(element, call.count(1, 1, 1 << 20, "A length"));
+Value byEmbedded(const BuiltinCall& call) {
+  return call.in.inliner.callEmbedded(call.name, call.arguments);
 }
 
-Value privateArray(const Call& call) {
+Value shared(const BuiltinCall& call) {
+  const Type element = call.type(0);
+  const uint32_t length = call.count(1, 1, 1 << 20, "A length");
+  Semantics& in = call.in;
+  const Value array =
+      in.arrays.declare({.space = Space::Shared, .element = element, .length = length});
+  // The device zeroes it only once.
+  if (in.flow.isInLoop() && !in.out.isTrusted) {
+    const Value zero =
+        in.arrays.assemble(element, [&](Type part) { return in.out.constant(part.widened(), 0); });
+    in.inliner.callEmbedded("clearShared", std::array{array, zero});
+  }
+  return array;
+}
+
+Value privateArray(const BuiltinCall& call) {
   const Type element = call.type(0);
   const auto bytes = static_cast<uint32_t>(4 * numbersOf(element).size());
   const uint32_t length = call.count(1, 1, kMaxPrivateBytes / bytes, "A length");
-  return call.in.declareArray({.space = Space::Private, .element = element, .length = length});
+  return call.in.arrays.declare({.space = Space::Private, .element = element, .length = length});
 }
 
-Value uniformLoad(const Call& call) {
-  Elaborator& in = call.in;
+Value uniformLoad(const BuiltinCall& call) {
+  Semantics& in = call.in;
   if (!call[0].is(Kind::Array) || in.out.function.memories[call[0].id].space != Space::Shared)
     return in.out.fail(
         {"g.uniformLoad needs an array from g.shared. Copy the value to one first."});
   const Id index = in.numbers.index(call[1]);
   uint32_t memory = call[0].id;
-  return in.assemble(call[0].type, [&](Type part) {
+  return in.arrays.assemble(call[0].type, [&](Type part) {
     return in.out.emit({Op::UniformLoad, part.widened(), {index, kNoId, kNoId, kNoId}, memory++});
   });
 }
 
-Value structType(const Call& call) {
-  Elaborator& in = call.in;
+Value structType(const BuiltinCall& call) {
+  Semantics& in = call.in;
   if (!call[0].is(Kind::Object)) return in.out.reject(call[0], "g.struct needs an object of types");
-  const std::vector<Value> types = in.itemsOf(call[0]);
+  const std::vector<Value> types = in.flow.itemsOf(call[0]);
   std::vector<Field> fields;
   fields.reserve(types.size());
   for (uint32_t i = 0; i < types.size(); ++i)
-    fields.push_back({std::string(in.flow.nameOf(call[0].id + i)), Call{in, types, 0}.type(i)});
-  return {.kind = Kind::Type, .type = in.accept(defineStruct(std::move(fields)))};
+    fields.push_back(
+        {std::string(in.flow.nameOf(call[0].id + i)), BuiltinCall{in, types, 0}.type(i)});
+  return {.kind = Kind::Type, .type = in.out.accept(defineStruct(std::move(fields)))};
 }
 
-Value matrixType(const Call& call, MatrixType::Role role) {
+Value matrixType(const BuiltinCall& call, MatrixType::Role role) {
   const MatrixType matrix{role, call.type(0).scalar, call.count(1, 8, 32, "The number of rows"),
                           call.count(2, 8, 32, "The number of columns")};
   if ((call.type(0) != kF16 && call.type(0) != kF32) ||
@@ -91,30 +105,31 @@ Value matrixType(const Call& call, MatrixType::Role role) {
   return {.kind = Kind::Type, .type = matrix.type()};
 }
 
-Value unroll(const Call& call) {
+Value unroll(const BuiltinCall& call) {
   const uint32_t count = call.count(0, 0, kMaxUnrolled, "The count of g.unroll");
   std::vector<Value> results;
   results.reserve(count);
   for (uint32_t i = 0; i < count && call.in.flow.isReachable(); ++i)
-    results.push_back(call.in.call(call[1], std::array{Value::of(i)}, mixHash(call.site, i)));
-  return call.in.list(results);
+    results.push_back(
+        call.in.inliner.call(call[1], std::array{Value::of(i)}, mixHash(call.site, i)));
+  return call.in.flow.list(results);
 }
 
 // `g.vec(g.f32, 4)` names a type. `g.vec(a, b)` builds a vector, from numbers and other vectors.
-Value vector(const Call& call) {
-  Elaborator& in = call.in;
+Value vector(const BuiltinCall& call) {
+  Semantics& in = call.in;
   if (call[0].is(Kind::Type) && call.arguments.size() == 2)
     return {.kind = Kind::Type,
-            .type =
-                in.accept(defineVector(call[0].type, call.count(1, 2, 16, "The number of lanes")))};
+            .type = in.out.accept(
+                defineVector(call[0].type, call.count(1, 2, 16, "The number of lanes")))};
   std::vector<Value> lanes;
-  for (const Value& argument : call.arguments) in.addLanes(lanes, argument);
-  if (lanes.size() == 1) in.accept(defineVector(kF32, 1));
-  return in.vectorOf(lanes);
+  for (const Value& argument : call.arguments) in.vectors.addLanes(lanes, argument);
+  if (lanes.size() == 1) in.out.accept(defineVector(kF32, 1));
+  return in.vectors.construct(lanes);
 }
 
-Value bitcast(const Call& call) {
-  Elaborator& in = call.in;
+Value bitcast(const BuiltinCall& call) {
+  Semantics& in = call.in;
   Numbers& numbers = in.numbers;
   const Type to = call.type(0);
   const Type from = call[1].type;
@@ -126,7 +141,7 @@ Value bitcast(const Call& call) {
     return in.out.fail(
         {"g.bitcast keeps the size of a value. Cast between g.f32, g.i32 and g.u32, or "
          "between g.i64, g.u64, g.f64 and two of those. A half's bits are g.packF16(v)."});
-  return in.inParts({&call[1], 1}, [&](Arguments parts) {
+  return in.vectors.inParts({&call[1], 1}, [&](Arguments parts) {
     const Value& value = parts[0];
     if (!numbers.require(value)) return Value::of(0);
     // A literal has no type, so it is taken for the opposite of what it becomes.
@@ -140,7 +155,7 @@ Value bitcast(const Call& call) {
 }
 
 // BigInt.asIntN and asUintN.
-Value lowBits(const Call& call, Scalar scalar) {
+Value lowBits(const BuiltinCall& call, Scalar scalar) {
   Numbers& numbers = call.in.numbers;
   const Value spare = Value::of(64 - call.count(0, 1, 64, "The number of bits"));
   const Value top =
@@ -149,28 +164,28 @@ Value lowBits(const Call& call, Scalar scalar) {
   return spare.number == 0 ? low : numbers.runtime(numbers.narrow(low, {Scalar::I64}));
 }
 
-Value roundTo(const Call& call, Type type) {
+Value roundTo(const BuiltinCall& call, Type type) {
   if (call[0].isKnownNumber())
     return Value::of(decode(type.scalar, encode(type.scalar, call[0].number)));
-  return call.in.convert(call.in.convert(call[0], type), kF32);
+  return call.in.vectors.convert(call.in.vectors.convert(call[0], type), kF32);
 }
 
-Value typeOf(const Call& call) {
+Value typeOf(const BuiltinCall& call) {
   if (!call[0].is(Kind::Runtime) && !call[0].is(Kind::Parts))
     return call.in.out.reject(call[0], "Only a run-time value has a type");
   return {.kind = Kind::Type, .type = call[0].type};
 }
 
-Value dot(const Call& call) {
+Value dot(const BuiltinCall& call) {
   const Value product = call.apply(Op::Mul, {call[0], call[1]});
   if (!product.hasLanes()) return product;
-  Value sum = call.in.lane(product, 0);
+  Value sum = call.in.vectors.lane(product, 0);
   for (uint32_t i = 1; i < product.type.lanes; ++i)
-    sum = call.apply(Op::Add, {sum, call.in.lane(product, i)});
+    sum = call.apply(Op::Add, {sum, call.in.vectors.lane(product, i)});
   return sum;
 }
 
-Value reduce(const Call& call, Op op, double ifEmpty) {
+Value reduce(const BuiltinCall& call, Op op, double ifEmpty) {
   if (call.arguments.empty()) return Value::of(ifEmpty);
   if (call.arguments.size() == 1)
     return op == Op::Hypot ? call.apply(Op::Abs, {call[0]})
@@ -180,7 +195,7 @@ Value reduce(const Call& call, Op op, double ifEmpty) {
   return result;
 }
 
-Value imul(const Call& call) {
+Value imul(const BuiltinCall& call) {
   Numbers& numbers = call.in.numbers;
   const Id a = numbers.bits(call[0], Scalar::I32);
   const Id product = call.in.out.op(Op::Mul, a, numbers.bits(call[1], Scalar::I32));
@@ -188,20 +203,29 @@ Value imul(const Call& call) {
   return Value::of(call.in.out.numberOf(product).value_or(0));
 }
 
-Value fround(const Call& call) {
+Value fround(const BuiltinCall& call) {
   const Value single = roundTo(call, kF32);
   return single.isKnownNumber() ? single : call.apply(Op::Fence, {single});
 }
 
 // The `g` for a user's function of the element at an index, of an array of some width and height.
-Value callbackOf(const Call& call) {
+Value callbackOf(const BuiltinCall& call) {
   Value g = namespaceValue(Namespace::Callback);
-  if (!call.arguments.empty()) g.count = call.in.list(call.arguments).id;
+  if (!call.arguments.empty()) g.count = call.in.flow.list(call.arguments).id;
   return g;
 }
 
+Value raiseAlarm(const BuiltinCall& call) {
+  Emitter& out = call.in.out;
+  const Value array =
+      call.in.arrays.reserved({Space::Output, kU32, "alarm", kAlarmWords, kAlarmParameter});
+  const Id own = out.launch(LaunchWord{LaunchWord::Kind::Alarm});
+  out.store(array.id, own, out.constant(kU32, 1));
+  return {};
+}
+
 // Number's tests do not convert their argument.
-bool isNoNumber(const Call& call) {
+bool isNoNumber(const BuiltinCall& call) {
   const Value& value = call[0];
   if ((value.doubts & kMayBeBool) != 0)
     call.in.out.fail(
@@ -210,7 +234,7 @@ bool isNoNumber(const Call& call) {
          (value.type.isLong() && !value.hasLanes());
 }
 
-Value isFinite(const Call& call) {
+Value isFinite(const BuiltinCall& call) {
   if (isNoNumber(call)) return Value::boolean(false);
   if (call[0].isKnownNumber()) return Value::boolean(std::isfinite(call[0].number));
   Numbers& numbers = call.in.numbers;
@@ -219,7 +243,7 @@ Value isFinite(const Call& call) {
   return numbers.unary(Operator::Not, either);
 }
 
-Value isInteger(const Call& call) {
+Value isInteger(const BuiltinCall& call) {
   if (isNoNumber(call)) return Value::boolean(false);
   Numbers& numbers = call.in.numbers;
   const Value truncated = call.apply(Op::Trunc, {call[0]});
@@ -237,7 +261,7 @@ struct Intrinsic {
   std::string_view name;
   uint8_t least;
   uint8_t most;
-  Value (*run)(const Call&);
+  Value (*run)(const BuiltinCall&);
   bool isLaneWise = false; // It is given one lane of vectors at a time.
 };
 
@@ -249,56 +273,64 @@ constexpr auto kIntrinsics = std::to_array<Intrinsic>({
     {"g.vec", 1, kMany, vector},
     {"g.bitcast", 2, 2, bitcast},
     {"g.typeOf", 1, 1, typeOf},
-    {"g.asStored", 2, 2, [](const Call& call) { return call.in.asStored(call.type(0), call[1]); }},
+    {"g.asStored", 2, 2,
+     [](const BuiltinCall& call) { return call.in.arrays.asStored(call.type(0), call[1]); }},
     {"g.dot", 2, 2, dot},
     {"g.struct", 1, 1, structType},
-    {"g.clamp", 3, 3, byRule},
-    {"g.floorMod", 2, 2, byRule, true},
-    {"g.degrees", 1, 1, byRule},
-    {"g.radians", 1, 1, byRule},
-    {"g.findFirstSet", 1, 1, byRule, true},
-    {"g.magnitude", 1, 1, byRule},
-    {"g.normalize", 1, 1, byRule},
-    {"g.subgroupBroadcast", 2, 2, byRule},
-    {"g.subgroupShuffleXor", 2, 2, byRule},
-    {"g.subgroupShuffleUp", 2, 2, byRule},
-    {"g.subgroupShuffleDown", 2, 2, byRule},
+    {"g.clamp", 3, 3, byEmbedded},
+    {"g.floorMod", 2, 2, byEmbedded, true},
+    {"g.degrees", 1, 1, byEmbedded},
+    {"g.radians", 1, 1, byEmbedded},
+    {"g.findFirstSet", 1, 1, byEmbedded, true},
+    {"g.magnitude", 1, 1, byEmbedded},
+    {"g.normalize", 1, 1, byEmbedded},
+    {"g.subgroupBroadcast", 2, 2, byEmbedded},
+    {"g.subgroupShuffleXor", 2, 2, byEmbedded},
+    {"g.subgroupShuffleUp", 2, 2, byEmbedded},
+    {"g.subgroupShuffleDown", 2, 2, byEmbedded},
     {"g.leftMatrix", 3, 3,
-     [](const Call& call) { return matrixType(call, MatrixType::Role::Left); }},
+     [](const BuiltinCall& call) { return matrixType(call, MatrixType::Role::Left); }},
     {"g.rightMatrix", 3, 3,
-     [](const Call& call) { return matrixType(call, MatrixType::Role::Right); }},
+     [](const BuiltinCall& call) { return matrixType(call, MatrixType::Role::Right); }},
     {"g.resultMatrix", 3, 3,
-     [](const Call& call) { return matrixType(call, MatrixType::Role::Result); }},
-    {"g.matrixFill", 2, 2, [](const Call& call) { return call.in.matrixFill(call[0], call[1]); }},
+     [](const BuiltinCall& call) { return matrixType(call, MatrixType::Role::Result); }},
+    {"g.matrixFill", 2, 2,
+     [](const BuiltinCall& call) { return call.in.matrices.fill(call[0], call[1]); }},
     {"g.matrixLoad", 4, 5,
-     [](const Call& call) { return call.in.matrixAccess(call.arguments, false); }},
+     [](const BuiltinCall& call) { return call.in.matrices.access(call.arguments, false); }},
     {"g.matrixStore", 4, 5,
-     [](const Call& call) { return call.in.matrixAccess(call.arguments, true); }},
+     [](const BuiltinCall& call) { return call.in.matrices.access(call.arguments, true); }},
     {"g.matrixMultiplyAdd", 3, 3,
-     [](const Call& call) { return call.in.matrixMultiplyAdd(call.arguments); }},
+     [](const BuiltinCall& call) { return call.in.matrices.multiplyAdd(call.arguments); }},
     {"g._forCallback", 0, 3, callbackOf},
-    {"g._raiseAlarm", 0, 0, [](const Call& call) { return call.in.raiseAlarm(); }},
-    {"console.log", 0, kMany, [](const Call& call) { return call.in.log(call.arguments); }},
-    {"BigInt.asIntN", 2, 2, [](const Call& call) { return lowBits(call, Scalar::I64); }, true},
-    {"BigInt.asUintN", 2, 2, [](const Call& call) { return lowBits(call, Scalar::U64); }, true},
+    {"g._raiseAlarm", 0, 0, raiseAlarm},
+    {"console.log", 0, kMany,
+     [](const BuiltinCall& call) { return call.in.log.call(call.arguments); }},
+    {"BigInt.asIntN", 2, 2, [](const BuiltinCall& call) { return lowBits(call, Scalar::I64); },
+     true},
+    {"BigInt.asUintN", 2, 2, [](const BuiltinCall& call) { return lowBits(call, Scalar::U64); },
+     true},
     {"Math.clz32", 1, 1,
-     [](const Call& call) {
+     [](const BuiltinCall& call) {
        return call.apply(Op::Clz,
                          {call.in.numbers.runtime(call.in.numbers.bits(call[0], Scalar::I32))});
      },
      true},
-    {"Math.f16round", 1, 1, [](const Call& call) { return roundTo(call, kF16); }},
-    {"Math.min", 0, kMany, [](const Call& call) { return reduce(call, Op::Min, kInfinity); }},
-    {"Math.max", 0, kMany, [](const Call& call) { return reduce(call, Op::Max, -kInfinity); }},
-    {"Math.hypot", 0, kMany, [](const Call& call) { return reduce(call, Op::Hypot, 0); }},
+    {"Math.f16round", 1, 1, [](const BuiltinCall& call) { return roundTo(call, kF16); }},
+    {"Math.min", 0, kMany,
+     [](const BuiltinCall& call) { return reduce(call, Op::Min, kInfinity); }},
+    {"Math.max", 0, kMany,
+     [](const BuiltinCall& call) { return reduce(call, Op::Max, -kInfinity); }},
+    {"Math.hypot", 0, kMany, [](const BuiltinCall& call) { return reduce(call, Op::Hypot, 0); }},
     {"Math.imul", 2, 2, imul, true},
     {"Math.fround", 1, 1, fround},
     {"Math.random", 0, 0,
-     [](const Call& call) {
+     [](const BuiltinCall& call) {
        return call.in.out.fail({"Kernels have no Math.random. Hash g.id with a seed, or pass an "
                                 "array of random numbers."});
      }},
-    {"Number.isNaN", 1, 1, [](const Call& call) { return call.apply(Op::IsNaN, {call[0]}); }},
+    {"Number.isNaN", 1, 1,
+     [](const BuiltinCall& call) { return call.apply(Op::IsNaN, {call[0]}); }},
     {"Number.isFinite", 1, 1, isFinite},
     {"Number.isInteger", 1, 1, isInteger},
 });
@@ -324,59 +356,61 @@ constexpr auto kConstants = std::to_array<std::pair<std::string_view, double>>({
 
 } // namespace
 
-Value Elaborator::position(Position position) {
+Value Builtins::position(Position position) {
   const uint32_t index = std::to_underlying(position);
   const auto linear = static_cast<Position>(index / 4 * 4);
   readsAxes_ |= linear == Position::Thread && position != linear;
   if (position != linear && position < Position::Lane) {
     const uint32_t axis = (index % 4) - 1;
     const bool isLocal = linear == Position::Local;
-    if (options_.isLinear ||
-        (isLocal && options_.workgroup[axis] == volumeOf(options_.workgroup))) {
-      if (!options_.isLinear || axis == 0) position = linear;
-      else return numbers.runtime(out.constant(kI32, linear == Position::Groups ? 1 : 0));
+    if (in_.options.isLinear ||
+        (isLocal && in_.options.workgroup[axis] == volumeOf(in_.options.workgroup))) {
+      if (!in_.options.isLinear || axis == 0) position = linear;
+      else return in_.numbers.runtime(in_.out.constant(kI32, linear == Position::Groups ? 1 : 0));
     }
   }
-  return numbers.runtime(out.position(position));
+  return in_.numbers.runtime(in_.out.position(position));
 }
 
-Value Elaborator::placeOfElement(const Value& g, Position position) {
+Value Builtins::positionOfElement(const Value& g, Position position) {
   if (g.count == 0 || position > Position::Z)
-    return out.fail({"This function has no g.", nameOf(position), ", since the library decides ",
-                     g.count == 0 ? "what it combines. Pass the places in as values, with map."
-                                  : "which thread runs it. Use g.id, or g.x, g.y and g.z."});
-  Id place = numbers.index(flow[g.count]);
+    return in_.out.fail({"This function has no g.", nameOf(position),
+                         ", since the library decides ",
+                         g.count == 0 ? "what it combines. Pass the places in as values, with map."
+                                      : "which thread runs it. Use g.id, or g.x, g.y and g.z."});
+  Id place = in_.numbers.index(in_.flow[g.count]);
   for (uint32_t axis = 0; position != Position::Thread && axis < 2; ++axis) {
     const bool isLast = position == along(Position::Thread, axis);
-    place = out.op(isLast ? Op::Rem : Op::Div, place, numbers.index(flow[g.count + 1 + axis]));
+    place = in_.out.op(isLast ? Op::Rem : Op::Div, place,
+                       in_.numbers.index(in_.flow[g.count + 1 + axis]));
     if (isLast) break;
   }
-  return numbers.runtime(place);
+  return in_.numbers.runtime(place);
 }
 
-Value Elaborator::builtin(const Value& object, std::string_view key) {
+Value Builtins::member(const Value& object, std::string_view key) {
   static constexpr std::array kOwners{"g", "g", "Math", "Number", "BigInt", "console"};
   const std::string_view owner = kOwners[object.id];
   const bool isCallback = Namespace{static_cast<uint8_t>(object.id)} == Namespace::Callback;
   const Namespace space = isCallback ? Namespace::G : static_cast<Namespace>(object.id);
   const auto missing = [&] {
-    return out.fail({"There is no ", owner, ".", key,
-                     " in kernels. Check its spelling against the language reference."});
+    return in_.out.fail({"There is no ", owner, ".", key,
+                         " in kernels. Check its spelling against the language reference."});
   };
   // These are for the library and the prelude.
-  if (key.starts_with('_') && !out.isTrusted) return missing();
+  if (key.starts_with('_') && !in_.out.isTrusted) return missing();
   if (space == Namespace::G) {
     for (uint8_t i = 0; i < kPositionCount; ++i)
       if (nameOf(Position{i}) == key)
-        return isCallback ? placeOfElement(object, Position{i}) : position(Position{i});
+        return isCallback ? positionOfElement(object, Position{i}) : position(Position{i});
     if (key == "_number") return {.kind = Kind::Type, .type = kNumber};
-    if (key == "groupSize") return Value::of(volumeOf(options_.workgroup));
+    if (key == "groupSize") return Value::of(volumeOf(in_.options.workgroup));
   }
   const std::optional<Op> op = findBuiltin(owner, key);
   if (isCallback && ((op && infoOf(*op).isCollective()) || key == "shared" ||
                      key.starts_with("subgroup") || key.starts_with("matrix")))
-    return out.fail({"This function has no g.", key,
-                     ", since the library decides which threads run it. Write a kernel."});
+    return in_.out.fail({"This function has no g.", key,
+                         ", since the library decides which threads run it. Write a kernel."});
   for (uint32_t i = 0; i < kIntrinsics.size(); ++i)
     if (isQualified(kIntrinsics[i].name, owner, key)) return Value::of(Kind::Intrinsic, i);
   if (op) return Value::of(Kind::Op, std::to_underlying(*op));
@@ -385,58 +419,58 @@ Value Elaborator::builtin(const Value& object, std::string_view key) {
   for (const auto& [name, number] : kConstants)
     if (isQualified(name, owner, key)) return Value::of(number);
   if (space == Namespace::Console)
-    return out.fail({"Kernels have no console.", key, ". Write console.log."});
+    return in_.out.fail({"Kernels have no console.", key, ". Write console.log."});
   if (space == Namespace::G && findBuiltin("Math", key))
-    return out.fail({"There is no g.", key, ". Write Math.", key, "."});
+    return in_.out.fail({"There is no g.", key, ". Write Math.", key, "."});
   return missing();
 }
 
-Value Elaborator::callBuiltin(const Value& callee, Arguments arguments, uint64_t site) {
+Value Builtins::call(const Value& callee, Arguments arguments, uint64_t site) {
   const auto takes = [&](std::string_view name, size_t least, size_t most) {
     if (arguments.size() < least || arguments.size() > most)
-      out.fail({name, " was given ", arguments.size(),
-                arguments.size() == 1 ? " argument. Give it " : " arguments. Give it ", least,
-                most > least ? " or more." : "."});
-    return !out.mistake;
+      in_.out.fail({name, " was given ", arguments.size(),
+                    arguments.size() == 1 ? " argument. Give it " : " arguments. Give it ", least,
+                    most > least ? " or more." : "."});
+    return !in_.out.mistake;
   };
   if (callee.is(Kind::Intrinsic)) {
     const Intrinsic& intrinsic = kIntrinsics[callee.id];
     const auto run = [&](Arguments given) {
-      return intrinsic.run(
-          {*this, given, site, intrinsic.name.substr(intrinsic.name.find('.') + 1)});
+      return intrinsic.run({in_, given, site, intrinsic.name.substr(intrinsic.name.find('.') + 1)});
     };
     if (takes(intrinsic.name, intrinsic.least, intrinsic.most))
-      return intrinsic.isLaneWise ? inParts(arguments, run, true) : run(arguments);
+      return intrinsic.isLaneWise ? in_.vectors.inParts(arguments, run, true) : run(arguments);
   } else if (callee.is(Kind::Op)) {
     const auto op = static_cast<Op>(callee.id);
     const OpInfo& info = infoOf(op);
     const bool isAtomic = info.typing == Typing::Access;
     const size_t count = info.operands + (isAtomic ? 1 : 0);
     if (takes(info.name, count, count))
-      return isAtomic ? atomic(op, arguments) : apply(op, arguments);
+      return isAtomic ? in_.arrays.atomic(op, arguments) : in_.vectors.apply(op, arguments);
   } else if (callee.is(Kind::Type) && callee.type.scalar < Scalar::Matrix) {
     if (callee.type.isVector() && arguments.size() > 1) {
       std::vector<Value> lanes;
       for (const Value& argument : arguments)
-        lanes.push_back(convert(argument, callee.type.lane()));
-      return convert(vector({*this, lanes, site}), callee.type);
+        lanes.push_back(in_.vectors.convert(argument, callee.type.lane()));
+      return in_.vectors.convert(vector({in_, lanes, site}), callee.type);
     }
-    if (takes(nameOf(callee.type), 1, 1)) return convert(arguments[0], callee.type);
+    if (takes(nameOf(callee.type), 1, 1)) return in_.vectors.convert(arguments[0], callee.type);
   } else if (callee.sameAs(namespaceValue(Namespace::Number))) {
-    if (takes("Number", 1, 1)) return numbers.toNumber(arguments[0]);
+    if (takes("Number", 1, 1)) return in_.numbers.toNumber(arguments[0]);
   } else if (callee.sameAs(namespaceValue(Namespace::BigInt))) {
     const auto toLong = [&](Arguments parts) {
       const Value& value = parts[0];
       const bool isUnsigned = value.numeric == Numeric::U64 || value.number >= 0x1p63;
-      return numbers.runtime(numbers.narrow(value, {isUnsigned ? Scalar::U64 : Scalar::I64}));
+      return in_.numbers.runtime(
+          in_.numbers.narrow(value, {isUnsigned ? Scalar::U64 : Scalar::I64}));
     };
-    if (takes("BigInt", 1, 1)) return inParts(arguments, toLong, true);
+    if (takes("BigInt", 1, 1)) return in_.vectors.inParts(arguments, toLong, true);
   }
-  return out.reject(callee, "Only a function can be called");
+  return in_.out.reject(callee, "Only a function can be called");
 }
 
 // TypeScript cannot type operators on vectors, so they are methods too.
-Value Elaborator::method(std::string_view name, Arguments arguments) {
+Value Builtins::callMethod(std::string_view name, Arguments arguments) {
   static constexpr auto kMethods =
       std::to_array<std::pair<std::string_view, Op>>({{"add", Op::Add},
                                                       {"sub", Op::Sub},
@@ -449,29 +483,29 @@ Value Elaborator::method(std::string_view name, Arguments arguments) {
                                                       {"abs", Op::Abs}});
   for (const auto& [known, op] : kMethods)
     if (known == name && arguments[0].hasLanes())
-      return callBuiltin(Value::of(Kind::Op, std::to_underlying(op)), arguments, 0);
+      return call(Value::of(Kind::Op, std::to_underlying(op)), arguments, 0);
 
   const bool takesTwo = name == "reduce" || name == "with";
   if ((takesTwo || name == "map" || name == "forEach") &&
       (arguments[0].hasLanes() || arguments[0].is(Kind::List))) {
     std::vector<Value> padded(arguments.begin(), arguments.end());
     padded.resize(takesTwo ? 3 : 2);
-    const double count = member(arguments[0], "length").number;
+    const double count = in_.members.member(arguments[0], "length").number;
     if (name == "reduce") {
       if (count == 0 && arguments.size() < 3)
-        return out.fail({"An empty list has nothing to reduce. Give reduce a first value."});
-      padded[2] = list({&padded[2], arguments.size() < 3 ? 0U : 1U});
+        return in_.out.fail({"An empty list has nothing to reduce. Give reduce a first value."});
+      padded[2] = in_.flow.list({&padded[2], arguments.size() < 3 ? 0U : 1U});
     } else if (name == "with") {
-      numbers.index(padded[1]); // Checks its type.
+      in_.numbers.index(padded[1]); // Checks its type.
       if (padded[1].number < -count || padded[1].number >= count)
-        return out.fail({"This index is out of range. Use one below ", count, "."});
+        return in_.out.fail({"This index is out of range. Use one below ", count, "."});
     }
-    const Value result = rule(name == "with" ? "replace" : name, padded);
+    const Value result = in_.inliner.callEmbedded(name == "with" ? "replace" : name, padded);
     const bool makesVector = arguments[0].hasLanes() && result.is(Kind::List) && name != "reduce";
-    return makesVector ? vector({*this, itemsOf(result), 0}) : result;
+    return makesVector ? vector({in_, in_.flow.itemsOf(result), 0}) : result;
   }
-  return out.fail({"In a kernel, ", describe(arguments[0]), " has no method '", name,
-                   "'. Use an operator, or a function of Math or g."});
+  return in_.out.fail({"In a kernel, ", describe(arguments[0]), " has no method '", name,
+                       "'. Use an operator, or a function of Math or g."});
 }
 
 } // namespace gridloom

@@ -1,0 +1,64 @@
+// Arrays and their elements, which are made of the parts in ir/layout.h.
+//
+// A struct is read as a copy, while JavaScript would give the array's own object. So the copy of a
+// writable one knows where it came from, and its array has two stamps, which change with every
+// store to a field and to a whole element. Until the second changes, the copy still stands for its
+// element, and stores go through. Until the first does, its fields are up to date.
+#pragma once
+
+#include "lang/vectors.h"
+
+namespace gridloom {
+
+class Arrays {
+public:
+  Arrays(Emitter& emitter, Numbers& numbers, Flow& flow, Vectors& vectors)
+      : out_(emitter), numbers_(numbers), flow_(flow), vectors_(vectors) {}
+
+  // `memory.element` is the whole element.
+  Value declare(Memory memory);
+  // An array of words that the runtime binds by itself. It is declared at its first use.
+  Value reserved(const Memory& memory);
+  // Gives the array the user's name, unless it has one.
+  void suggestName(const Value& array, std::string_view name);
+  // If it is not, that is a mistake.
+  bool isWritable(const Value& array);
+
+  Value load(const Value& array, Id index);
+  void store(const Value& array, Id index, const Value& value);
+  // The arguments are an array, an index and the op's operands.
+  Value atomic(Op op, Arguments arguments);
+
+  // An element from its parts, in order. Halves widen.
+  Value assemble(Type type, FunctionRef<Id(Type)> nextPart);
+  // What a load would give after a store of the value.
+  Value asStored(Type type, const Value& value);
+
+  // A field of any object. That of an element is loaded again if it may be out of date.
+  Value readField(const Value& object, Flow::Variable field);
+  Value readField(const Value& object, std::string_view key);
+  // False, with nothing stored, unless the object stands for an element.
+  bool storeField(const Value& object, Flow::Variable field, const Value& value);
+
+private:
+  // Where an object was read from, and whether it is still the same as what is there.
+  struct Origin {
+    Value array;
+    Id index;
+    bool isUpToDate;
+    bool isInPlace;
+  };
+
+  Value newStamp();
+  void tie(const Value& element, const Value& array, Id index);
+  std::optional<Origin> originOf(const Value& object) const;
+  void takeApart(const Value& value, Type type, bool wraps, std::vector<Id>& parts);
+
+  Emitter& out_;
+  Numbers& numbers_;
+  Flow& flow_;
+  Vectors& vectors_;
+  uint32_t stamps_ = 0;
+};
+
+} // namespace gridloom

@@ -1,0 +1,15 @@
+// What a kernel's body gets from its Kernel: constants, arrays, and values passed at launch.
+#pragma once
+
+#include "lang/semantics.h"
+
+namespace gridloom {
+
+struct KernelEntry {
+  Value body;
+  std::array<Value, 2> arguments; // The signature's object, and g.
+};
+
+KernelEntry importKernel(Semantics& semantics, const Kernel& kernel);
+
+} // namespace gridloom
