@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "ir/layout.h"
+#include "ir/strides.h"
 #include "support/integers.h"
 
 namespace gridloom {
@@ -215,6 +216,22 @@ Value callbackOf(const BuiltinCall& call) {
   return g;
 }
 
+// Where a row-major index lies among up to kMaxRank axes, given lists of sizes and strides.
+Value offsetOf(const BuiltinCall& call) {
+  Semantics& in = call.in;
+  const auto item = [&](size_t list, uint32_t i) {
+    return in.numbers.index(in.members.element(call[list], Value::of(i)));
+  };
+  std::array<StridedAxis, kMaxRank> all{};
+  const std::span axes(all.data(), std::min(call[1].count, kMaxRank));
+  for (uint32_t i = 0; i < axes.size(); ++i) axes[i] = {item(1, i), item(2, i)};
+  const auto divide = [&](Id dividend, size_t axis) {
+    return in.out.op(Op::Div, dividend, axes[axis].size);
+  };
+  const Id index = in.numbers.index(call[0]);
+  return in.numbers.runtime(stridedOffset(in.out, in.out.constant(kI32, 0), index, axes, divide));
+}
+
 Value raiseAlarm(const BuiltinCall& call) {
   Emitter& out = call.in.out;
   const Value array =
@@ -303,6 +320,7 @@ constexpr auto kIntrinsics = std::to_array<Intrinsic>({
     {"g.matrixMultiplyAdd", 3, 3,
      [](const BuiltinCall& call) { return call.in.matrices.multiplyAdd(call.arguments); }},
     {"g._forCallback", 0, 3, callbackOf},
+    {"g._offsetOf", 3, 3, offsetOf},
     {"g._raiseAlarm", 0, 0, raiseAlarm},
     {"console.log", 0, kMany,
      [](const BuiltinCall& call) { return call.in.log.call(call.arguments); }},

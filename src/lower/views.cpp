@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/rewriter.h"
+#include "ir/strides.h"
 #include "passes/divide.h"
 
 namespace gridloom {
@@ -47,17 +48,18 @@ Function indexViews(const Function& function, std::span<const View> views, bool 
       return out.bitcast(kU32, out.launch(LaunchWord{kind, axis, view.parameter}));
     };
     const Id index = out.bitcast(kU32, instr.args[0]);
-    Id rest = index;
-    Id place = word(Offset);
-    for (uint8_t axis = view.axes; axis-- > 1;) {
-      const Id outer =
-          divideByLaunchWord(out, rest, out.launch(LaunchWord{Size, axis, view.parameter}));
-      const Id along = out.op(Op::Sub, rest, out.op(Op::Mul, outer, word(Size, axis)));
-      place = out.op(Op::Add, place, out.op(Op::Mul, along, word(Stride, axis)));
-      rest = outer;
-    }
-    place = out.bitcast(
-        kI32, out.op(Op::Add, place, view.axes == 0 ? rest : out.op(Op::Mul, rest, word(Stride))));
+    const Id start = word(Offset);
+    // With no strides, the elements are in a row.
+    std::array<StridedAxis, kMaxRank> all{
+        {{kNoId, view.axes == 0 ? out.constant(kU32, 1) : word(Stride)}}};
+    for (uint8_t axis = 1; axis < view.axes; ++axis)
+      all[axis] = {word(Size, axis), word(Stride, axis)};
+    const std::span axes(all.data(), std::max<size_t>(view.axes, 1));
+    const auto divide = [&](Id dividend, size_t axis) {
+      return divideByLaunchWord(
+          out, dividend, out.launch(LaunchWord{Size, static_cast<uint8_t>(axis), view.parameter}));
+    };
+    const Id place = out.bitcast(kI32, stridedOffset(out, start, index, axes, divide));
     instr.args[0] = keepsOutside ? out.op(Op::Select, out.op(Op::Lt, index, word(Length)), place,
                                           out.constant(kI32, -1))
                                  : place;

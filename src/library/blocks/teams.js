@@ -67,18 +67,6 @@ export function lanesOf(value, lanes, g) {
   return g.unroll(lanes, (lane) => (lanes === 1 ? value : value[lane]));
 }
 
-// Where a row-major index lies among axes of these sizes and strides.
-export function offsetOf(index, sizes, strides, g) {
-  let [rest, offset] = [index, 0];
-  g.unroll(sizes.length, (i) => {
-    const axis = sizes.length - 1 - i;
-    const outer = axis === 0 ? 0 : (rest / sizes[axis]) | 0;
-    offset += (rest - outer * sizes[axis]) * strides[axis];
-    rest = outer;
-  });
-  return offset;
-}
-
 // Spreads strided accesses to workgroup memory over its banks. It needs a 32nd more room.
 export function skewed(slot) {
   return slot + (slot >> 5);

@@ -1,4 +1,4 @@
-import { offsetOf, skewed } from '../blocks/teams.js';
+import { skewed } from '../blocks/teams.js';
 
 export function copy({ from, to }, g) {
   to[g.id] = from[g.id];
@@ -17,8 +17,8 @@ export function transpose(args, g) {
   const [down, across] = [sizes[sizes.length - 2], sizes[sizes.length - 1]];
   const height = rows - ((((g.group / across) | 0) % down) << heightBits);
   const width = columns - ((g.group % across) << widthBits);
-  const source = start + offsetOf(g.group, sizes, fromStrides, g);
-  const target = offsetOf(g.group, sizes, toStrides, g);
+  const source = start + g._offsetOf(g.group, sizes, fromStrides);
+  const target = g._offsetOf(g.group, sizes, toStrides);
 
   const tile = g.shared(type, skewed(items * g.groupSize));
   g.unroll(items, (i) => {

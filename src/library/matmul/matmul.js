@@ -1,6 +1,6 @@
 // c = a × b, for batches of an m×k and a k×n matrix. Each operand names the function that reads it.
 import { fits, held } from '../blocks/held.js';
-import { add, lanesOf, offsetOf, teamOf, teamTotal } from '../blocks/teams.js';
+import { add, lanesOf, teamOf, teamTotal } from '../blocks/teams.js';
 import { layouts, loaderOf, multiplyTiles, shareOf, stagingFor } from '../blocks/tiles.js';
 import { applied } from '../map/map.js';
 
@@ -17,7 +17,7 @@ export function stridedLines({ array, layout, lineStride, depthStride }, start) 
 }
 
 export function startOf({ start, batchStrides }, batchSizes, batch, g) {
-  return start + offsetOf(batch, batchSizes, batchStrides, g);
+  return start + g._offsetOf(batch, batchSizes, batchStrides);
 }
 
 export function sourceOf(operand, count, batchSizes, batch, g) {
