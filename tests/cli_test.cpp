@@ -120,14 +120,71 @@ TEST(KernelFile, TakesConstantsTypesAndHelpersAndPassesOverTheRest) {
   EXPECT_EQ(gpu.read(y), (Values{125.5, 155.5}));
 }
 
+TEST(KernelFile, EvaluatesConstantsAsKernelsDo) {
+  for (const auto& [declarations, expected] : std::vector<std::pair<std::string_view, double>>{
+           {"const n = 1 ? 2 : 3;", 2},
+           {"const n = [1].length;", 1},
+           {"const m = [1, 4]\n  .map((v) => 2 * v), n = m[1];", 8},
+           {"const w = [1, 2, 3], n = w.reduce((sum, v) => sum + v, 0) ^ 1;", 7},
+           {"const o = { size: 5 }, half = (v) => v / 2, n = half(o.size);", 2.5},
+           {"function f(k) { if (k < 2) return 1; return k * f(k - 1); } const n = f(4);", 24},
+           {"const k = 3, f = (v) => k * v, n = f(2);", 6},
+           {"const f = 0 ? (v) => v : (v) => -v, n = f(2);", -2},
+           {"const next = () => i++\nconst n = 2 * 3\n++i", 6},
+           {"const w = [4], page = { w, load: () => new Set() }, n = w[0];", 4},
+           {"const f = function (v)\n{ return v; }\nconst Infinity = 9, n = f(Infinity);", 9}}) {
+    const Result<Kernel> kernel =
+        readKernelFile(concat({declarations, "\nkernel({ n }, () => {})"}), "");
+    ASSERT_TRUE(succeeds(kernel)) << declarations;
+    EXPECT_EQ(kernel->constants[kernel->parameters[0].constant].number, expected) << declarations;
+  }
+}
+
+TEST(KernelFile, HelpersMakeSignaturesAndUseTheirCaptures) {
+  Result<Kernel> kernel = readKernelFile(R"(
+    const w = [1, 2], options = { scale: 10 };
+    const into = (type) => ({ y: output(type) });
+    const f = fn(() => options.scale * w.reduce((a, b) => a + b), () => [w, options.scale]);
+    kernel({ ...into(f32), f }, `({ y, f }, g) => {
+      y[g.id] = f(); }`);)",
+                                         "");
+  ASSERT_TRUE(succeeds(kernel));
+  Gpu gpu;
+  const Array y = gpu.zeros(1);
+  Launchable launchable{*std::move(kernel)};
+  gpu.run(launchable, {y});
+  EXPECT_EQ(gpu.read(y), (Values{30}));
+}
+
+TEST(KernelFile, MistakesInConstantsHaveTheirOwnLine) {
+  for (const std::string_view text :
+       {"const a = [1,\n b];\nkernel({ a }, () => {})",
+        "const f = (v) =>\n v.size;\nkernel({ a: f(1) }, () => {})",
+        "const f = () =>\n new Set();\nkernel({ f }, () => {})",
+        "const T = struct({ a: f32,\n b: 1 });\nkernel({ T }, () => {})",
+        "const o = { a: 1,\n b: 'text' };\nkernel({ o }, () => {})",
+        "kernel({}, () => {}, {\n workgroup: 0,\n})", "kernel({},\r\n`(a a) => {\r\n}`)"}) {
+    const Result<Kernel> kernel = readKernelFile(text, "");
+    EXPECT_TRUE(!kernel && kernel.error().line == 2) << text;
+  }
+}
+
 TEST(KernelFile, RefusesWhatItWouldHaveToRun) {
   for (const auto& [text, words] : std::vector<std::pair<std::string, std::string_view>>{
            {"const a = 1;", "no kernel here"},
            {"kernel({ n: size() }, () => {})", "'size' is not known"},
            {"let n = 1; kernel({ n }, () => {})", "'n' is not known"},
-           {"const n = 1 ? 2 : 3; kernel({ n }, () => {})", "Expected ';'"},
-           {"const n = [1].length; kernel({ n }, () => {})", "Expected ';'"},
-           {"const n = [1]\n  .map((v) => 2 * v); kernel({ n }, () => {})", "Expected ';'"},
+           {"const n = new Set(); kernel({ n }, () => {})", "read, not run"},
+           {"const n = [1].sort(); kernel({ n }, () => {})", "read, not run"},
+           {"const n = 1 in o; kernel({ n }, () => {})", "read, not run"},
+           {"function f(n) { while (n > 1) n /= 2; return n; } kernel({ n: f(8) }, () => {})",
+            "depends on a loop"},
+           {"const make = (k) => (v) => k * v; kernel({ f: make(2) }, () => {})",
+            "function that another one makes"},
+           {"const make = (n) => () => n++, next = make(0); kernel({ n: next() }, () => {})",
+            "function that another one makes"},
+           {"const w = [1]; kernel({ w, n: (() => w[0]++)() }, () => {})", "read-only"},
+           {"const w = [1, 2]; kernel({ f: fn(() => 1, () => w) }, () => {})", "() => [a, b]"},
            {"let m = 1, n = 2; n++; kernel({ n }, () => {})", "'n' is not known"},
            {R"(kernel({}, "() => '\\x41' === 'A'"))", "Write it as a function"},
            {"kernel({ x: input(3) }, () => {})", "A type such as f32"},
@@ -138,6 +195,10 @@ TEST(KernelFile, RefusesWhatItWouldHaveToRun) {
     EXPECT_TRUE(failsWith(readKernelFile(text, ""), words, code::kCompile)) << text;
   EXPECT_TRUE(failsWith(readKernelFile("const a = [a]; kernel({ a }, () => {})", ""),
                         "contains itself", code::kLimit));
+  std::string doubling = "const a0 = [1]; kernel({ a200 }, () => {});";
+  for (int i = 0; i < 200; ++i)
+    append(doubling, {"const a", i + 1, " = [...a", i, ", ...a", i, "];"});
+  EXPECT_TRUE(failsWith(readKernelFile(doubling, ""), "over the limit", code::kLimit));
   EXPECT_TRUE(failsWith(readKernelFile("const a = kernel(), b = kernel();", ""),
                         "Choose one of a, b", code::kArgument));
 }
@@ -179,6 +240,7 @@ TEST(KernelFile, RefusesWhatMayChangeItsConstants) {
                                             "const alias = w; alias[0] = 2;",
                                             "const all = { w }; all.w.pop();",
                                             "let alias = w;",
+                                            "const n = [w].map((list) => list[0]++);",
                                             "const row = rows[0]; row.pop();",
                                             "const [row] = rows; row.pop();",
                                             "const copy = [...rows]; copy[0].pop();",

@@ -46,7 +46,7 @@ export function subgroupShuffleDown(value, delta, g) {
   return g.subgroupShuffle(value, g.lane + Math.min(delta, 128));
 }
 
-// Rules that numbers.cpp calls
+// What numbers.cpp calls
 
 export function longPower(a, b, g) {
   let result = g.typeOf(a)(1);

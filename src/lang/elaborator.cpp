@@ -69,11 +69,20 @@ Elaborator::Variable Elaborator::variableOf(const Declaration& declaration) cons
   return kNoId;
 }
 
-std::optional<Value> Elaborator::captured(std::string_view path) const {
+std::optional<Value> Elaborator::captured(std::string_view path) {
   Variable frame = current_.frame;
   while (frame != kNoId && flow[frame].is(Kind::Frame)) frame = flow[frame].id;
   const Variable field = frame != kNoId ? flow.fieldOf(flow[frame], path) : kNoId;
   return field != kNoId ? std::optional(flow[field]) : std::nullopt;
+}
+
+Value Elaborator::imported(std::string_view name) {
+  if (imports_ != nullptr && imports_->holds(name.data()))
+    if (const Node* function = imports_->find(name)) return Value::closure(function);
+  return out.fail({"'", name,
+                   "' is not defined in the kernel, which cannot see the code around "
+                   "it. Add it to the signature, or for a helper to fn(helper, () => [",
+                   name, "])."});
 }
 
 Value Elaborator::name(const Node& node) {
@@ -93,12 +102,7 @@ Value Elaborator::name(const Node& node) {
   if (text == "Number") return namespaceValue(Namespace::Number);
   if (text == "BigInt") return namespaceValue(Namespace::BigInt);
   if (text == "console") return namespaceValue(Namespace::Console);
-  if (imports_ != nullptr && imports_->holds(text.data()))
-    if (const Node* function = imports_->find(text)) return Value::closure(function);
-  return out.fail({"'", text,
-                   "' is not defined in the kernel, which cannot see the code around "
-                   "it. Add it to the signature, or for a helper to fn(helper, () => [",
-                   text, "])."});
+  return imported(text);
 }
 
 Value Elaborator::call(const Value& callee, Arguments arguments, uint64_t site) {

@@ -21,6 +21,12 @@ public:
 
   bool readsAxes() const { return builtins_.readsAxes(); }
 
+protected:
+  // For a free name, or a path such as `a.b`. These come before JavaScript's globals,
+  virtual std::optional<Value> captured(std::string_view path);
+  // and these after them. It is a mistake if there is none.
+  virtual Value imported(std::string_view name);
+
 private:
   using Variable = Flow::Variable;
   enum class BindMode : uint8_t { Assignment, Parameter, Declaration };
@@ -54,7 +60,6 @@ private:
   void inScope(const Node& scope, Flow::Code code);
   Variable variableOf(const Declaration& declaration) const;
   Value name(const Node& node);
-  std::optional<Value> captured(std::string_view path) const;
   Value inlineCall(const Value& closure, Arguments arguments, uint64_t site, bool isKernel = false);
   Value callEmbedded(std::string_view name, Arguments arguments) override;
 

@@ -204,7 +204,7 @@ Value Elaborator::callExpression(const Node& node) {
   std::vector<Value> arguments;
   arguments.reserve(4);
   Value callee;
-  if (node.a->kind == Syntax::Member && !isFreeName(*node.a->a)) {
+  if (node.a->kind == Syntax::Member && !(isFreeName(*node.a->a) && captured(pathOf(*node.a)))) {
     const Reference target = referenceTo(*node.a);
     if (target.object.isNumeric() || target.object.is(Kind::Parts) || target.object.is(Kind::List))
       arguments.push_back(target.object);

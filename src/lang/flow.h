@@ -31,6 +31,7 @@ public:
   const Value& operator[](Variable variable) const { return variables_[variable].state.value; }
   std::string_view nameOf(Variable variable) const { return variables_[variable].name; }
   bool isFrozen(Variable variable) const { return variables_[variable].isFrozen; }
+  void freeze(Variable variable) { variables_[variable].isFrozen = true; }
   void assign(Variable variable, const Value& value) { set(variable, {value}); }
 
   // Lists, objects and the like: aggregates.cpp. Their items are variables in a row.

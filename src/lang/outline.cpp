@@ -7,19 +7,73 @@ constexpr int kMaxWidenings = 200;
 
 } // namespace
 
+Outline::Outline(std::vector<Token> tokens) : tokens_(std::move(tokens)) {
+  bool isConst = false;
+  size_t pastLast = 0; // Where the latest initialiser ends.
+  for (size_t i = 0; i + 1 < tokens_.size(); i = past(i)) {
+    const std::string_view text = at(i).text;
+    const std::string_view name = at(i + 1).text;
+    const bool isNamed = at(i + 1).kind == Token::Kind::Word && i >= pastLast;
+    if (isAny(i, " const let var ; ")) isConst = text == "const";
+    if (isFunctionKeyword(i) && isNamed && !isAny(i - 1, " = async "))
+      definitions_[name] = {i, *endOfFunction(i)};
+    if (isConst && (text == "const" || text == ",") && isNamed && at(i + 2).text == "=") {
+      pastLast = endOfExpression(i + 3);
+      definitions_.emplace(name, Stretch{i + 3, pastLast});
+    }
+    if (text == "kernel" && name == "(")
+      kernels_.push_back({i >= 2 && at(i - 1).text == "=" ? at(i - 2).text : text, i + 1});
+  }
+}
+
+std::optional<Outline::Stretch> Outline::definitionOf(std::string_view name) const {
+  const auto found = definitions_.find(name);
+  return found != definitions_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::string_view Outline::textOf(Stretch it) const {
+  const std::string_view last = at(it.end - 1).text;
+  return {at(it.first).text.data(), last.data() + last.size()};
+}
+
+const Token& Outline::tokenAround(Span place) const {
+  return *std::ranges::partition_point(
+      tokens_, [&](const Token& token) { return token.text.data() + token.text.size() <= place; });
+}
+
 bool Outline::isAny(size_t i, std::string_view words) const {
   return words.contains(concat({" ", at(i).text, " "}));
 }
 
+bool Outline::isFunctionKeyword(size_t i) const {
+  return at(i).text == "function" && at(i - 1).text != "." && at(i + 1).text != ":";
+}
+
 std::optional<size_t> Outline::endOfFunction(size_t i) const {
-  if (at(i).text == "function") return past(past(at(i + 1).text == "(" ? i + 1 : i + 2));
+  if (isFunctionKeyword(i)) return past(past(at(i + 1).text == "(" ? i + 1 : i + 2));
   if (at(past(i)).text != "=>") return std::nullopt;
-  for (i = past(past(i) + 1); at(i).kind != Token::Kind::End; i = past(i)) {
-    const bool mayEnd =
-        at(i - 1).kind != Token::Kind::Symbol || std::string_view(")]}").contains(at(i - 1).text);
-    if (at(i).kind == Token::Kind::Word ? at(i).startsLine && mayEnd
-                                        : std::string_view(", ; ) ] }").contains(at(i).text))
+  return endOfExpression(past(i) + 1);
+}
+
+std::optional<size_t> Outline::endOfMethod(size_t i) const {
+  const bool isMethod = at(i + 1).text == "(" && at(past(i + 1)).text == "{" &&
+                        at(i).text != "function" && isAny(i - 1, " { , ");
+  return isMethod ? std::optional(past(past(i + 1))) : std::nullopt;
+}
+
+size_t Outline::endOfExpression(size_t first) const {
+  size_t i = first;
+  for (int conditionals = 0; at(i).kind != Token::Kind::End;) {
+    const Token& token = at(i);
+    // Even on a new line, most signs go on with the expression.
+    const bool goesOn = token.kind == Token::Kind::Template ||
+                        (token.kind == Token::Kind::Symbol && !isAny(i, " { ++ -- ! ~ "));
+    const bool mayEnd = at(i - 1).kind != Token::Kind::Symbol || isAny(i - 1, " ) ] } ++ -- ");
+    if (token.text == "?") ++conditionals;
+    if (isAny(i, " , ; ) ] } ") || (token.text == ":" && conditionals-- == 0) ||
+        (i != first && token.startsLine && mayEnd && !goesOn))
       break;
+    i = isFunctionKeyword(i) ? *endOfFunction(i) : past(i);
   }
   return i;
 }

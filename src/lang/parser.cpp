@@ -95,6 +95,16 @@ public:
     return finish();
   }
 
+  Result<Ast> thunk() {
+    Node* function = node(Syntax::Function, peek());
+    scopes_.enter(function);
+    function->b = assignment();
+    scopes_.leave();
+    if (!atEnd()) unexpected("';'");
+    ast_.root = function;
+    return finish();
+  }
+
 private:
   Result<Ast> finish() {
     if (!atEnd()) unexpected("the end of the function");
@@ -663,5 +673,9 @@ Result<Ast> parse(std::string_view source, Result<Ast> (Parser::*start)()) {
 
 Result<Ast> parseFunction(std::string_view source) { return parse(source, &Parser::function); }
 Result<Ast> parseModule(std::string_view source) { return parse(source, &Parser::module); }
+
+Result<Ast> parseThunk(std::string_view source, std::vector<Token> tokens) {
+  return Parser(source, std::move(tokens)).thunk();
+}
 
 } // namespace gridloom

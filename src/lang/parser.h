@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "lang/ast.h"
+#include "lang/lexer.h"
 #include "support/error.h"
 
 namespace gridloom {
@@ -13,5 +14,8 @@ Result<Ast> parseFunction(std::string_view source);
 
 // A file of function declarations, each with or without `export`.
 Result<Ast> parseModule(std::string_view source);
+
+// One expression from `source`, as the function `() => expression`. The last token is End.
+Result<Ast> parseThunk(std::string_view source, std::vector<Token> tokens);
 
 } // namespace gridloom

@@ -18,6 +18,7 @@ std::string describe(const Value& value) {
   case Namespace: return "an object";
   case Closure:
   case Op:
+  case External:
   case Intrinsic: return "a function";
   case Type: return "a type";
   default: return value.is(Undefined) && value.id != 0 ? "null" : "undefined";

@@ -59,6 +59,7 @@ struct Value {
     Op,        // `id` is an Op.
     Intrinsic, // `id` is a row of builtins.cpp.
     Type,      // `type`
+    External,  // A function of a kernel file. See file_scope.h.
   };
   enum class Reason : uint8_t { Undeclared, MaybeUndefined, DependsOnPath, Aliased };
 
