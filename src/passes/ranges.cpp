@@ -360,8 +360,10 @@ private:
           return now_[it.variable].range.magnitude() < 0x1p31 - 1;
         }))
       return false;
-    std::ranges::sort(assignments_, {},
-                      [](const Assignment& it) { return uint64_t{it.variable} << 32 | it.set; });
+    // A heap sort, since `sort` would add 4 KB to the wasm.
+    const auto key = [](const Assignment& it) { return uint64_t{it.variable} << 32 | it.set; };
+    std::ranges::make_heap(assignments_, {}, key);
+    std::ranges::sort_heap(assignments_, {}, key);
     std::vector<std::span<const Assignment>> variables;
     for (size_t first = 0, end = 0; first < assignments_.size(); first = end) {
       while (end < assignments_.size() &&
