@@ -1,4 +1,5 @@
 #include "lang/downlevel.h"
+#include "support/shrink.h"
 #include "support/stack.h"
 
 #include <algorithm>
@@ -145,7 +146,7 @@ private:
   size_t matchRun(const Token* pattern, size_t begin, size_t end) {
     const size_t count = submatches_.size();
     for (size_t at = begin; at < end && ++steps_ < kStepsPerToken * in_.size(); at = skip(at)) {
-      submatches_.resize(count);
+      shrink(submatches_, count);
       submatches_.push_back({pattern->text[1], begin, at});
       if (const size_t matched = match(pattern + 1, at, end)) return matched;
       if (closes(in_[at])) break;
@@ -163,7 +164,7 @@ private:
         matched = canNest ? match(rule, at, end) : 0;
         const size_t first = out_.size();
         if (matched != 0) replace(after("~", rule));
-        submatches_.resize(firstSubmatch_);
+        shrink(submatches_, firstSubmatch_);
         if (matched == 0) continue;
         out_[first].startsLine = in_[at].startsLine;
         break;

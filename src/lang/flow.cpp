@@ -4,6 +4,7 @@
 
 #include "ir/rewriter.h"
 #include "support/integers.h"
+#include "support/shrink.h"
 
 namespace gridloom {
 namespace {
@@ -379,10 +380,10 @@ void Flow::loop(uint64_t site, const std::vector<Variable>& likely,
     }
 
     out_.rewind(codeSize);
-    out_.function.memories.resize(memoryCount);
+    shrink(out_.function.memories, memoryCount);
     forgetLinks(linkCount);
-    variables_.resize(merge.variableCount);
-    patches_.resize(patchCount);
+    shrink(variables_, merge.variableCount);
+    shrink(patches_, patchCount);
     for (Merge& outer : targets_)
       while (!outer.edges.empty() && outer.edges.back().position >= merge.start)
         outer.edges.pop_back();
