@@ -1,7 +1,6 @@
 // Plain exports that make, view, write and read arrays.
 #include <emscripten/emscripten.h>
 
-#include "library/copy/copy.h"
 #include "runtime/numbers.h"
 #include "session.h"
 
@@ -14,27 +13,31 @@ std::span<const double> givenAxes(uint32_t count) {
 
 } // namespace
 
-uint32_t publish(Result<Array> array) {
+uint32_t publish(Result<Array> array, uint32_t place) {
   Session& state = session();
   if (!state.accept(array)) return 0;
-  state.numbers[0] = array->shape.rank();
-  std::ranges::copy(array->shape.sizes(), state.numbers.begin() + 1);
-  return state.arrays.add(*std::move(array));
+  const std::span numbers = std::span(state.numbers).subspan(size_t{place} * kNumbersPerArray);
+  numbers[1] = array->type.code();
+  numbers[2] = array->shape.rank();
+  std::ranges::copy(array->shape.sizes(), numbers.begin() + 3);
+  const uint32_t handle = state.arrays.add({*std::move(array)});
+  numbers[0] = handle;
+  return handle;
 }
 
 extern "C" {
 
 EMSCRIPTEN_KEEPALIVE uint32_t newArray(uint32_t type, uint32_t rank, bool isZeroed) {
-  Runtime& runtime = *session().runtime;
+  Stream& stream = session().recorder->stream();
   return publish(Shape::from(givenAxes(rank)).and_then([&](const Shape& shape) {
-    return isZeroed ? runtime.zeros(typeFromCode(type), shape)
-                    : runtime.allocate(typeFromCode(type), shape);
+    return isZeroed ? stream.zeros(Type::fromCode(type), shape)
+                    : stream.allocate(Type::fromCode(type), shape);
   }));
 }
 
 EMSCRIPTEN_KEEPALIVE uint32_t reshape(uint32_t array, uint32_t rank) {
   return publish(Shape::from(givenAxes(rank)).and_then([&](const Shape& shape) {
-    return session().arrays[array].reshaped(shape);
+    return session().array(array).reshaped(shape);
   }));
 }
 
@@ -49,59 +52,65 @@ EMSCRIPTEN_KEEPALIVE uint32_t wrap(Handle buffer, double bytes, uint32_t usage, 
                            .canCopyFrom = (usage & 1) != 0,
                            .canCopyTo = (usage & 2) != 0};
   // It is released again if the array is refused.
-  const std::shared_ptr<Buffer> adopted = session().runtime->pool().adopt(description);
+  const std::shared_ptr<Buffer> adopted = session().runtime->allocator.pool.adopt(description);
   return publish(Shape::from(givenAxes(rank)).and_then([&](const Shape& shape) {
-    return session().runtime->wrap(adopted, typeFromCode(type), shape);
+    return session().runtime->wrap(adopted, Type::fromCode(type), shape);
   }));
 }
 
 // Returns its buffer.
 EMSCRIPTEN_KEEPALIVE Handle expose(uint32_t array) {
-  const Result<Handle> buffer = session().runtime->expose(session().arrays[array]);
+  const Array& own = session().array(array);
+  const Result<Handle> buffer = own.buffer->kind == Buffer::Kind::Real
+                                    ? session().runtime->expose(own)
+                                    : cannotRecord("Taking the buffer of a new array or an input");
   return session().accept(buffer) ? *buffer : 0;
 }
 
 EMSCRIPTEN_KEEPALIVE double byteOffsetOf(uint32_t array) {
-  return 1. * session().arrays[array].offset * session().arrays[array].type.bytes();
+  return 1. * session().array(array).offset * session().array(array).type.bytes();
 }
 
-EMSCRIPTEN_KEEPALIVE uint32_t alias(uint32_t array) { return publish(session().arrays[array]); }
+EMSCRIPTEN_KEEPALIVE uint32_t alias(uint32_t array) { return publish(session().array(array)); }
 
 EMSCRIPTEN_KEEPALIVE uint32_t transpose(uint32_t array, uint32_t axes) {
-  return publish(session().arrays[array].transposed(givenAxes(axes)));
+  return publish(session().array(array).transposed(givenAxes(axes)));
 }
 
 EMSCRIPTEN_KEEPALIVE uint32_t slice(uint32_t array, double begin, double end) {
-  return publish(session().arrays[array].sliced(begin, end));
+  return publish(session().array(array).sliced(begin, end));
 }
 
-EMSCRIPTEN_KEEPALIVE uint32_t bytesOf(uint32_t type) { return typeFromCode(type).bytes(); }
+EMSCRIPTEN_KEEPALIVE uint32_t bytesOf(uint32_t type) { return Type::fromCode(type).bytes(); }
 EMSCRIPTEN_KEEPALIVE uint32_t countNumbers(uint32_t type) {
-  return numbersOf(typeFromCode(type)).size();
+  return numbersOf(Type::fromCode(type)).size();
 }
 
 // From `numbers` to `words`.
 EMSCRIPTEN_KEEPALIVE bool packData(uint32_t type, uint32_t count) {
   Session& state = session();
   state.words = {};
-  Result<void> status = packNumbers(typeFromCode(type), std::span(state.numbers).first(count),
+  Result<void> status = packNumbers(Type::fromCode(type), std::span(state.numbers).first(count),
                                     std::as_writable_bytes(std::span(state.words)));
   return state.accept(status);
 }
 
 EMSCRIPTEN_KEEPALIVE void unpackData(uint32_t type, uint32_t count) {
-  unpackNumbers(typeFromCode(type), std::as_bytes(std::span(session().words)),
+  unpackNumbers(Type::fromCode(type), std::as_bytes(std::span(session().words)),
                 std::span(session().numbers).first(count));
 }
 
 EMSCRIPTEN_KEEPALIVE bool writeArray(uint32_t array, double offset, double count) {
-  return session().accept(upload(*session().library, session().arrays[array], offset, count));
+  return session().accept(session().recorder->refuseIfRecording("An upload").and_then([&] {
+    return session().runtime->write(session().array(array), offset, count);
+  }));
 }
 
 // Returns a ticket for `endRead`.
 EMSCRIPTEN_KEEPALIVE uint32_t beginRead(uint32_t array) {
   Session& state = session();
-  Result<std::shared_ptr<Buffer>> staging = download(*state.library, state.arrays[array]);
+  Result<std::shared_ptr<Buffer>> staging = state.recorder->refuseIfRecording("A read").and_then(
+      [&] { return state.runtime->read(state.array(array)); });
   return state.accept(staging) ? state.reads.add(*std::move(staging)) : 0;
 }
 

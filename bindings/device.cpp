@@ -17,20 +17,22 @@ Session& session() {
 void openDevice(std::unique_ptr<Device> device, const DeviceInfo& info) {
   session().device = std::move(device);
   Runtime& runtime = session().runtime.emplace(*session().device, info);
-  session().library.emplace(runtime, session().tuner.emplace(*session().device, runtime));
+  Tuner& tuner = session().tuner.emplace(*session().device, runtime);
+  session().recorder.emplace(session().library.emplace(runtime, tuner));
 }
 
 namespace {
 
 // Each of the `matrices` in `numbers` is the type of the operands, that of the result, m, n and k.
-Features givenFeatures(uint32_t code, uint32_t matrices, uint32_t maxSubgroupSize) {
+Features givenFeatures(uint32_t code, uint32_t matrices, uint32_t maxSubgroupSize,
+                       bool isSwiftShader) {
   Features features = featuresFromCode(code);
+  features.isSwiftShader = isSwiftShader;
   features.maxSubgroupSize = maxSubgroupSize;
-  features.isSwiftShader = (code & 16) != 0;
   for (size_t i = 0; i < matrices; ++i) {
     const auto at = [&](size_t k) { return static_cast<uint32_t>(session().numbers[(5 * i) + k]); };
-    features.matrices.push_back(
-        productShape(typeFromCode(at(0)).scalar, typeFromCode(at(1)).scalar, at(2), at(3), at(4)));
+    features.matrices.push_back(productShape(Type::fromCode(at(0)).scalar,
+                                             Type::fromCode(at(1)).scalar, at(2), at(3), at(4)));
   }
   return features;
 }
@@ -43,20 +45,21 @@ std::string endLog(uint32_t log) {
   return text;
 }
 
-void openGpu(uint32_t features, uint32_t matrices, uint32_t maxSubgroupSize, double maxArrayBytes,
-             uint32_t maxArrays, uint32_t maxSharedBytes, uint32_t maxThreads, uint32_t maxX,
-             uint32_t maxY, uint32_t maxZ, uint32_t maxGroups, uint32_t launchAlignment,
-             uint32_t maxLaunchBytes) {
-  openDevice(std::make_unique<WebDevice>(), {&kWgsl,
-                                             givenFeatures(features, matrices, maxSubgroupSize),
-                                             static_cast<uint64_t>(maxArrayBytes) / 16 * 16,
-                                             maxArrays,
-                                             maxSharedBytes,
-                                             maxThreads,
-                                             {maxX, maxY, maxZ},
-                                             maxGroups,
-                                             launchAlignment,
-                                             maxLaunchBytes});
+void openGpu(uint32_t features, uint32_t matrices, uint32_t maxSubgroupSize, bool isSwiftShader,
+             double maxArrayBytes, uint32_t maxArrays, uint32_t maxSharedBytes, uint32_t maxThreads,
+             uint32_t maxX, uint32_t maxY, uint32_t maxZ, uint32_t maxGroups,
+             uint32_t launchAlignment, uint32_t maxLaunchBytes) {
+  openDevice(std::make_unique<WebDevice>(),
+             {&kWgsl,
+              givenFeatures(features, matrices, maxSubgroupSize, isSwiftShader),
+              static_cast<uint64_t>(maxArrayBytes) / 16 * 16,
+              maxArrays,
+              maxSharedBytes,
+              maxThreads,
+              {maxX, maxY, maxZ},
+              maxGroups,
+              launchAlignment,
+              maxLaunchBytes});
 }
 
 void resourceFailed(Handle handle, std::string kind, std::string message) {
@@ -65,7 +68,7 @@ void resourceFailed(Handle handle, std::string kind, std::string message) {
 }
 
 void batchFailed(BatchNumber batch, std::string kind, std::string message) {
-  session().runtime->batchFinished(
+  session().runtime->queue.batchFinished(
       batch, std::make_shared<const Error>(std::move(kind), std::move(message)));
 }
 
@@ -78,31 +81,32 @@ EMSCRIPTEN_KEEPALIVE void resourceMade(Handle handle) {
 }
 
 EMSCRIPTEN_KEEPALIVE void batchTimed(BatchNumber batch, double begin, double end) {
-  session().runtime->queue().batchTimed(batch, begin, end);
+  session().runtime->queue.batchTimed(batch, begin, end);
 }
 
-EMSCRIPTEN_KEEPALIVE void alarmRaised(BatchNumber batch, uint32_t word) {
-  session().runtime->alarmRaised(batch, word);
+EMSCRIPTEN_KEEPALIVE void trapped(BatchNumber batch, uint32_t word, uint32_t value) {
+  session().runtime->queue.faults.raise(batch, word, value);
 }
 
 EMSCRIPTEN_KEEPALIVE void batchSucceeded(BatchNumber batch) {
-  session().runtime->batchFinished(batch, nullptr);
+  session().runtime->queue.batchFinished(batch, nullptr);
 }
 
 EMSCRIPTEN_KEEPALIVE void endTask() { session().runtime->endTask(); }
-EMSCRIPTEN_KEEPALIVE void trimIdle() { session().runtime->trimIdle(); }
-EMSCRIPTEN_KEEPALIVE void resume() { session().runtime->queue().resume(); }
+EMSCRIPTEN_KEEPALIVE void trimIdle() { session().runtime->allocator.pool.trimIdle(); }
+EMSCRIPTEN_KEEPALIVE void resume() { session().runtime->queue.resume(); }
 
-// False if some work is held until more has been reported.
+// For a host that is about to wait. False if some work is held until more has been reported.
 EMSCRIPTEN_KEEPALIVE bool flush() {
-  session().runtime->pool().resumeIfConfirmed();
-  session().runtime->queue().flush();
-  return !session().runtime->queue().isHolding();
+  session().runtime->allocator.resumeIfConfirmed();
+  session().runtime->queue.flush();
+  session().runtime->queue.expectIdle();
+  return !session().runtime->queue.isHolding();
 }
 
 // Whether nothing has failed since the last call.
 EMSCRIPTEN_KEEPALIVE bool checkFailures() {
-  return session().accept(session().runtime->queue().faults.takeUnseen());
+  return session().accept(session().runtime->queue.faults.takeUnseen());
 }
 
 } // extern "C"
@@ -121,14 +125,22 @@ EMSCRIPTEN_BINDINGS(device) {
         return emscripten::val(
             emscripten::memory_view(session().numbers.size(), session().numbers.data()));
       });
+  function(
+      "viewVariables", +[] {
+        return emscripten::val(
+            emscripten::memory_view(session().variables.size(), session().variables.data()));
+      });
   function("wordsAddress", +[] { return std::bit_cast<uintptr_t>(session().words.data()); });
   function("endLog", endLog);
   function("openGpu", openGpu);
   function("resourceFailed", resourceFailed);
   function("batchFailed", batchFailed);
-  function("liveBytes", +[] { return static_cast<double>(session().runtime->pool().liveBytes()); });
   function(
-      "pooledBytes", +[] { return static_cast<double>(session().runtime->pool().pooledBytes()); });
+      "liveBytes",
+      +[] { return static_cast<double>(session().runtime->allocator.pool.liveBytes()); });
+  function(
+      "pooledBytes",
+      +[] { return static_cast<double>(session().runtime->allocator.pool.pooledBytes()); });
 }
 
 } // namespace gridloom

@@ -11,7 +11,7 @@ namespace {
 Kernel& kernelAt(uint32_t handle) { return session().kernels[handle]->kernel; }
 
 uint32_t newKernel(std::string name, bool fastMath, bool unchecked) {
-  auto launchable = std::make_unique<Launchable>();
+  auto launchable = std::make_shared<Launchable>();
   launchable->kernel.name = std::move(name);
   launchable->kernel.fastMath = fastMath;
   launchable->kernel.unchecked = unchecked;
@@ -29,7 +29,7 @@ bool setWorkgroup(uint32_t kernel, double x, double y, double z) {
 uint32_t addConstant(uint32_t kernel, uint8_t kind, double value) {
   Constant constant{.kind = Constant::Kind{kind}, .number = value};
   if (constant.kind == Constant::Kind::Type || constant.kind == Constant::Kind::BigInt)
-    constant.type = typeFromCode(static_cast<uint32_t>(value));
+    constant.type = Type::fromCode(static_cast<uint32_t>(value));
   return kernelAt(kernel).add(std::move(constant)) + 1;
 }
 
@@ -49,7 +49,7 @@ uint32_t addCapture(uint32_t kernel, uint32_t type, double first) {
   const Result<uint32_t> constant = kernelAt(kernel).addCapture(
       {.name = "captured",
        .role = type != 0 ? Parameter::Role::Input : Parameter::Role::Value,
-       .type = type != 0 ? typeFromCode(type) : kNumber,
+       .type = type != 0 ? Type::fromCode(type) : kNumber,
        .first = first});
   return session().accept(constant) ? *constant + 1 : 0;
 }
@@ -69,7 +69,7 @@ bool setWgsl(uint32_t kernel, const std::string& code) {
 bool addParameter(uint32_t kernel, std::string name, uint8_t role, uint32_t detail) {
   Parameter parameter{std::move(name), Parameter::Role{role}};
   if (parameter.role == Parameter::Role::Constant) parameter.constant = detail - 1;
-  else parameter.type = typeFromCode(detail);
+  else parameter.type = Type::fromCode(detail);
   Result<void> status = kernelAt(kernel).addParameter(std::move(parameter));
   return session().accept(status);
 }
@@ -80,13 +80,13 @@ std::vector<Field>& pendingFields() {
 }
 
 void addField(std::string name, uint32_t type) {
-  pendingFields().push_back({std::move(name), typeFromCode(type)});
+  pendingFields().push_back({std::move(name), Type::fromCode(type)});
 }
 
 // The type with the fields added since the last call.
 uint32_t endStruct() {
   Result<Type> type = defineStruct(std::exchange(pendingFields(), {}));
-  return session().accept(type) ? codeOf(*type) : 0;
+  return session().accept(type) ? type->code() : 0;
 }
 
 } // namespace

@@ -1,128 +1,116 @@
-// Embind exports that record, prepare, tune and profile.
+// Exports that record, replay and build ahead.
 #include <emscripten/bind.h>
+#include <emscripten/emscripten.h>
 
 #include "session.h"
 
 namespace gridloom {
 namespace {
 
-Runtime& runtime() { return *session().runtime; }
-Tuner& tuner() { return *session().tuner; }
+using Pipelines = std::vector<std::shared_ptr<Pipeline>>;
 
-bool beginRecording() { return session().accept(runtime().beginRecording()); }
-uint32_t endRecording() { return session().recordings.add(runtime().endRecording()); }
-uint32_t copyRecording(uint32_t recording) {
-  return session().recordings.add(session().recordings[recording]);
+Recorder& recorder() { return *session().recorder; }
+
+bool beginRecording() { return session().accept(recorder().begin()); }
+
+// Returns the array that stands for it.
+uint32_t addArrayInput(std::string name, uint32_t array) {
+  return publish(recorder().graph()->addInput(std::move(name), session().array(array)));
 }
+
+// For an input as a value of this type, which is in `numbers` from `first` on. Returns its place
+// among the graph's values.
+uint32_t addNumberInput(std::string name, uint32_t code, uint32_t first) {
+  const Type type = Type::fromCode(code);
+  return recorder().graph()->addValue(
+      {.name = std::move(name), .type = type, .numbers = numbersOf(type)},
+      Argument(&session().numbers[first]), true);
+}
+
+uint32_t variableOf(uint32_t value) { return recorder().graph()->values[value].first + 1; }
+
+void cancelRecording() { recorder().end(false); }
+
+// The arrays of the graph that still have a handle are its results.
+uint32_t endRecording(bool isOptimised) {
+  Result<void> status;
+  std::vector<HeldArray*> inputs;
+  for (HeldArray& held : session().arrays.all()) {
+    if (!held.own.buffer || !status) continue;
+    if (held.own.buffer->kind == Buffer::Kind::Input) inputs.push_back(&held);
+    else status = recorder().keep(held.own);
+  }
+  std::shared_ptr<Recording> recording = recorder().end(isOptimised);
+  for (HeldArray* held : inputs) *held = {{}, recording->follow(held->own)};
+  // Planning it now shows its mistakes.
+  if (!session().accept(status) || !session().accept(recording->pipelines())) return 0;
+  return session().recordings.add(std::move(recording));
+}
+
 void releaseRecording(uint32_t recording) { session().recordings.take(recording); }
 
-// Numbered from 1 here.
+// Returns its place among the graph's values, counted from 1, and leaves its type in `numbers`.
 uint32_t findValue(uint32_t recording, const std::string& name) {
-  const Result<uint32_t> value = session().recordings[recording].findValue(name);
-  return session().accept(value) ? *value + 1 : 0;
+  const Graph& graph = session().recordings[recording]->graph();
+  const Result<uint32_t> value = graph.findValue(name);
+  if (!session().accept(value)) return 0;
+  session().numbers[0] = graph.values[*value].parameter.type.code();
+  return *value + 1;
 }
 
-// The values that change are the first `count` of `numbers`.
-bool replay(uint32_t recording, uint32_t count) {
-  return session().accept(
-      runtime().replay(session().recordings[recording], std::span(session().numbers).first(count)));
+// Starts to build them in the background, and returns a ticket for `endBuild`.
+uint32_t beginBuild(Result<Pipelines> pipelines) {
+  if (!session().accept(pipelines)) return 0;
+  for (const std::shared_ptr<Pipeline>& pipeline : *pipelines)
+    session().runtime->shaders.begin(*pipeline);
+  return session().builds.add(*std::move(pipelines));
 }
 
-uint32_t foresee(uint32_t kernel, uint32_t axes) {
-  Result<Recording> recording = runtime().foresee(*session().kernels[kernel], axes);
-  return session().accept(recording) ? session().recordings.add(*std::move(recording)) : 0;
+uint32_t buildKernel(uint32_t kernel, uint32_t axes) {
+  return beginBuild(session().runtime->launcher.likelyPipelines(*session().kernels[kernel], axes));
 }
 
-void buildAhead(uint32_t recording) {
-  runtime().buildAhead(session().recordings[recording], false);
+uint32_t buildRecording(uint32_t recording) {
+  return beginBuild(session().recordings[recording]->pipelines());
 }
 
-bool isBuilt(uint32_t recording) {
-  for (const Command& command : session().recordings[recording].commands)
-    if (command.pipeline && command.pipeline->fault)
-      return session().accept(command.pipeline->fault);
-  return true;
-}
-
-// With the types and shapes of the first `count` arrays in `numbers`.
-std::string tuningKey(std::string key, uint32_t count) {
-  for (const double handle : std::span(session().numbers).first(count)) {
-    const Array& array = session().arrays[static_cast<uint32_t>(handle)];
-    append(key, {", ", nameOf(array.type)});
-    for (const uint32_t size : array.shape.sizes()) Tuner::addToKey(key, size, 1);
-  }
-  return key;
-}
-
-// Leaves the number of calls so far in `numbers`.
-std::string useTuning(const std::string& key) {
-  const Tuner::Entry& entry = tuner().use(key);
-  session().numbers[0] = entry.calls;
-  return entry.choice;
-}
-
-// Takes recordings from `numbers`, with 0 for a candidate that has none. Their labels each end in a
-// zero.
-void search(std::string key, const std::string& labels) {
-  std::vector<Tuner::Candidate> candidates;
-  for (std::string_view rest = labels; !rest.empty(); rest.remove_prefix(rest.find('\0') + 1)) {
-    const auto handle = static_cast<uint32_t>(session().numbers[candidates.size()]);
-    candidates.push_back({std::string(rest.substr(0, rest.find('\0'))),
-                          {},
-                          handle != 0 ? session().recordings.take(handle) : Recording{}});
-  }
-  tuner().search(std::move(key), std::move(candidates));
-}
-
-// Each key and its choice, ended by zeros.
-std::string listChoices() {
-  std::string text;
-  for (const Tuner::Entry& entry : tuner().entries())
-    if (!entry.choice.empty()) (text.append(entry.key) += '\0').append(entry.choice) += '\0';
-  return text;
-}
-
-void setProfiling(bool isOn) {
-  runtime().queue().setMode(isOn ? Queue::Mode::Profile : Queue::Mode::Plain);
-  if (isOn) runtime().queue().profiled.clear();
-}
-
-// The kernel's name, with its begin and end in `numbers`.
-std::string profiledLaunch(uint32_t index) {
-  const std::vector<Timing>& timings = runtime().queue().profiled;
-  session().numbers[0] = timings[index].begin;
-  session().numbers[1] = timings[index].end;
-  return timings[index].kernel;
+bool endBuild(uint32_t ticket) {
+  return std::ranges::all_of(session().builds.take(ticket), [](const auto& pipeline) {
+    return session().accept(pipeline->fault);
+  });
 }
 
 } // namespace
 
+// The first `count` of `numbers` are the handle of each input array or 0, and then the values that
+// change, as Recording::Replacements has them.
+extern "C" EMSCRIPTEN_KEEPALIVE bool replay(uint32_t handle, uint32_t count) {
+  static std::vector<const Array*> arrays;
+  Session& state = session();
+  Recording& recording = *state.recordings[handle];
+  const size_t inputs = recording.graph().inputs.size();
+  arrays.clear();
+  for (const double array : std::span(state.numbers).first(inputs))
+    arrays.push_back(array != 0 ? &state.array(static_cast<uint32_t>(array)) : nullptr);
+  return state.accept(
+      recording.replay({arrays, std::span(state.numbers).first(count).subspan(inputs),
+                        std::span(state.variables).subspan(inputs)},
+                       recorder().graph()));
+}
+
 EMSCRIPTEN_BINDINGS(recordings) {
   using emscripten::function;
   function("beginRecording", beginRecording);
+  function("addArrayInput", addArrayInput);
+  function("addNumberInput", addNumberInput);
+  function("variableOf", variableOf);
+  function("cancelRecording", cancelRecording);
   function("endRecording", endRecording);
-  function("copyRecording", copyRecording);
   function("releaseRecording", releaseRecording);
   function("findValue", findValue);
-  function("replay", replay);
-  function("foresee", foresee);
-  function("buildAhead", buildAhead);
-  function("isBuilt", isBuilt);
-  function("tuningKey", tuningKey);
-  function("useTuning", useTuning);
-  function("search", search);
-  function(
-      "choose",
-      +[](const std::string& key, std::string label) { tuner().choose(key, std::move(label)); });
-  function("listChoices", listChoices);
-  function(
-      "tuneStep", +[](double now, double took, bool isWaiting) {
-        return uint32_t{std::to_underlying(tuner().step(now, took, isWaiting))};
-      });
-  function("stopTuning", +[] { tuner().isEnabled = false; });
-  function("setProfiling", setProfiling);
-  function("profiledCount", +[] { return runtime().queue().profiled.size(); });
-  function("profiledLaunch", profiledLaunch);
+  function("buildKernel", buildKernel);
+  function("buildRecording", buildRecording);
+  function("endBuild", endBuild);
 }
 
 } // namespace gridloom

@@ -8,30 +8,40 @@
 #include <memory>
 #include <optional>
 
-#include "library/job.h"
+#include "graph/recorder.h"
 #include "support/handle_table.h"
 
 namespace gridloom {
+
+// What an array's handle stands for.
+struct HeldArray {
+  Array own;
+  std::shared_ptr<const Array> followed = nullptr; // In its place. See Recording::follow.
+};
 
 struct Session {
   std::unique_ptr<Device> device;
   std::optional<Runtime> runtime;
   std::optional<Tuner> tuner;
   std::optional<Library> library;
-  HandleTable<Array> arrays;
-  HandleTable<std::unique_ptr<Launchable>> kernels;
+  std::optional<Recorder> recorder;
+  HandleTable<HeldArray> arrays;
+  HandleTable<std::shared_ptr<Launchable>> kernels;
   HandleTable<std::shared_ptr<Buffer>> reads;
   HandleTable<std::shared_ptr<Callback>> callbacks;
-  // See library.cpp.
-  std::array<uint32_t, 2> outs{};
-  Type wanted;
-  std::vector<Operand> captured;
-  std::vector<Array> results;
   HandleTable<Log> logs;
-  HandleTable<Recording> recordings;
+  HandleTable<std::shared_ptr<Recording>> recordings;
+  HandleTable<std::vector<std::shared_ptr<Pipeline>>> builds;
   std::array<double, Kernel::kMaxNumbers> numbers{};
+  // While a function is recorded: for each of the numbers, as Argument::variables.
+  std::array<uint32_t, Kernel::kMaxNumbers> variables{};
   std::array<uint32_t, kLogWords> words{};
   Error error;
+
+  const Array& array(uint32_t handle) {
+    const HeldArray& held = arrays[handle];
+    return held.followed ? *held.followed : held.own;
+  }
 
   template <class T> bool accept(const Result<T>& result) {
     if (!result) error = result.error();
@@ -47,19 +57,19 @@ Session& session();
 
 void openDevice(std::unique_ptr<Device> device, const DeviceInfo& info);
 
-// Returns a handle, and leaves the array's rank and sizes in `numbers`.
-uint32_t publish(Result<Array> array);
+// An array is described in `numbers` by its handle, its type, its rank and its sizes.
+constexpr uint32_t kNumbersPerArray = 3 + kMaxRank;
+// Returns a new handle, and describes the array as the one at that place in a list.
+uint32_t publish(Result<Array> array, uint32_t place = 0);
 
-// TypeScript gives subgroups, halves and packed dot products a bit each.
+// What `launch` returns for a launch that has a log.
+constexpr uint32_t kHasLog = 2;
+
+// The features, by their bits in the code that TypeScript gives.
+constexpr std::array kFeatureNames{"subgroups", "f16", "packedDot", "matrices"};
+
 inline Features featuresFromCode(uint32_t code) {
   return {(code & 1) != 0, (code & 2) != 0, (code & 4) != 0};
 }
-
-// TypeScript numbers a type as its scalar plus 256 times its lanes.
-inline Type typeFromCode(uint32_t code) {
-  return {static_cast<Scalar>(code & 255), static_cast<uint8_t>(code >> 8)};
-}
-
-inline uint32_t codeOf(Type type) { return std::to_underlying(type.scalar) + (256U * type.lanes); }
 
 } // namespace gridloom

@@ -20,8 +20,8 @@ HOST(void, dispatch, Handle pipeline, Handle bindGroup, uint32_t launchOffset, u
 HOST(void, clear, Handle buffer, double offset, double bytes)
 HOST(void, copy, Handle from, double fromOffset, Handle to, double toOffset, double bytes)
 HOST(void, timeBatch)
-HOST(void, submit, uint32_t batch, const uint32_t* words, size_t count, Handle alarm)
-HOST(void, visit, uint32_t buffer, double offset)
+HOST(void, submit, uint32_t batch, const uint32_t* words, size_t count, Handle trap)
+HOST(void, transfer, uint32_t buffer, double offset)
 HOST(void, schedule, uint8_t chore)
 
 namespace gridloom {
@@ -34,10 +34,10 @@ Handle WebDevice::createLayout(std::span<const uint32_t> writable, uint32_t laun
   return host_createLayout(writable.data(), writable.size(), launchBytes);
 }
 
-Handle WebDevice::createPipeline(const std::shared_ptr<const Program>& program, Handle layout,
+Handle WebDevice::createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout,
                                  bool inBackground) {
-  return host_createPipeline(layout, program->code.data(), program->code.size(),
-                             program->name.data(), program->name.size(), inBackground);
+  return host_createPipeline(layout, shader->code.data(), shader->code.size(), shader->name.data(),
+                             shader->name.size(), inBackground);
 }
 
 Handle WebDevice::createBindGroup(Handle layout, std::span<const Handle> buffers,
@@ -65,12 +65,12 @@ void WebDevice::copy(Handle from, uint64_t fromOffset, Handle to, uint64_t toOff
 
 void WebDevice::timeBatch() { host_timeBatch(); }
 
-void WebDevice::submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle alarm) {
-  host_submit(batch, launchWords.data(), launchWords.size(), alarm);
+void WebDevice::submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle trap) {
+  host_submit(batch, launchWords.data(), launchWords.size(), trap);
 }
 
-void WebDevice::visit(Handle buffer, uint64_t offset) {
-  host_visit(buffer, static_cast<double>(offset));
+void WebDevice::transfer(Handle buffer, uint64_t offset) {
+  host_transfer(buffer, static_cast<double>(offset));
 }
 
 void WebDevice::schedule(Chore chore) { host_schedule(std::to_underlying(chore)); }

@@ -11,7 +11,7 @@ class WebDevice final : public Device {
 public:
   Handle createBuffer(uint64_t bytes, BufferUse use) override;
   Handle createLayout(std::span<const uint32_t> writable, uint32_t launchBytes) override;
-  Handle createPipeline(const std::shared_ptr<const Program>& program, Handle layout,
+  Handle createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout,
                         bool inBackground) override;
   Handle createBindGroup(Handle layout, std::span<const Handle> buffers,
                          std::span<const uint32_t> words) override;
@@ -22,8 +22,8 @@ public:
   void copy(Handle from, uint64_t fromOffset, Handle to, uint64_t toOffset,
             uint64_t bytes) override;
   void timeBatch() override;
-  void submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle alarm) override;
-  void visit(Handle buffer, uint64_t offset) override;
+  void submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle trap) override;
+  void transfer(Handle buffer, uint64_t offset) override;
   void schedule(Chore chore) override;
 };
 

@@ -172,7 +172,7 @@ test('an argument too many is an error', async ({ inPage }) => {
           wrap: [x.buffer, f32, 4],
           run: [double, { x, y: x }, { threads: 4 }],
           prepare: [double, { x, y: x }, { threads: 4 }],
-          record: [nothing],
+          record: [nothing, {}],
           scope: [nothing],
           profile: [nothing],
           tune: ['t', [nothing], {}],

@@ -89,6 +89,198 @@ test('a replay can be recorded, and its values replaced', async ({ inPage }) => 
   expect(ambiguous).toEqual(failure('argument', /gave 'a' different values/));
 });
 
+test('named inputs take other numbers and arrays, for once', async ({ inPage }) => {
+  const results = await inPage(async ({ gpu, map, sum, saxpy, list, callsOf }) => {
+    const [x, other] = [gpu.array([1, 2]), gpu.array([10, 20])];
+    const step = gpu.record(({ x, rate }) => sum(map((v, r) => v * r, x, rate)), { x, rate: 0.5 });
+    const rows = gpu.array([1, 2, 3, 4, 5, 6], { shape: [2, 3] }).transpose();
+    const column = gpu.array([7, 8, 9]).slice(1);
+    const replays = [{ x: other, rate: 0.25 }, {}, { rate: 3 }, { x: column }];
+    const totals = replays.map((inputs) => step.replay(inputs) ?? list(step.result));
+
+    // Its result is `to`, whichever array that was.
+    const [a, b] = [gpu.array([1, 1]), gpu.array([0, 0])];
+    const add = gpu.record(({ from, to, k }) => gpu.run(saxpy, { a: k, x: from, y: to }) ?? to, {
+      from: a,
+      to: b,
+      k: 1,
+    });
+    const swap = (i) => add.replay(i % 2 ? { from: b, to: a, k: 2 } : {});
+    for (const i of [0, 1]) swap(i);
+    const made = ['createBuffer', 'createBindGroup'].map((name) => callsOf(gpu.device, name));
+    for (const i of [0, 1]) swap(i);
+    const objects = made.flat().length;
+
+    // The result of one replay is the input of the next.
+    const turn = gpu.record(({ m }) => map((v, w) => v + 10 * w, m, m.slice(0, 1)), { m: rows });
+    turn.replay();
+    turn.replay({ m: turn.result });
+    return [
+      objects,
+      ...(await Promise.all([...totals, ...[a, b, add.result, turn.result].map(list)])),
+    ];
+  });
+  expect(results).toEqual([
+    ...[0, [7.5], [1.5], [9], [8.5]],
+    ...[
+      [11, 11],
+      [4, 4],
+      [11, 11],
+      [121, 484, 122, 485, 123, 486],
+    ],
+  ]);
+});
+
+test('an input goes into any launch value, an offset and another replay', async ({ inPage }) => {
+  const results = await inPage(async (kit) => {
+    const { gpu, kernel, output, i32, i64, vec, struct, attention, list } = kit;
+    const signature = { big: i64, v: vec(i32, 2), s: struct({ k: i32 }), y: output(i32) };
+    const mix = kernel(signature, ({ big, v, s, y }, g) => {
+      y[g.id] = [g.i32(big), g.i32(big >> 32n), v.x, v.y, s.k][g.id];
+    });
+    const y = gpu.zeros(i32, 5);
+    const inner = gpu.record(({ n }) => gpu.run(mix, { big: n, v: [7, n], s: { k: n }, y }), {
+      n: 1,
+    });
+    const outer = gpu.record(({ m }) => inner.replay({ n: m }), { m: 2 });
+    const mixed = [
+      () => inner.replay({ n: -3 }),
+      () => outer.replay(),
+      () => outer.replay({ m: 5 }),
+    ];
+
+    const q = gpu.array([0], { shape: [1, 1, 1, 1] });
+    const kv = gpu.array([2, 4, 9], { shape: [1, 1, 3, 1] });
+    const look = gpu.record(({ at }) => attention(q, kv, kv, { causal: true, offset: at }), {
+      at: 0,
+    });
+    const seen = [1, 2, -1, 1e9].map((at) => look.replay({ at }) ?? list(look.result));
+    return Promise.all([...mixed.map((replay) => replay() ?? list(y)), ...seen]);
+  });
+  expect(results.slice(0, 3)).toEqual([
+    [-3, -1, 7, -3, -3],
+    [2, 0, 7, 2, 2],
+    [5, 0, 7, 5, 5],
+  ]);
+  expect(results.slice(3).flat()).toEqual([3, 5, 0, 5].map((mean) => expect.closeTo(mean)));
+});
+
+test('a mistake with inputs is named, and nothing runs', async ({ inPage }) => {
+  const [failures, values] = await inPage(async (kit) => {
+    const { gpu, map, fn, sum, uniform, saxpy, list, failuresOf } = kit;
+    const [x, wholes] = [gpu.array([1, 2, 3, 4]), gpu.array(Int32Array.of(1))];
+    const grow = ({ x, k }) => gpu.run(saxpy, { a: 1, x, y: x }) ?? map((v, k) => v * k, wholes, k);
+    const step = gpu.record(grow, { x, k: 2 });
+    const square = gpu.zeros(x.type, [2, 2]);
+    const flat = gpu.record(({ m }) => void map(() => 1, m, { out: m }).reshape(4), { m: square });
+    const rows = gpu.record(({ m }) => map(() => 1, x, { out: m.reshape(4) }), { m: square });
+    const leaked = [];
+    gpu.record(({ k }) => void leaked.push(k, sum(x)), { k: 1 });
+    const [stale, dropped] = leaked;
+    const failures = await failuresOf(
+      () => gpu.record(({ k }) => k * 2, { k: 1 }),
+      () => gpu.record(({ k }) => uniform(gpu, 1, { high: k }), { k: 1 }),
+      () =>
+        gpu.record(
+          ({ k }) =>
+            map(
+              fn(
+                (v) => v * k,
+                () => [k],
+              ),
+              x,
+            ),
+          { k: 1 },
+        ),
+      () => gpu.record(() => map((v) => v, x, stale)),
+      () => gpu.record(() => {}, { k: [1] }),
+      () => gpu.record(({ x }) => x.buffer, { x }),
+      () => dropped.read(),
+      () => step.replay({ x: square }),
+      () => step.replay({ x: 1 }),
+      () => step.replay({ k: x }),
+      () => step.replay({ k: 0.5 }),
+      () => rows.replay({ m: square.transpose() }),
+    );
+    flat.replay({ m: square.transpose() });
+    return [failures, await list(x)];
+  });
+  expect(failures).toEqual([
+    failure('argument', /'k' is an input of the recording/),
+    failure('argument', /'high' must be a number, but got an input of a recording/),
+    failure('argument', /'k' is an input of a recording, which cannot be captured/),
+    failure('argument', /input of another recording/),
+    failure('argument', /the input 'k' must be an array or a number/),
+    failure('argument', /Taking the buffer/),
+    failure('disposed', /was disposed/),
+    failure('argument', /'x' was recorded as f32 \[4\], but is now f32 \[2, 2\]/),
+    failure('argument', /'x' must be an array/),
+    failure('argument', /'k' must be a number/),
+    failure('argument', /map would give f32 where it gave i32/),
+    failure('argument', /not in a row/),
+  ]);
+  expect(values).toEqual([1, 2, 3, 4]);
+});
+
+test('a recording fuses, drops dead work, and holds only its results', async ({ inPage }) => {
+  const found = await inPage(async (kit) => {
+    const { init, map, sum, matmul, softmax, cumsum, sort, saxpy, f32 } = kit;
+    const programs = {
+      fifty: (x) => Array.from({ length: 50 }).reduce((y) => map((v) => v + 1, y), x),
+      sum: (x) =>
+        sum(
+          map((v, w) => v * w, x, x, { label: 'squares' }),
+          { label: 'energy' },
+        ),
+      layer(_, a) {
+        const shifted = map((s, b) => s + b, matmul(a, a, { label: 'layer' }), a.slice(0, 1));
+        return map(
+          (h, r) => h + r,
+          map((v) => Math.max(v, 0), shifted),
+          a,
+        );
+      },
+      rows: (_, a) => map((v) => v / 2, softmax(map((v) => v * v, a))),
+      scan: (_, a) =>
+        map(
+          (v) => v / 2,
+          cumsum(
+            map((v) => v * v, a),
+            { axis: 1 },
+          ),
+        ),
+      kernels: (x, _, gpu, y = map((v) => v, x)) => gpu.run(saxpy, { a: 1, x, y }) ?? y,
+      dead: (x) => void sort(map((v) => -v, x)),
+      unfused: (x) => Array.from({ length: 9 }).reduce((y) => sort(y.reshape([1024, 256])), x),
+    };
+    const found = {};
+    for (const [name, program] of Object.entries(programs)) {
+      const gpu = await init();
+      const [x, a] = [gpu.zeros(f32, 2 ** 18), gpu.zeros(f32, [64, 64])];
+      const before = gpu.memory().liveBytes;
+      const step = gpu.record(() => program(x, a, gpu));
+      const { kernels } = await gpu.profile(() => step.replay());
+      const { liveBytes, pooledBytes } = gpu.memory();
+      found[name] = {
+        launches: Object.fromEntries(kernels.map(({ name, calls }) => [name, calls])),
+        mebibytes: [liveBytes, liveBytes + pooledBytes].map((it) => (it - before) >> 20),
+      };
+      gpu.destroy();
+    }
+    return found;
+  });
+  expect(found).toEqual({
+    fifty: { launches: { map: 1 }, mebibytes: [1, 1] },
+    sum: { launches: { 'squares + energy': 1, energy: 1 }, mebibytes: [0, 0] },
+    layer: { launches: { 'layer + map': 1 }, mebibytes: [0, 0] },
+    rows: { launches: { 'map + softmax': 1 }, mebibytes: [0, 0] },
+    scan: { launches: { 'map + scan': 1 }, mebibytes: [0, 0] },
+    kernels: { launches: { 'map + kernel': 1 }, mebibytes: [1, 1] },
+    dead: { launches: {}, mebibytes: [0, 0] },
+    unfused: { launches: { bitonicSort: 9 }, mebibytes: [1, 2] },
+  });
+});
+
 test('what cannot be recorded or replayed is named, and leaks nothing', async ({ inPage }) => {
   const [failures, values, leaked] = await inPage(async ({ gpu, saxpy, list, failuresOf }) => {
     const [x, y] = [gpu.array([1]), gpu.array([0])];

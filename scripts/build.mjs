@@ -2,6 +2,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { writeEngineFacts } from './generate.mjs';
 import { root, run } from './process.mjs';
 import { cmake, installPackages, useEmscripten } from './toolchain.mjs';
 
@@ -10,6 +11,7 @@ useEmscripten();
 // With GRIDLOOM_QUICK set, a change is built in seconds, and the result is larger and slower.
 const isQuick = !!process.env.GRIDLOOM_QUICK;
 const folder = cmake('wasm', { wrapper: ['emcmake'], flags: [`-DGRIDLOOM_QUICK=${isQuick}`] });
+await writeEngineFacts(path.join(folder, 'bindings'));
 // Zopfli's gzip is 5% smaller than zlib's. That is worth its time for what every page loads.
 const { gzipAsync } = await import('@gfx/zopfli');
 for (const name of ['engine', 'full']) {

@@ -13,7 +13,7 @@ Checked check(std::string text, LaunchSize size = threads(8), Extent workgroup =
   Gpu gpu(CpuDevice::info());
   const Array x = gpu.array(kI32, tabulate(8, [](int i) { return 100'000 + i; }));
   const Array y = gpu.zeros(8, kI32);
-  Launchable kernel =
+  const Runnable kernel =
       launchable({std::move(text), {input("x", kI32), output("y", kI32)}, size, workgroup});
   gpu.run(kernel, {x, y}, size);
   Result<Values> values = gpu.tryRead(y);
@@ -108,7 +108,7 @@ TEST(Checker, ARaceSpoilsOnlyWhatItsLaunchWroteEvenAfterItsKernelIsGone) {
   const Array good = gpu.zeros(2, kI32);
   const Array bad = gpu.zeros(2, kI32);
   {
-    Launchable kernel =
+    const Runnable kernel =
         launchable({"y[g.id * step] = g.id + 1;", {scalar("step", kI32), output("y", kI32)}});
     for (int i = 0; i < 2; ++i) gpu.run(kernel, {1.0, good}, threads(2));
     gpu.run(kernel, {0.0, bad}, threads(2));

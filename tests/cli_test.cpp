@@ -115,7 +115,7 @@ TEST(KernelFile, TakesConstantsTypesAndHelpersAndPassesOverTheRest) {
   EXPECT_EQ(kernel->workgroup, (Extent{4, 1, 1}));
   Gpu gpu;
   const Array y = gpu.zeros(2);
-  Launchable launchable{*std::move(kernel)};
+  const auto launchable = std::make_shared<Launchable>(*std::move(kernel));
   gpu.run(launchable, {y});
   EXPECT_EQ(gpu.read(y), (Values{125.5, 155.5}));
 }
@@ -151,7 +151,7 @@ TEST(KernelFile, HelpersMakeSignaturesAndUseTheirCaptures) {
   ASSERT_TRUE(succeeds(kernel));
   Gpu gpu;
   const Array y = gpu.zeros(1);
-  Launchable launchable{*std::move(kernel)};
+  const auto launchable = std::make_shared<Launchable>(*std::move(kernel));
   gpu.run(launchable, {y});
   EXPECT_EQ(gpu.read(y), (Values{30}));
 }

@@ -1,5 +1,4 @@
 // What the runtime does when the device fails, or runs out of memory.
-#include "library/copy/copy.h"
 #include "on_device.h"
 
 namespace gridloom::test {
@@ -15,7 +14,7 @@ TEST_F(Failures, ARejectedShaderSpoilsWhatDependsOnIt) {
   gpu.array(kF32, {7, 7, 7});
   const Array direct = *gpu.runtime.allocate(kF32, {3});
   const Array indirect = gpu.zeros(3);
-  Launchable bad = launchable({"y[g.id] = x[g.id];", {input("x", kF32), output("y", kF32)}});
+  const Runnable bad = launchable({"y[g.id] = x[g.id];", {input("x", kF32), output("y", kF32)}});
   gpu.device.nextPipelineFails = "bad shader";
   gpu.run(bad, {x, direct});
   gpu.run(saxpy, {1.0, direct, indirect});
@@ -34,7 +33,7 @@ TEST_F(Failures, ARejectedShaderSpoilsWhatDependsOnIt) {
 }
 
 TEST_F(Failures, EachReadNamesItsOwnCause) {
-  Launchable other = launchable({"y[g.id] = 1;", {output("y", kF32)}});
+  const Runnable other = launchable({"y[g.id] = 1;", {output("y", kF32)}});
   const Array z = gpu.zeros(3);
   gpu.device.nextPipelineFails = "first shader";
   gpu.run(saxpy, {1.0, x, y});
@@ -48,11 +47,9 @@ TEST_F(Failures, AFailedBatchSpoilsItsOutputsUntilTheyAreReplaced) {
   warmUp();
   gpu.run(saxpy, {1.0, x, y});
   gpu.device.nextBatchFails = "bad batch";
-  gpu.runtime.queue().flush();
+  gpu.runtime.queue.flush();
   const Array copy = gpu.zeros(3);
-  Job job(gpu.library, "copy");
-  gridloom::copy(job, y, copy);
-  ASSERT_TRUE(job.finish());
+  ASSERT_TRUE(gpu.runtime.copier.copy(gpu.runtime, y, copy));
   EXPECT_TRUE(failsWith(gpu.tryRead(copy), "bad batch", "device"));
   EXPECT_EQ(gpu.read(x), (Values{1, 2, 3}));
 
@@ -69,7 +66,7 @@ TEST_F(Failures, AFailedReadGivesNoOldBytesAndCanBeRetried) {
   gpu.device.nextBatchFails = "bad batch";
   EXPECT_TRUE(failsWith(gpu.tryRead(x), "bad batch", "device"));
   gpu.device.nextBufferFails = "out of memory";
-  const auto pooled = gpu.runtime.pool().acquire(y.bytes(), BufferUse::Readback);
+  const auto pooled = gpu.runtime.allocator.acquire(y.bytes(), BufferUse::Readback);
   EXPECT_TRUE(failsWith(gpu.tryRead(x), "out of memory", "device"));
   EXPECT_EQ(gpu.read(x), (Values{1, 2, 3}));
 }
@@ -101,10 +98,10 @@ TEST_F(Failures, SyncHearsOfAFailureThatNoReadDependsOn) {
   gpu.device.nextPipelineFails = "bad shader";
   gpu.run(saxpy, {1.0, x, gpu.zeros(3)});
   gpu.settle();
-  const Fault fault = gpu.runtime.queue().faults.takeUnseen();
+  const Fault fault = gpu.runtime.queue.faults.takeUnseen();
   ASSERT_TRUE(fault);
   EXPECT_EQ(fault->message, "bad shader");
-  EXPECT_FALSE(gpu.runtime.queue().faults.takeUnseen());
+  EXPECT_FALSE(gpu.runtime.queue.faults.takeUnseen());
 }
 
 TEST_F(Failures, RunningOutOfMemoryTrimsThePoolAndRetries) {
@@ -115,8 +112,8 @@ TEST_F(Failures, RunningOutOfMemoryTrimsThePoolAndRetries) {
   ASSERT_TRUE(gpu.write(large, {10, 20, 30}));
   gpu.run(saxpy, {2.0, large, y});
   EXPECT_EQ(gpu.read(y), (Values{20, 40, 60}));
-  EXPECT_LT(gpu.runtime.pool().pooledBytes(), 1U << 20);
-  EXPECT_FALSE(gpu.runtime.queue().faults.takeUnseen());
+  EXPECT_LT(gpu.runtime.allocator.pool.pooledBytes(), 1U << 20);
+  EXPECT_FALSE(gpu.runtime.queue.faults.takeUnseen());
 }
 
 TEST_F(Failures, ARetryThatFailsIsReported) {

@@ -53,7 +53,9 @@ void check(std::string_view function) {
   options.features.subgroups = (function.size() & 1) != 0;
   options.features.halves = options.features.packedDot = (function.size() & 2) != 0;
   options.variant.idInBounds = options.variant.isVectorised = (function.size() & 4) != 0;
-  const auto inspect = [](std::string_view, const Function& function) { return verify(function); };
+  const auto inspect = [](std::string_view, const Function& function) {
+    if (const Result<void> valid = verify(function); !valid) checkRefusal(valid.error());
+  };
   options.inspect = inspect;
   if (const Result<Program> program = compile(kernel, options); !program)
     checkRefusal(program.error());

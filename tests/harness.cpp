@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "library/copy/copy.h"
 #include "runtime/numbers.h"
 #include "support/integers.h"
 
@@ -153,6 +152,12 @@ LaunchSize threads(double x, double y, double z) {
 }
 LaunchSize groups(double x) { return LaunchSize::groups(x); }
 
+Gpu::Gpu(DeviceInfo info)
+    : device(info), runtime(device, [&] {
+        info.runsIr = true;
+        return info;
+      }()) {}
+
 void Gpu::settle() {
   do runtime.endTask();
   while (device.report(runtime));
@@ -177,7 +182,9 @@ Array Gpu::array(Type type, const Values& values, std::optional<Shape> shape) {
   return array;
 }
 
-Array Gpu::zeros(uint32_t length, Type type) { return orAbort(runtime.zeros(type, {length})); }
+Array Gpu::zeros(uint32_t length, Type type) {
+  return orAbort(recorder.stream().zeros(type, {length}));
+}
 
 bool Gpu::hasIntactPadding(const Array& array) {
   return std::ranges::all_of(device.contentsOf(array.buffer->handle).subspan(array.bytes() / 4),
@@ -194,7 +201,9 @@ Result<void> Gpu::write(const Array& array, const Values& values, double offset)
     ASSERT_LE(bytes.size(), contents.size());
     std::ranges::copy(bytes, contents.begin());
   });
-  Result<void> status = upload(library, array, offset, count);
+  Result<void> status = recorder.refuseIfRecording("An upload").and_then([&] {
+    return runtime.write(array, offset, count);
+  });
   if (!status) device.visitors.pop_back();
   return status;
 }
@@ -203,7 +212,7 @@ Result<Values> Gpu::tryRead(const Array& array) {
   Values values(array.length * numbersOf(array.type).size());
   device.visitors.emplace_back(
       [&](std::span<std::byte> contents) { unpackNumbers(array.type, contents, values); });
-  const std::shared_ptr<Buffer> staging = orAbort(download(library, array));
+  const std::shared_ptr<Buffer> staging = orAbort(runtime.read(array));
   settle();
   EXPECT_TRUE(device.visitors.empty());
   if (const Fault fault = runtime.faultOf(*staging)) return Failure(*fault);
@@ -216,12 +225,44 @@ Values Gpu::read(const Array& array) {
   return values.value_or(Values{});
 }
 
-Result<void> Gpu::tryRun(Launchable& kernel, const std::vector<Argument>& args, LaunchSize size) {
-  return runtime.launch(kernel, args, size);
+Result<void> Gpu::tryRun(const Runnable& kernel, const std::vector<Argument>& args,
+                         LaunchSize size) {
+  return recorder.stream().launch(kernel, args, {size});
 }
 
-void Gpu::run(Launchable& kernel, const std::vector<Argument>& args, LaunchSize size) {
+void Gpu::run(const Runnable& kernel, const std::vector<Argument>& args, LaunchSize size) {
   EXPECT_TRUE(succeeds(tryRun(kernel, args, size)));
+}
+
+Result<Array> Gpu::call(std::string_view name, const Attributes& attributes, const Array* out,
+                        const char* function) {
+  Call call{&*std::ranges::find(operations(), name, &Operation::name)};
+  for (size_t i = 0; i < call.operation->attributes(); ++i) {
+    const auto given = std::ranges::find(attributes, call.operation->attribute(i).name,
+                                         &Attributes::value_type::first);
+    call.counts.push_back(given != attributes.end() ? static_cast<int>(given->second.size()) : -1);
+    if (given != attributes.end())
+      call.operands.insert(call.operands.end(), given->second.begin(), given->second.end());
+  }
+  if (function != nullptr) {
+    call.callback = std::make_shared<Callback>();
+    call.callback->function.body = orAbort(call.callback->function.addFunction("", function));
+  }
+  if (out != nullptr) call.outs.push_back(*out);
+  return recorder.call(call).transform([&] { return call.results[0]; });
+}
+
+std::shared_ptr<Recording> Gpu::record(const std::function<void()>& body,
+                                       const std::vector<Array*>& results) {
+  EXPECT_TRUE(succeeds(recorder.begin()));
+  body();
+  for (Array* result : results) EXPECT_TRUE(succeeds(recorder.keep(*result)));
+  return recorder.end(true);
+}
+
+Result<void> Gpu::replay(Recording& recording, std::string_view name, double number) {
+  return recording.graph().findValue(name).and_then(
+      [&](uint32_t value) { return recording.replay({.values = Values{1. * value, number}}); });
 }
 
 const std::vector<Way>& everyWay() {
@@ -253,7 +294,9 @@ Result<Kernel> define(const Case& test) {
   return kernel;
 }
 
-Launchable launchable(const Case& test) { return {orAbort(define(test))}; }
+Runnable launchable(const Case& test) {
+  return std::make_shared<Launchable>(orAbort(define(test)));
+}
 
 Result<Program> compileCase(const Case& test, const Target& target, bool hasSubgroups,
                             bool idInBounds) {
@@ -270,7 +313,7 @@ Result<Program> compileCase(const Case& test, const Target& target, bool hasSubg
 Result<std::vector<Values>> run(const Case& test, const Way& way) {
   Result<Kernel> kernel = define(test);
   if (!kernel) return Failure(kernel.error());
-  Launchable launchable{*std::move(kernel)};
+  const auto launchable = std::make_shared<Launchable>(*std::move(kernel));
   Gpu gpu(way.info);
   gpu.device.subgroupSize = way.subgroupSize;
 

@@ -8,8 +8,8 @@
 
 #include <gtest/gtest.h>
 
+#include "graph/recorder.h"
 #include "ir/verify.h"
-#include "library/library.h"
 #include "strict_device.h"
 
 namespace gridloom::test {
@@ -60,16 +60,21 @@ LaunchSize threads(double x, double y);
 LaunchSize threads(double x, double y, double z);
 LaunchSize groups(double x);
 
+using Runnable = std::shared_ptr<Launchable>;
+// By name, the operands of each attribute of a call.
+using Attributes = std::vector<std::pair<std::string_view, std::vector<Operand>>>;
+
 // A device with its runtime, and the host's part of reading and writing. The default has WebGPU's
 // default limits.
 class Gpu {
 public:
-  explicit Gpu(const DeviceInfo& info = {}) : device(info), runtime(device, info) {}
+  explicit Gpu(DeviceInfo info = {});
 
   StrictDevice device;
   Runtime runtime;
   Tuner tuner{device, runtime};
   Library library{runtime, tuner};
+  Recorder recorder{library};
 
   // What a host does while the user awaits: it ends the task, and reports until nothing is held.
   void settle();
@@ -89,8 +94,18 @@ public:
   Result<void> write(const Array& array, const Values& values, double offset = 0);
   Result<Values> tryRead(const Array& array);
   Values read(const Array& array);
-  Result<void> tryRun(Launchable& kernel, const std::vector<Argument>& args, LaunchSize size = {});
-  void run(Launchable& kernel, const std::vector<Argument>& args, LaunchSize size = {});
+  Result<void> tryRun(const Runnable& kernel, const std::vector<Argument>& args,
+                      LaunchSize size = {});
+  void run(const Runnable& kernel, const std::vector<Argument>& args, LaunchSize size = {});
+
+  // Of the library. It gives the first result.
+  Result<Array> call(std::string_view name, const Attributes& attributes,
+                     const Array* out = nullptr, const char* function = nullptr);
+  // The `results` outlive it.
+  std::shared_ptr<Recording> record(const std::function<void()>& body,
+                                    const std::vector<Array*>& results = {});
+  // With a new number for the launch value of that name.
+  static Result<void> replay(Recording& recording, std::string_view name, double number);
 };
 
 struct Way {
@@ -101,9 +116,10 @@ struct Way {
 
 const std::vector<Way>& everyWay();
 Result<Kernel> define(const Case& test);
-Launchable launchable(const Case& test);
-constexpr auto kVerify = [](std::string_view, const Function& function) {
-  return verify(function);
+Runnable launchable(const Case& test);
+constexpr auto kVerify = [](std::string_view pass, const Function& function) {
+  if (const Result<void> valid = verify(function); !valid)
+    ADD_FAILURE() << "After " << pass << ": " << valid.error().message;
 };
 // With every pass verified.
 Result<Program> compileCase(const Case& test, const Target& target = kWgsl,

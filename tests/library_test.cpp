@@ -7,15 +7,7 @@
 #include <random>
 
 #include "harness.h"
-#include "library/attention/attention.h"
-#include "library/conv/conv.h"
-#include "library/fft/fft.h"
-#include "library/histogram/histogram.h"
-#include "library/matmul/matmul.h"
 #include "library/random/random.js.h"
-#include "library/rows/rows.h"
-#include "library/scan/scan.h"
-#include "library/sort/sort.h"
 
 namespace gridloom::test {
 namespace {
@@ -33,22 +25,12 @@ double total(const Values& values) {
   return sum;
 }
 
-// Calls a planner, and gives its first result.
-Result<Array> plan(Gpu& gpu, const std::function<void(Job&)>& planner, const Array* out = nullptr,
-                   std::vector<const Array*> inputs = {}) {
-  Job job(gpu.library, "test");
-  job.outs[0] = out;
-  job.inputs = std::move(inputs);
-  planner(job);
-  return job.finish().transform([&] { return job.results[0]; });
-}
-
 Result<Array> sum(Gpu& gpu, const Array& x, const Array* out = nullptr) {
-  return plan(gpu, [&](Job& job) { reduce(job, Reduction::Sum, x); }, out);
+  return gpu.call("sum", {{"x", {{x}}}}, out);
 }
 
 Result<Array> matmul(Gpu& gpu, const Array& a, const Array& b, const Array* out = nullptr) {
-  return plan(gpu, [&](Job& job) { matmul(job, a, b); }, out, {&a, &b});
+  return gpu.call("matmul", {{"a", {{a}}}, {"b", {{b}}}}, out);
 }
 
 void expectNear(Gpu& gpu, const Result<Array>& result, const Values& expected) {
@@ -241,7 +223,7 @@ protected:
 TEST_F(Planners, Cumsum) {
   const Array array = randomArray({17001}, x);
   std::partial_sum(x.begin(), x.end(), x.begin());
-  expectNear(gpu, plan(gpu, [&](Job& job) { scan(job, array, {}); }), x);
+  expectNear(gpu, gpu.call("cumsum", {{"x", {{array}}}}), x);
 }
 
 TEST_F(Planners, SortsOfOneTileAndSeveral) {
@@ -249,7 +231,7 @@ TEST_F(Planners, SortsOfOneTileAndSeveral) {
     const Array array = randomArray({length}, x);
     Values order = tabulate(length, [](int i) { return i; });
     std::ranges::stable_sort(order, {}, [&](double i) { return x[static_cast<size_t>(i)]; });
-    expectNear(gpu, plan(gpu, [&](Job& job) { argsort(job, array); }), order);
+    expectNear(gpu, gpu.call("argsort", {{"x", {{array}}}}), order);
   }
 }
 
@@ -257,7 +239,7 @@ TEST_F(Planners, Histogram) {
   const Array array = randomArray({1001}, x);
   Values counts(4);
   for (const double value : x) ++counts[std::min<size_t>(static_cast<size_t>(value + 2), 3)];
-  expectNear(gpu, plan(gpu, [&](Job& job) { histogram(job, array, 4, {}); }), counts);
+  expectNear(gpu, gpu.call("histogram", {{"x", {{array}}}, {"bins", {{{}, 4}}}}), counts);
 }
 
 // With values that are the identity, attention gives the softmax of its scores.
@@ -267,30 +249,32 @@ TEST_F(Planners, SoftmaxAndAttention) {
   for (const double all = total(weights); double& weight : weights) weight /= all;
   const Array identity =
       gpu.array(kF32, tabulate(25, [](int i) { return i % 6 == 0; }), Shape{1, 1, 5, 5});
-  expectNear(gpu, plan(gpu, [&](Job& job) { softmax(job, scores); }), weights);
-  expectNear(gpu,
-             plan(gpu, [&](Job& job) { attention(job, scores, identity, identity, {.scale = 1}); }),
-             weights);
+  expectNear(gpu, gpu.call("softmax", {{"x", {{scores}}}}), weights);
+  expectNear(
+      gpu,
+      gpu.call("attention",
+               {{"q", {{scores}}}, {"k", {{identity}}}, {"v", {{identity}}}, {"scale", {{{}, 1}}}}),
+      weights);
 }
 
 TEST_F(Planners, Convolution) {
   const Array image = randomArray({1, 1, 1, 9}, x);
   const Array filter = randomArray({1, 1, 1, 3}, w);
   const auto at = [&](int i) { return i < 0 || i >= 9 ? 0 : x[i]; };
-  expectNear(
-      gpu,
-      plan(gpu,
-           [&](Job& job) { conv2d(job, image, filter, {.stride = {1, 2}, .padding = {0, 1}}); }),
-      tabulate(5, [&](int i) {
-        return (w[0] * at((2 * i) - 1)) + (w[1] * at(2 * i)) + (w[2] * at((2 * i) + 1));
-      }));
+  expectNear(gpu,
+             gpu.call("conv2d", {{"x", {{image}}},
+                                 {"w", {{filter}}},
+                                 {"stride", {{{}, 1}, {{}, 2}}},
+                                 {"padding", {{{}, 0}, {{}, 1}}}}),
+             tabulate(5, [&](int i) {
+               return (w[0] * at((2 * i) - 1)) + (w[1] * at(2 * i)) + (w[2] * at((2 * i) + 1));
+             }));
 }
 
 TEST_F(Planners, FourierTransforms) {
   for (const uint32_t length : {4, 13}) {
     const Array array = randomArray({length}, x);
-    expectNear(gpu, plan(gpu, [&](Job& job) { fft(job, array, nullptr, false); }),
-               tabulate(length, [&](int k) {
+    expectNear(gpu, gpu.call("fft", {{"re", {{array}}}}), tabulate(length, [&](int k) {
                  return total(tabulate(length, [&](int j) {
                    return x[j] * std::cos(2 * std::numbers::pi * j * k / length);
                  }));

@@ -2,7 +2,6 @@
 #include "harness.h"
 #include "ir/layout.h"
 #include "ir/minifloat.h"
-#include "library/copy/copy.h"
 
 namespace gridloom::test {
 namespace {
@@ -144,7 +143,7 @@ TEST(Views, AreReadAndWrittenInRowMajorOrder) {
       const Array view = whole.transposed(Values{1, 2, 0}).value().sliced(1, kInfinity).value();
       EXPECT_EQ(gpu.read(view), (Values{2, 8, 3, 9, 4, 10, 5, 11}));
       EXPECT_TRUE(succeeds(gpu.write(view, {20, 21, 22}, 1)));
-      Launchable shift = launchable({"y[g.id + 6] = y[g.id - 1] + 50;", {output("y", type)}});
+      const Runnable shift = launchable({"y[g.id + 6] = y[g.id - 1] + 50;", {output("y", type)}});
       gpu.run(shift, {view}, threads(5));
       EXPECT_EQ(gpu.read(whole), (Values{0, 1, 2, 21, 4, 50, 6, 7, 20, 22, 10, 52}));
       EXPECT_TRUE(failsWith(view.reshaped({8}), "contiguous()", code::kArgument));

@@ -3,7 +3,6 @@
 // on.
 #include <random>
 
-#include "library/copy/copy.h"
 #include "library/indirect/indirect.h"
 #include "on_device.h"
 
@@ -11,7 +10,7 @@ namespace gridloom::test {
 namespace {
 
 // An array or a slice of one, beside what it should hold.
-struct Twin {
+struct Shadowed {
   Array array;
   std::shared_ptr<Values> storage;
   uint32_t offset = 0;
@@ -27,11 +26,11 @@ public:
   int rejectedReads = 0;
 
   void step() {
-    switch (twins_.size() < 2 ? 0 : below(12)) {
+    switch (arrays_.size() < 2 ? 0 : below(12)) {
     case 0: make(); break;
     case 1: slice(); break;
     case 2:
-    case 3: twins_.erase(twins_.begin() + below(twins_.size())); break;
+    case 3: arrays_.erase(arrays_.begin() + below(arrays_.size())); break;
     case 4: write(any()); break;
     case 5:
     case 6: launch(); break;
@@ -44,37 +43,38 @@ public:
 
 private:
   uint32_t below(size_t bound) { return static_cast<uint32_t>(random_() % bound); }
-  const Twin& any() { return twins_[below(twins_.size())]; }
+  const Shadowed& any() { return arrays_[below(arrays_.size())]; }
 
   // A large one now and then makes the pool hold the queue.
   void make() {
     const uint32_t length = below(40) == 0 ? (1 << 20) + below(9) : below(4) * below(200);
-    twins_.push_back({gpu_.zeros(length, kByte), std::make_shared<Values>(length)});
-    if (length >= 1 << 20) twins_.pop_back();
-    else if (below(2) == 0) write(twins_.back());
+    arrays_.push_back({gpu_.zeros(length, kByte), std::make_shared<Values>(length)});
+    if (length >= 1 << 20) arrays_.pop_back();
+    else if (below(2) == 0) write(arrays_.back());
   }
 
   void slice() {
-    const Twin whole = any();
+    const Shadowed whole = any();
     const uint32_t begin = below(whole.array.length + 1);
     const uint32_t end = begin + below(whole.array.length - begin + 1);
-    twins_.push_back({*whole.array.sliced(begin, end), whole.storage, whole.offset + begin});
+    arrays_.push_back({*whole.array.sliced(begin, end), whole.storage, whole.offset + begin});
   }
 
-  void write(const Twin& twin) {
+  void write(const Shadowed& shadowed) {
     const bool isWhole = below(2) == 0;
-    const uint32_t offset = isWhole ? 0 : below(twin.array.length + 1);
-    const uint32_t count = isWhole ? twin.array.length : below(twin.array.length - offset + 1);
+    const uint32_t offset = isWhole ? 0 : below(shadowed.array.length + 1);
+    const uint32_t count =
+        isWhole ? shadowed.array.length : below(shadowed.array.length - offset + 1);
     const Values values = tabulate(count, [&](int) { return below(256); });
-    ASSERT_TRUE(succeeds(gpu_.write(twin.array, values, offset)));
-    std::ranges::copy(values, twin.values().begin() + offset);
+    ASSERT_TRUE(succeeds(gpu_.write(shadowed.array, values, offset)));
+    std::ranges::copy(values, shadowed.values().begin() + offset);
   }
 
   struct Launch {
     size_t kernel;
     int a;
-    Twin x;
-    Twin y;
+    Shadowed x;
+    Shadowed y;
 
     void apply(int scale) const {
       const Values before(x.values().begin(), x.values().end());
@@ -91,7 +91,7 @@ private:
     const Launch launch{below(kernels_.size()), static_cast<int>(below(5)), any(), any()};
     const std::vector<Argument> args{1. * launch.a, launch.x.array, launch.y.array};
     if (isIndirect) {
-      EXPECT_TRUE(succeeds(launchIndirect(gpu_.library, kernels_[launch.kernel], args,
+      EXPECT_TRUE(succeeds(launchIndirect(gpu_.library, gpu_.runtime, kernels_[launch.kernel], args,
                                           LaunchSize::Unit::Threads,
                                           gpu_.array(kU32, {1. * launch.y.array.length}))));
     } else {
@@ -107,15 +107,13 @@ private:
   }
 
   void record() {
-    ASSERT_TRUE(gpu_.runtime.beginRecording());
-    recorded_ = issueLaunch(false);
-    recording_ = gpu_.runtime.endRecording();
+    recording_ = gpu_.record([&] { recorded_ = issueLaunch(false); });
   }
 
   void replay() {
     if (!recorded_ || recorded_->y.array.length == 0) return;
     const int a = static_cast<int>(below(5));
-    ASSERT_TRUE(gpu_.runtime.replay(recording_, Values{1. * *recording_.findValue("a"), 1. * a}));
+    ASSERT_TRUE(Gpu::replay(*recording_, "a", a));
     recorded_->apply(a);
   }
 
@@ -123,7 +121,7 @@ private:
     switch (below(hasFaults_ ? 8 : 5)) {
     case 0: gpu_.settle(); break;
     case 1: gpu_.runtime.endTask(); break;
-    case 2: gpu_.runtime.trimIdle(); break;
+    case 2: gpu_.runtime.allocator.pool.trimIdle(); break;
     case 3: gpu_.device.report(gpu_.runtime); break;
     case 4: std::ignore = gpu_.runtime.expose(any().array); break;
     case 5: gpu_.device.nextBatchFails = "injected"; break;
@@ -132,28 +130,28 @@ private:
     }
   }
 
-  void check(const Twin& twin) {
-    const Result<Values> values = gpu_.tryRead(twin.array);
+  void check(const Shadowed& shadowed) {
+    const Result<Values> values = gpu_.tryRead(shadowed.array);
     ++(values ? goodReads : rejectedReads);
-    if (values) ASSERT_TRUE(std::ranges::equal(*values, twin.values()));
+    if (values) ASSERT_TRUE(std::ranges::equal(*values, shadowed.values()));
     else ASSERT_TRUE(hasFaults_) << values.error().message;
   }
 
   static constexpr Type kByte{Scalar::U8};
 
-  static Launchable kernelOf(const char* text) {
+  static Runnable kernelOf(const char* text) {
     return launchable({text, {scalar("a", kI32), input("x", kByte), output("y", kByte)}});
   }
 
   std::mt19937 random_;
   bool hasFaults_;
   Gpu gpu_;
-  std::array<Launchable, 3> kernels_{kernelOf("y[g.id] = a * x[g.id];"),
-                                     kernelOf("y[g.id] += a * x[g.id];"),
-                                     kernelOf("y[g.id] += a * x[x.length - 1 - g.id];")};
-  std::vector<Twin> twins_;
+  std::array<Runnable, 3> kernels_{kernelOf("y[g.id] = a * x[g.id];"),
+                                   kernelOf("y[g.id] += a * x[g.id];"),
+                                   kernelOf("y[g.id] += a * x[x.length - 1 - g.id];")};
+  std::vector<Shadowed> arrays_;
   std::optional<Launch> recorded_;
-  Recording recording_;
+  std::shared_ptr<Recording> recording_;
 };
 
 void explore(bool hasFaults) {

@@ -18,7 +18,7 @@ protected:
 
   Gpu gpu;
   StrictDevice::Counts& counts = gpu.device.counts;
-  Launchable saxpy = launchable(kSaxpy);
+  Runnable saxpy = launchable(kSaxpy);
   Array x = gpu.array(kF32, {1, 2, 3});
   Array y = gpu.zeros(3);
 };

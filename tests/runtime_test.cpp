@@ -21,7 +21,7 @@ TEST_F(Pooling, ReusesBuffersAndZeroesThem) {
 }
 
 TEST_F(Pooling, CountsLiveAndPooledBytes) {
-  const Pool& pool = gpu.runtime.pool();
+  const Pool& pool = gpu.runtime.allocator.pool;
   const uint64_t before = pool.liveBytes();
   std::optional<Array> array = gpu.zeros(100000);
   const uint64_t taken = pool.liveBytes() - before;
@@ -50,18 +50,18 @@ TEST_F(Pooling, GivesIdleMemoryBack) {
   gpu.zeros(1000);
   gpu.zeros(5000);
   EXPECT_EQ(counts.trimRequests, 1);
-  gpu.runtime.trimIdle();
+  gpu.runtime.allocator.pool.trimIdle();
   gpu.zeros(1000);
-  gpu.runtime.trimIdle();
+  gpu.runtime.allocator.pool.trimIdle();
   EXPECT_EQ(counts.liveBuffers, before + 1);
-  gpu.runtime.trimIdle();
+  gpu.runtime.allocator.pool.trimIdle();
   EXPECT_EQ(counts.liveBuffers, before);
-  EXPECT_EQ(gpu.runtime.pool().pooledBytes(), 0U);
+  EXPECT_EQ(gpu.runtime.allocator.pool.pooledBytes(), 0U);
   EXPECT_EQ(counts.trimRequests, 3);
 }
 
 TEST_F(Pooling, AnOutputThatIsOverwrittenIsNotCleared) {
-  Launchable fill = launchable({"y[g.id] = 1;", {output("y", kF32)}});
+  const Runnable fill = launchable({"y[g.id] = 1;", {output("y", kF32)}});
   for (const int count : {3, 2}) {
     gpu.array(kF32, {7, 7, 7});
     const Array out = gpu.zeros(3);
@@ -98,10 +98,10 @@ TEST_F(Caching, NewValuesAndLengthsCompileNothing) {
 
 TEST_F(Caching, EqualKernelsShareAPipelineAndSimilarOnesALayout) {
   warmUp();
-  Launchable same = launchable(kSaxpy);
+  const Runnable same = launchable(kSaxpy);
   gpu.run(same, {1.0, x, y});
   EXPECT_EQ(counts.pipelines, 0);
-  Launchable similar = launchable({"y[g.id] *= a + x[g.id];", kSaxpy.args});
+  const Runnable similar = launchable({"y[g.id] *= a + x[g.id];", kSaxpy.args});
   gpu.run(similar, {1.0, x, y});
   EXPECT_EQ(counts.pipelines, 1);
   EXPECT_EQ(counts.layouts + counts.bindGroups, 0);
@@ -111,7 +111,7 @@ TEST_F(Caching, EqualKernelsShareAPipelineAndSimilarOnesALayout) {
 TEST_F(Caching, EvictionSparesWhatIsInUse) {
   warmUp();
   for (int i = 0; i < 600; ++i) {
-    Launchable passing = launchable({concat({"y[0] = ", i, ";"}), {output("y", kF32)}});
+    const Runnable passing = launchable({concat({"y[0] = ", i, ";"}), {output("y", kF32)}});
     gpu.run(passing, {y}, threads(1));
   }
   std::vector<Array> arrays(70);
@@ -149,7 +149,7 @@ TEST_F(Batching, ManyLaunchWordsFillABatchSooner) {
     wide.args.push_back(scalar(concat({"v", i}), kF32));
     append(wide.text, {" + v", i});
   }
-  Launchable kernel = launchable(wide);
+  const Runnable kernel = launchable(wide);
   for (int i = 0; i < 300; ++i) {
     std::vector<Argument> args(wide.args.size(), 1.0 * i);
     args[0] = y;
@@ -170,8 +170,8 @@ TEST_F(Batching, WritesKeepTheirPlaceInLine) {
 }
 
 TEST_F(Launching, AnInputKeepsItsValuesFromBefore) {
-  Launchable add = launchable({"y[g.id] = p[g.id] + q[y.length - 1 - g.id];",
-                               {input("p", kF32), input("q", kF32), output("y", kF32)}});
+  const Runnable add = launchable({"y[g.id] = p[g.id] + q[y.length - 1 - g.id];",
+                                   {input("p", kF32), input("q", kF32), output("y", kF32)}});
   const Array z = gpu.array(kF32, {1, 2, 4});
   gpu.run(add, {z, z, y});
   gpu.run(add, {z, z, z});
@@ -185,7 +185,7 @@ TEST_F(Launching, OverlappingViews) {
   const Array z = gpu.array(kF32, {1, 2, 3, 4, 5});
   gpu.run(saxpy, {10.0, *z.sliced(0, 4), *z.sliced(1, 5)});
   EXPECT_EQ(gpu.read(z), (Values{1, 12, 23, 34, 45}));
-  Launchable two =
+  const Runnable two =
       launchable({"p[g.id] = -1; q[g.id] += p[g.id];", {output("p", kF32), output("q", kF32)}});
   gpu.run(two, {*z.sliced(0, 2), *z.sliced(3, 5)});
   EXPECT_EQ(gpu.read(z), (Values{-1, -1, 23, 33, 44}));
@@ -209,11 +209,12 @@ TEST(ManyArrays, ShareBindings) {
 }
 
 TEST_F(Launching, IndirectCounts) {
-  Launchable mark = launchable({"y[g.id] = g.groups;", {output("y", kI32)}});
+  const Runnable mark = launchable({"y[g.id] = g.groups;", {output("y", kI32)}});
   const auto marked = [&](LaunchSize::Unit unit, const Values& sizes) {
     const Array out = gpu.zeros(10, kI32);
     const std::vector<Argument> args{out};
-    EXPECT_TRUE(succeeds(launchIndirect(gpu.library, mark, args, unit, gpu.array(kI32, sizes))));
+    EXPECT_TRUE(succeeds(
+        launchIndirect(gpu.library, gpu.runtime, mark, args, unit, gpu.array(kI32, sizes))));
     return gpu.tryRead(out);
   };
   using enum LaunchSize::Unit;
@@ -227,7 +228,7 @@ TEST_F(Launching, IndirectCounts) {
 TEST_F(Launching, ArgumentErrorsLeaveTheDeviceAlone) {
   const auto refuses = [&](const Case& test, const std::vector<Argument>& args, const char* says,
                            std::string_view kind = code::kArgument) {
-    Launchable kernel = launchable(test);
+    const Runnable kernel = launchable(test);
     EXPECT_TRUE(failsWith(gpu.tryRun(kernel, args, test.size), says, kind)) << says;
   };
   const Arg out = output("y", kF32);

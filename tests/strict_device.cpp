@@ -65,8 +65,9 @@ Handle StrictDevice::createLayout(std::span<const uint32_t> writable, uint32_t l
                {.bytes = launchBytes, .entries = {writable.begin(), writable.end()}});
 }
 
-Handle StrictDevice::createPipeline(const std::shared_ptr<const Program>& program, Handle layout,
+Handle StrictDevice::createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout,
                                     bool inBackground) {
+  const auto program = std::static_pointer_cast<const Program>(shader);
   EXPECT_LE(program->sharedBytes, info_.maxSharedBytes);
   if (const Result<void> valid = verify(program->module.main); !valid)
     ADD_FAILURE() << valid.error().message;
@@ -135,7 +136,7 @@ void StrictDevice::copy(Handle from, uint64_t fromOffset, Handle to, uint64_t to
   CpuDevice::copy(from, fromOffset, to, toOffset, bytes);
 }
 
-void StrictDevice::visit(Handle buffer, uint64_t offset) {
+void StrictDevice::transfer(Handle buffer, uint64_t offset) {
   EXPECT_FALSE(buffersInBatch_.contains(buffer)) << "The host overtakes work on a buffer.";
   EXPECT_EQ(offset % 4, 0U);
   ASSERT_FALSE(visitors.empty());
@@ -148,7 +149,7 @@ void StrictDevice::schedule(Chore chore) {
   counts.trimRequests += chore == Chore::TrimIdle ? 1 : 0;
 }
 
-void StrictDevice::submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle alarm) {
+void StrictDevice::submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle trap) {
   EXPECT_EQ(batch, ++submitted_);
   ++counts.submits;
   std::string failure = std::exchange(nextBatchFails, {});
@@ -159,7 +160,7 @@ void StrictDevice::submit(BatchNumber batch, std::span<const uint32_t> launchWor
   for (const Handle buffer : std::exchange(buffersInBatch_, {}))
     if (!failure.empty())
       before[buffer].assign(contentsOf(buffer).begin(), contentsOf(buffer).end());
-  const Outcome outcome = runBatch(launchWords, alarm);
+  const Outcome outcome = runBatch(launchWords, trap);
   for (const auto& [buffer, words] : before) std::ranges::copy(words, contentsOf(buffer).begin());
 
   const auto shown = [&] { return std::floor(clock / clockStep) * clockStep; };
@@ -169,9 +170,9 @@ void StrictDevice::submit(BatchNumber batch, std::span<const uint32_t> launchWor
   double end = shown();
   distortTimes(begin, end);
   reports_.emplace_back([=, isTimed = std::exchange(isTimed_, false)](Runtime& runtime) {
-    if (isTimed && failure.empty()) runtime.queue().batchTimed(batch, begin, end);
-    for (const uint32_t word : outcome.alarms) runtime.alarmRaised(batch, word);
-    runtime.batchFinished(batch, failure.empty() ? outcome.fault : faultOf(failure));
+    if (isTimed && failure.empty()) runtime.queue.batchTimed(batch, begin, end);
+    for (const auto [word, value] : outcome.traps) runtime.queue.faults.raise(batch, word, value);
+    runtime.queue.batchFinished(batch, failure.empty() ? outcome.fault : faultOf(failure));
   });
 }
 

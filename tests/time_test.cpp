@@ -2,13 +2,6 @@
 #include <cmath>
 #include <random>
 
-#include "library/attention/attention.h"
-#include "library/conv/conv.h"
-#include "library/fft/fft.h"
-#include "library/matmul/matmul.h"
-#include "library/rows/rows.h"
-#include "library/scan/scan.h"
-#include "library/sort/sort.h"
 #include "on_device.h"
 
 namespace gridloom::test {
@@ -25,16 +18,11 @@ protected:
     gpu.device.costOf = [=](const Program&) { return milliseconds; };
   }
   // Of a kernel with a value `n` and arrays `x` and `y`.
-  static Launchable looping(const std::string& head) {
+  static Runnable looping(const std::string& head) {
     return launchable({concat({"let v = x[0]; ", head, " v = v * v + 0.25; y[g.id] = v;"}),
                        {scalar("n", kI32), input("x", kF32), output("y", kF32)},
                        threads(1),
                        {256, 1, 1}});
-  }
-  Recording record(const std::function<void()>& body) {
-    EXPECT_TRUE(succeeds(gpu.runtime.beginRecording()));
-    body();
-    return gpu.runtime.endRecording();
   }
 };
 
@@ -59,7 +47,7 @@ TEST_F(SlowDevice, SplitsLongLoopsFromTheFirstLaunch) {
            "for (let i = 0; i < 632; i++) for (let j = 0; j < i; j++)",
            "for (let i = 0; i < g.id * 800; i++)",
        }) {
-    Launchable kernel = looping(head);
+    const Runnable kernel = looping(head);
     gpu.device.longestBatch = 0;
     for (int i = 0; i < 40; ++i) gpu.run(kernel, {200'000.0, x, y}, threads(256));
     gpu.settle();
@@ -75,7 +63,7 @@ TEST_F(SlowDevice, SplitsLaunchesOfManyThreads) {
 }
 
 TEST_F(SlowDevice, TimesLoopsThatEndByData) {
-  Launchable kernel = looping("while (v < n)");
+  const Runnable kernel = looping("while (v < n)");
   const auto submitsFor = [&](int launches) {
     counts = {};
     for (int i = 0; i < launches; ++i) gpu.run(kernel, {4.0, x, y}, threads(256));
@@ -88,7 +76,7 @@ TEST_F(SlowDevice, TimesLoopsThatEndByData) {
   EXPECT_LE(gpu.device.longestBatch, kHalfSecond);
 
   launchesTake(0.003);
-  submitsFor(40);
+  submitsFor(1000);
   EXPECT_LE(submitsFor(2000), 11);
 
   // If they grow slower by degrees, the batches keep up.
@@ -101,7 +89,7 @@ TEST_F(SlowDevice, TimesLoopsThatEndByData) {
 
 TEST_F(SlowDevice, KeepsItsGuessWhenTimestampsAreZero) {
   gpu.device.distortTimes = [](double& begin, double& end) { begin = end = 0; };
-  Launchable kernel = looping("while (v < n)");
+  const Runnable kernel = looping("while (v < n)");
   launchesTake(0x1p22 * 500 * 3 / 3e10 * kSlowdown); // 500 trips, at 30 operations a picosecond.
   for (int round = 0; round < 2; ++round) {
     for (int i = 0; i < 100; ++i) gpu.run(kernel, {4.0, x, y}, threads(0x1p22));
@@ -111,18 +99,18 @@ TEST_F(SlowDevice, KeepsItsGuessWhenTimestampsAreZero) {
 }
 
 TEST_F(SlowDevice, SplitsAReplayByItsNewValues) {
-  Launchable kernel = looping("for (let i = 0; i < n; i++)");
-  Recording recording = record([&] {
+  const Runnable kernel = looping("for (let i = 0; i < n; i++)");
+  const auto recording = gpu.record([&] {
     for (int i = 0; i < 40; ++i) gpu.run(kernel, {1.0, x, y});
   });
   launchesTake(200'000 * 5e-6 * kSlowdown);
-  ASSERT_TRUE(gpu.runtime.replay(recording, Values{1. * *recording.findValue("n"), 200'000}));
+  ASSERT_TRUE(Gpu::replay(*recording, "n", 200'000));
   gpu.settle();
   EXPECT_LE(gpu.device.longestBatch, kHalfSecond);
 
   for (int i = 0; i < 2; ++i) {
     counts = {};
-    ASSERT_TRUE(gpu.runtime.replay(recording));
+    ASSERT_TRUE(recording->replay({}));
     gpu.settle();
   }
   EXPECT_EQ(counts.submits, 1);
@@ -131,7 +119,7 @@ TEST_F(SlowDevice, SplitsAReplayByItsNewValues) {
 TEST_F(SlowDevice, SmallLaunchesStillShareASubmit) {
   for (const char* head : {"", "for (let i = 0; i < n; i++)", "for (const a of x)",
                            "for (let i = n; i > 0; i >>= 1)"}) {
-    Launchable kernel = looping(head);
+    const Runnable kernel = looping(head);
     counts = {};
     for (int i = 0; i < 2000; ++i) gpu.run(kernel, {100.0, x, y}, threads(256));
     gpu.settle();
@@ -141,31 +129,44 @@ TEST_F(SlowDevice, SmallLaunchesStillShareASubmit) {
 
 // The times are an H100's, from docs/performance.md.
 TEST_F(SlowDevice, TheLibrarysBatchesAreNeitherLongNorShort) {
-  const auto check = [&](const char* name, double milliseconds, const Shape& shape,
-                         const std::function<void(Job&, const Array&)>& planner) {
-    const Array array = *gpu.runtime.zeros(kF32, shape);
-    const Recording recording = record([&] {
-      Job job(gpu.library, name);
-      planner(job, array);
-      EXPECT_TRUE(succeeds(job.finish()));
-    });
-    double work = 0;
-    for (const Command& command : recording.commands) work += command.work.operations;
-    const double batch = milliseconds * kMaxBatchWork / work;
+  const auto check = [&](const char* name, double milliseconds, const Attributes& attributes) {
+    ASSERT_TRUE(succeeds(gpu.call(name, attributes)));
+    gpu.settle();
+    const double before = gpu.runtime.queue.totalWork();
+    ASSERT_TRUE(succeeds(gpu.call(name, attributes)));
+    gpu.settle();
+    const double batch = milliseconds * kMaxBatchWork / (gpu.runtime.queue.totalWork() - before);
     EXPECT_LE(batch * kSlowdown, kHalfSecond) << name;
-    EXPECT_GE(batch, 0.3) << name; // Far more than a submit costs.
+    EXPECT_GE(batch, 0.9) << name; // Far more than a submit costs.
   };
-  check("matmul", 0.0629, {1024, 1024}, [](Job& job, const Array& a) { matmul(job, a, a); });
-  check("sum", 0.0188, {1 << 20}, [](Job& job, const Array& a) { reduce(job, Reduction::Sum, a); });
-  check("softmax", 0.0968, {8192, 4096}, [](Job& job, const Array& a) { softmax(job, a); });
-  check("cumsum", 0.0963, {1 << 24}, [](Job& job, const Array& a) { scan(job, a, {}); });
-  check("sort", 0.201, {1 << 22}, [](Job& job, const Array& a) { sort(job, a); });
-  check("fft", 0.0107, {256, 4096}, [](Job& job, const Array& a) { fft(job, a, &a, false); });
-  check("attention", 0.579, {1, 16, 2048, 64},
-        [](Job& job, const Array& a) { attention(job, a, a, a, {.scale = 1}); });
-  const Array filters = *gpu.runtime.zeros(kF32, {64, 64, 3, 3});
-  check("conv2d", 0.216, {32, 64, 56, 56},
-        [&](Job& job, const Array& a) { conv2d(job, a, filters, {.padding = {1, 1}}); });
+  const auto zeros = [&](const Shape& shape) {
+    return std::vector<Operand>{{*gpu.runtime.zeros(kF32, shape)}};
+  };
+  check("matmul", 0.0629, {{"a", zeros({1024, 1024})}, {"b", zeros({1024, 1024})}});
+  check("sum", 0.0188, {{"x", zeros({1 << 20})}});
+  check("softmax", 0.0968, {{"x", zeros({8192, 4096})}});
+  check("cumsum", 0.0963, {{"x", zeros({1 << 24})}});
+  check("sort", 0.201, {{"x", zeros({1 << 22})}});
+  check("fft", 0.0107, {{"re", zeros({256, 4096})}, {"im", zeros({256, 4096})}});
+  const std::vector<Operand> heads = zeros({1, 16, 2048, 64});
+  check("attention", 0.579, {{"q", heads}, {"k", heads}, {"v", heads}});
+  check("conv2d", 0.216,
+        {{"x", zeros({32, 64, 56, 56})}, {"w", zeros({64, 64, 3, 3})}, {"padding", {{{}, 1}}}});
+}
+
+// So the device works while the host encodes the rest.
+TEST_F(Timed, BatchesStartSmallAfterAReadAndThenGrow) {
+  const auto submitsFor = [&](int launches) {
+    counts = {};
+    for (int i = 0; i < launches; ++i) gpu.run(saxpy, {1.0, x, y}, threads(1 << 21));
+    return counts.submits;
+  };
+  submitsFor(2000);
+  EXPECT_LE(submitsFor(154), 1);
+  gpu.read(y);
+  EXPECT_GE(submitsFor(154), 4);
+  submitsFor(1000);
+  EXPECT_LE(submitsFor(2560), 11);
 }
 
 // Candidates that look alike, and whose names are their true times in microseconds.
@@ -182,26 +183,35 @@ protected:
     std::vector<Tuner::Candidate> candidates;
     for (const int time : times) {
       kernels.push_back(looping("for (let i = 0; i < n; i++)"));
-      kernels.back().kernel.name = concat({time});
-      candidates.push_back({concat({time}), [this, i = candidates.size()] { return launch(i); }});
+      kernels.back()->kernel.name = concat({time});
+      candidates.push_back({concat({time}), [this, i = candidates.size()](Stream& stream) {
+                              return launch(stream, i);
+                            }});
     }
     gpu.tuner.search(key, std::move(candidates));
   }
-  Result<void> launch(size_t candidate) { return gpu.tryRun(kernels[candidate], {trips, x, y}); }
+  Result<void> launch(Stream& stream, size_t candidate) {
+    return stream.launch(kernels[candidate], std::array<Argument, 3>{trips, x, y}, {});
+  }
+  // It counts as a call.
+  const Tuner::Entry& entry() {
+    gpu.tuner.pick(key, {}, 0);
+    return gpu.tuner.entries().back();
+  }
   // As the program's own call, which gives the choice so far.
   std::string call() {
-    EXPECT_TRUE(launch(0));
-    return gpu.tuner.use(key).choice;
+    EXPECT_TRUE(launch(gpu.runtime, 0));
+    return entry().choice;
   }
   std::string winnerOf(const std::vector<int>& times) {
     begin(times);
     gpu.tune();
-    return gpu.tuner.use(key).choice;
+    return entry().choice;
   }
 
   double trips = 1e5;
   std::string key;
-  std::vector<Launchable> kernels;
+  std::vector<Runnable> kernels;
 };
 
 TEST_F(Searches, OutliveNonsenseTimestamps) {
@@ -272,17 +282,17 @@ TEST_F(Searches, BuildNothingForABriefProgramUnlessItWaits) {
 }
 
 TEST_F(Searches, EndWhenTheirKeyIsNoLongerCalled) {
-  const uint64_t before = gpu.runtime.pool().liveBytes();
+  const uint64_t before = gpu.runtime.allocator.pool.liveBytes();
   begin({500, 400});
   for (int i = 0; i < 200; ++i, gpu.idleTime += 1000) {
     call();
     ASSERT_EQ(gpu.tune(false), Tuner::Next::Later);
   }
-  EXPECT_GT(gpu.runtime.pool().liveBytes(), before);
+  EXPECT_GT(gpu.runtime.allocator.pool.liveBytes(), before);
   gpu.idleTime += 5000;
   EXPECT_EQ(gpu.tune(false), Tuner::Next::Never);
-  EXPECT_EQ(gpu.runtime.pool().liveBytes(), before);
-  EXPECT_EQ(gpu.tuner.use(key).calls, 1U);
+  EXPECT_EQ(gpu.runtime.allocator.pool.liveBytes(), before);
+  EXPECT_EQ(entry().calls, 1U);
 }
 
 } // namespace

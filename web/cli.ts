@@ -1,5 +1,5 @@
 // The command line of src/cli, for bin/gridloom.mjs.
-import { loadFullEngine } from './full-engine.js';
+import { loadFullEngine } from './engine/full-engine.js';
 
 /** The path '-' is standard input or output. A failure is returned as its reason. */
 export interface Console {

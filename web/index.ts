@@ -1,45 +1,8 @@
-export type { GpuArray, Shape } from './array.js';
-export type { DataOf, GivenValue, HostValue, TypedArrayOf } from './data.js';
-export type { Features } from './device.js';
-export { type ErrorCode, GridloomError } from './error.js';
-export type { Finding } from './findings.js';
-export type { Gpu } from './gpu.js';
-export type { Canvas, Image, Pixel } from './images.js';
-export { type InitOptions, init } from './init.js';
-export {
-  type Captured,
-  type Constant,
-  type Extent,
-  fn,
-  type Kernel,
-  type KernelArguments,
-  type KernelOptions,
-  type KernelParameters,
-  kernel,
-  type Signature,
-  wgsl,
-} from './kernel.js';
-export type {
-  KernelArray,
-  KernelType,
-  Matrix,
-  MatrixType,
-  ReadonlyKernelArray,
-  Thread,
-  ValueOf,
-  Vector,
-} from './language.js';
-export type { LaunchSize } from './launch.js';
-export type { OutOption } from './library/call.js';
-export * from './library/dense.js';
-export * from './library/map.js';
-export * from './library/random.js';
-export * from './library/reduce.js';
-export * from './library/sort.js';
-export type { KernelTime, Profile } from './profile.js';
-export type { Recording } from './recording.js';
-export type { TuneOptions } from './tuning.js';
-export type { TuningCache } from './tuning-store.js';
+export type { GpuArray, Shape } from './arrays/array.js';
+export type { Canvas, Image } from './backends/canvas.js';
+export type { Features } from './backends/device.js';
+export { type ErrorCode, GridloomError } from './base/error.js';
+export type { Finding } from './base/findings.js';
 export {
   bf16,
   bool,
@@ -64,4 +27,42 @@ export {
   u32,
   u64,
   vec,
-} from './types.js';
+} from './base/types.js';
+export type { OutOption } from './calls/call.js';
+export type { DataOf, GivenValue, HostValue, TypedArrayOf } from './engine/data.js';
+export type { Gpu } from './gpu/gpu.js';
+export type { Pixel } from './gpu/images.js';
+export { type InitOptions, init } from './gpu/init.js';
+export type { KernelTime, Profile } from './gpu/profile.js';
+export type { Recording, RecordingInputs } from './gpu/recording.js';
+export type { TuneOptions } from './gpu/tuning.js';
+export type { TuningCache } from './gpu/tuning-store.js';
+export {
+  type Captured,
+  type Constant,
+  type Extent,
+  fn,
+  type Kernel,
+  type KernelArguments,
+  type KernelOptions,
+  type KernelParameters,
+  kernel,
+  type Signature,
+  wgsl,
+} from './kernels/kernel.js';
+export type {
+  KernelArray,
+  KernelType,
+  Matrix,
+  MatrixType,
+  ReadonlyKernelArray,
+  Thread,
+  ValueOf,
+  Vector,
+} from './kernels/language.js';
+export type { LaunchSize } from './kernels/launch.js';
+export * from './library/dense.js';
+export * from './library/map.js';
+export * from './library/random.js';
+export * from './library/reduce.js';
+export * from './library/sort.js';

@@ -1,11 +1,12 @@
 // `gridloom/tools`: the compiler without a device.
-import { define } from './define.js';
-import { FEATURES, type Features, featuresCode } from './device.js';
-import { checkNoMore, checkOptions, wrongArgument } from './error.js';
-import { type FullEngine, loadFullEngine } from './full-engine.js';
-import { checkKernel, type Kernel } from './kernel.js';
+import { FEATURES } from '../build/wasm/bindings/constants.mjs';
+import { type Features, featuresCode } from './backends/device.js';
+import { checkNoMore, checkOptions, wrongArgument } from './base/error.js';
+import { type FullEngine, loadFullEngine } from './engine/full-engine.js';
+import { define } from './kernels/define.js';
+import { checkKernel, type Kernel } from './kernels/kernel.js';
 
-export { type Launch, type SimulateOptions, simulate } from './simulator.js';
+export { type Launch, type SimulateOptions, simulate } from './gpu/simulator.js';
 
 export type Target = 'ir' | 'wgsl' | 'msl' | 'cuda' | 'hip';
 

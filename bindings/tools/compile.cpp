@@ -14,7 +14,7 @@ using emscripten::val;
 uint32_t readKernel(const std::string& text, const std::string& name) {
   Result<Kernel> kernel = readKernelFile(text, name);
   if (!session().accept(kernel)) return 0;
-  return session().kernels.add(std::make_unique<Launchable>(*std::move(kernel)));
+  return session().kernels.add(std::make_shared<Launchable>(*std::move(kernel)));
 }
 
 // The code and the JSON that describes it, or null.

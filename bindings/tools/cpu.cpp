@@ -17,17 +17,18 @@ class WebCpuDevice : public CpuDevice {
 public:
   void timeBatch() override {} // All are.
 
-  void submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle alarm) override {
+  void submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle trap) override {
     const double begin = emscripten_get_now();
-    const auto [fault, alarms] = runBatch(launchWords, alarm);
-    session().runtime->queue().batchTimed(batch, begin, emscripten_get_now());
-    for (const uint32_t word : alarms) session().runtime->alarmRaised(batch, word);
-    session().runtime->batchFinished(batch, fault);
+    const auto [fault, traps] = runBatch(launchWords, trap);
+    session().runtime->queue.batchTimed(batch, begin, emscripten_get_now());
+    for (const auto [word, value] : traps)
+      session().runtime->queue.faults.raise(batch, word, value);
+    session().runtime->queue.batchFinished(batch, fault);
   }
 
   // The host knows a buffer by its address.
-  void visit(Handle buffer, uint64_t offset) override {
-    host_.visit(std::bit_cast<uintptr_t>(contentsOf(buffer).data()), offset);
+  void transfer(Handle buffer, uint64_t offset) override {
+    host_.transfer(std::bit_cast<uintptr_t>(contentsOf(buffer).data()), offset);
   }
 
   // Nothing gains from running before a read. And with no end to the task, the limit on growth
@@ -52,7 +53,7 @@ protected:
     for (const Handle buffer : buffers)
       places.call<void>("push", std::bit_cast<uintptr_t>(contentsOf(buffer).data()),
                         contentsOf(buffer).size_bytes());
-    const Extent workgroup = program.workgroup();
+    const Extent workgroup = program.workgroup;
     val launch = val::object();
     launch.set("name", program.name);
     launch.set("code", program.code);

@@ -8,6 +8,7 @@ import * as fft from './cases/fft.mjs';
 import * as map from './cases/map.mjs';
 import * as matmul from './cases/matmul.mjs';
 import * as neural from './cases/neural.mjs';
+import * as programs from './cases/programs.mjs';
 import * as random from './cases/random.mjs';
 import * as reduce from './cases/reduce.mjs';
 import * as results from './cases/results.mjs';
@@ -29,6 +30,7 @@ const FAMILIES = {
   results,
   callbacks,
   contracts,
+  programs,
 };
 
 /** Each level has more shapes and types than the last. 'large' needs a real GPU. */

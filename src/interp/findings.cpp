@@ -32,7 +32,7 @@ public:
     const Kernel::Source* source = kernel_.sourceAt(at);
     Finding finding{kernel_.explain({std::string(kKinds[std::to_underlying(incident.kind)]),
                                      messageOf(incident), at}),
-                    kernel_.name,
+                    kernel_.partAt(at).name,
                     source != nullptr ? source->label : "",
                     {idOf(incident.actor)},
                     incident.count};

@@ -11,7 +11,7 @@
 namespace gridloom {
 namespace {
 
-using Code = Step::Code;
+using Code = DecodedInstr::Code;
 
 float floatOf(uint32_t bits) { return std::bit_cast<float>(bits); }
 
@@ -21,7 +21,7 @@ uint32_t bitsOf(double value) {
   return std::isnan(single) ? 0x7fc00000 : std::bit_cast<uint32_t>(single);
 }
 
-template <Op kOp, Scalar kType> uint32_t apply(const Step& step, const uint32_t* r) {
+template <Op kOp, Scalar kType> uint32_t apply(const DecodedInstr& step, const uint32_t* r) {
   using Meaning = meanings::Meaning<kOp>;
   if constexpr (kType == Scalar::F32) {
     const auto result =
@@ -38,7 +38,7 @@ template <Op kOp, Scalar kType> uint32_t apply(const Step& step, const uint32_t*
 struct Thread {
   uint32_t* registers;
   uint32_t local = 0;
-  const Step* next = nullptr; // The Wait or End that it has stopped at.
+  const DecodedInstr* next = nullptr; // The Wait or End that it has stopped at.
 
   Lanes operand(const Detail& detail, size_t i) const {
     const auto [x, y, z, w] = detail.operands[i];
@@ -154,11 +154,11 @@ private:
   }
 
   // Runs until the thread or its helper ends, or has to wait for other threads.
-  const Step* advance(const Thread& thread, const Step* next) {
+  const DecodedInstr* advance(const Thread& thread, const DecodedInstr* next) {
     uint32_t* const r = thread.registers;
-    const Step* const steps = code_.steps.data();
+    const DecodedInstr* const steps = code_.steps.data();
     for (;;) {
-      const Step& step = *next++;
+      const DecodedInstr& step = *next++;
       switch (step.code) {
 #define X(op, scalar)                                                                              \
   case Code::op##scalar: r[step.to] = apply<Op::op, Scalar::scalar>(step, r); break;
@@ -239,7 +239,7 @@ private:
     return found;
   }
 
-  void loadWords(const Thread& thread, const Step& step) {
+  void loadWords(const Thread& thread, const DecodedInstr& step) {
     const std::byte* from = element(thread, step.b, thread.registers[step.a], step.c);
     const Registers& result = code_.details[step.c].result;
     for (size_t lane = 0; lane < kMaxLanes && result[lane] != kSpareRegister; ++lane) {

@@ -7,7 +7,7 @@
 namespace gridloom {
 namespace {
 
-using Code = Step::Code;
+using Code = DecodedInstr::Code;
 
 uint32_t registerCount(Type type) {
   if (type == kVoid || type.isMatrix()) return 0;
@@ -77,7 +77,7 @@ public:
 
 private:
   uint32_t here() const { return static_cast<uint32_t>(out_.steps.size()); }
-  void emit(Step step) { out_.steps.push_back(step); }
+  void emit(DecodedInstr step) { out_.steps.push_back(step); }
 
   Registers fresh(Type type) {
     Registers made{};

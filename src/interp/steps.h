@@ -27,7 +27,7 @@ using Registers = std::array<Register, kMaxLanes>;
 constexpr Register kZeroRegister = 0;
 constexpr Register kSpareRegister = 1;
 
-struct Step {
+struct DecodedInstr {
   enum class Code : uint8_t {
     Move,
     Select,
@@ -81,7 +81,7 @@ struct Executable {
   };
 
   const Function* main = nullptr;
-  std::vector<Step> steps;
+  std::vector<DecodedInstr> steps;
   uint32_t entry = 0;
   std::vector<Detail> details;
   std::vector<Array> arrays;       // Those of `main` come first.

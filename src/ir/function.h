@@ -65,7 +65,7 @@ struct LaunchWord {
     Threads,
     Groups,
     Elements, // The threads that were asked for, if each real one does the work of several.
-    Alarm,    // Which word of the alarm is this launch's.
+    Trap,     // Which word of the trap buffer is this launch's.
   };
   enum class Derived : uint8_t {
     No,
@@ -100,12 +100,12 @@ enum class Space : uint8_t {
   Table,   // Constants.
 };
 
-// The arrays that the runtime supplies: where a launch says that it has no right answer, and what
-// console.log writes to.
-constexpr uint16_t kAlarmParameter = UINT16_MAX - 1;
+// The arrays that the runtime supplies: where a launch *traps*, to say that it has no right answer,
+// and what console.log writes to.
+constexpr uint16_t kTrapParameter = UINT16_MAX - 1;
 constexpr uint16_t kLogParameter = UINT16_MAX;
-constexpr bool isSupplied(uint16_t parameter) { return parameter >= kAlarmParameter; }
-constexpr uint32_t kAlarmWords = 256;
+constexpr bool isSupplied(uint16_t parameter) { return parameter >= kTrapParameter; }
+constexpr uint32_t kTrapWords = 256;
 constexpr uint32_t kLogWords = 8192;
 constexpr uint32_t kMaxLogLines = 256;
 // In a message, this and a Scalar stand for a number. UTF-8 has no such byte.

@@ -7,7 +7,6 @@
 
 namespace gridloom {
 
-// web/types.ts has these numbers.
 enum class Scalar : uint8_t {
   // clang-format off
   Void, Bool, I32, U32, F32, F16, I64, U64, F64,
@@ -66,6 +65,12 @@ struct Type {
   Type loaded() const { return scalar == Scalar::F16 ? with(Scalar::F32) : widened(); }
   // In an array that the host sees, where vectors are packed.
   uint32_t bytes() const;
+
+  // As one number, which is how the facade knows it.
+  uint32_t code() const { return std::to_underlying(scalar) + (256U * lanes); }
+  static Type fromCode(uint32_t code) {
+    return {static_cast<Scalar>(code & 255), static_cast<uint8_t>(code >> 8)};
+  }
 };
 
 constexpr Type kVoid{Scalar::Void};

@@ -232,11 +232,11 @@ Value offsetOf(const BuiltinCall& call) {
   return in.numbers.runtime(stridedOffset(in.out, in.out.constant(kI32, 0), index, axes, divide));
 }
 
-Value raiseAlarm(const BuiltinCall& call) {
+Value trap(const BuiltinCall& call) {
   Emitter& out = call.in.out;
   const Value array =
-      call.in.arrays.reserved({Space::Output, kU32, "alarm", kAlarmWords, kAlarmParameter});
-  const Id own = out.launch(LaunchWord{LaunchWord::Kind::Alarm});
+      call.in.arrays.reserved({Space::Output, kU32, "trap", kTrapWords, kTrapParameter});
+  const Id own = out.launch(LaunchWord{LaunchWord::Kind::Trap});
   out.store(array.id, own, out.constant(kU32, 1));
   return {};
 }
@@ -321,7 +321,7 @@ constexpr auto kIntrinsics = std::to_array<Intrinsic>({
      [](const BuiltinCall& call) { return call.in.matrices.multiplyAdd(call.arguments); }},
     {"g._forCallback", 0, 3, callbackOf},
     {"g._offsetOf", 3, 3, offsetOf},
-    {"g._raiseAlarm", 0, 0, raiseAlarm},
+    {"g._trap", 0, 0, trap},
     {"console.log", 0, kMany,
      [](const BuiltinCall& call) { return call.in.log.call(call.arguments); }},
     {"BigInt.asIntN", 2, 2, [](const BuiltinCall& call) { return lowBits(call, Scalar::I64); },

@@ -138,14 +138,26 @@ Failure Kernel::misuse(std::initializer_list<Piece> message, std::string_view ki
   return Failure(explain(failure(kind, message).error()));
 }
 
+const Kernel& Kernel::partAt(Span at) const {
+  for (const auto& part : parts)
+    if (part->sourceAt(at) != nullptr || (part->imports != nullptr && part->imports->holds(at)))
+      return *part;
+  return *this;
+}
+
+bool Kernel::isChecked(Span at) const {
+  const Kernel& part = partAt(at);
+  return !part.unchecked || (part.imports != nullptr && at != nullptr && !part.imports->holds(at));
+}
+
 const Kernel::Source* Kernel::sourceAt(Span at) const {
-  for (const auto& source : sources_)
+  for (const auto& source : partAt(at).sources_)
     if (isWithin(at, source->text)) return source.get();
   return nullptr;
 }
 
 Error Kernel::explain(Error error) const {
-  std::string place = concat({"In '", name, "'"});
+  std::string place = concat({"In '", partAt(error.at).name, "'"});
   if (const Source* source = sourceAt(error.at)) {
     locate(error, source->text);
     if (!source->label.empty()) append(place, {", helper '", source->label, "'"});

@@ -39,6 +39,8 @@ struct Parameter {
   bool isArray() const { return role == Role::Input || role == Role::Output; }
 };
 
+struct Fusion;
+
 class Kernel {
 public:
   struct Source {
@@ -57,18 +59,21 @@ public:
   Extent workgroup = {}; // Zeros leave the choice to the compiler.
   bool fastMath = false;
   bool unchecked = false;
-  bool isRaceFree = false; // Known of the library, whose tests run on the checker.
-  std::string wgsl;        // In place of a body.
-  Error alarm;             // What it means if it raises that. Only the library's can.
+  bool isRaceFree = false;  // Known of the library, whose tests run on the checker.
+  std::string wgsl;         // In place of a body.
+  std::vector<Error> traps; // What each means, from 1. Only the library's kernels trap.
   // A kernel of the library sees these functions, and its first parameter is the constant
   // `argument`.
   EmbeddedModules* imports = nullptr;
   uint32_t argument = 0;
+  // In place of a body, other kernels and how they are joined. See passes/fuse.h.
+  std::vector<std::shared_ptr<const Kernel>> parts;
+  std::shared_ptr<const Fusion> fusion;
 
+  // The part whose text has this place, or else this kernel.
+  const Kernel& partAt(Span at) const;
   // Whether an access at this place in the text has its bounds checked.
-  bool isChecked(Span at) const {
-    return !unchecked || (imports != nullptr && at != nullptr && !imports->holds(at));
-  }
+  bool isChecked(Span at) const;
 
   uint32_t add(Constant constant);
   // Adds the function in `text`, or in that part of it, as a constant. Errors call it `label`.

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "library/copy/copy.h"
-
 namespace gridloom {
 namespace {
 
@@ -23,9 +21,10 @@ void Job::check(Result<void> status) {
 bool Job::require(bool condition, const char* cause, std::string_view kind) {
   if (condition || hasFailed()) return !hasFailed();
   std::string given;
-  for (const Array* input : inputs)
-    append(given, {given.empty() ? " of " : " and ", describe(*input)});
-  check(failure(kind, {name, given, ": ", cause}));
+  for (const Operand& operand : call.operands)
+    if (operand.array.buffer)
+      append(given, {given.empty() ? " of " : " and ", describe(operand.array)});
+  check(failure(kind, {name(), given, ": ", cause}));
   return false;
 }
 
@@ -45,7 +44,7 @@ Array Job::take(Result<Array> array) {
 }
 
 Array Job::allocate(Type type, const Shape& shape) {
-  Array array = hasFailed() ? Array{} : take(library.runtime.allocate(type, shape));
+  Array array = hasFailed() ? Array{} : take(stream.allocate(type, shape));
   array.type = type;
   array.shape = shape;
   untouched.push_back(array.buffer.get());
@@ -53,54 +52,64 @@ Array Job::allocate(Type type, const Shape& shape) {
 }
 
 Type Job::resultType(Type natural, Type small) const {
-  if (wanted != kVoid) return wanted;
-  return outs[0] != nullptr && outs[0]->type == small ? small : natural;
+  if (const Type wanted = call.type(); wanted != kVoid) return wanted;
+  return call.out() != nullptr && call.out()->type == small ? small : natural;
 }
 
-Array Job::result(Type type, const Shape& shape) {
-  const Array* out = outs[results.size()];
+void Job::returns(Type type, const Shape& shape) {
+  const Array* out = call.out(inferred.size());
   // One number fits any shape of one element.
   if (out != nullptr &&
       (out->type != type || (out->shape != shape && (shape.rank() != 0 || out->length != 1))))
     require(false, concat({"the result is ", describe({nullptr, type, shape}), ", but out is ",
                            describe(*out), ". Pass a matching array, or none."})
                        .c_str());
-  require(results.empty() || out == nullptr || outs[0] == nullptr || !out->overlaps(*outs[0]),
-          "both results would go to the same elements of one array. Pass two that do not overlap.");
-  const bool isFree = out != nullptr && !out->isView && !hasFailed();
-  if (isFree) untouched.push_back(out->buffer.get());
-  return results.emplace_back(isFree ? *out : allocate(type, shape));
+  for (const Array& earlier : inferred)
+    require(
+        out == nullptr || !out->overlaps(earlier),
+        "both results would go to the same elements of one array. Pass two that do not overlap.");
+  inferred.push_back(out != nullptr ? *out : Array{nullptr, type, shape});
+}
+
+Array Job::result(size_t index) {
+  const Array& result = call.results[index];
+  if (result.isView) return staged_.emplace_back(allocate(result.type, result.shape), index).first;
+  untouched.push_back(result.buffer.get());
+  return result;
 }
 
 Result<void> Job::finish() {
-  for (size_t i = 0; i < results.size(); ++i)
-    if (outs[i] != nullptr && outs[i]->isView) copy(*this, results[i], *outs[i]);
+  for (const auto& [array, index] : staged_)
+    if (!hasFailed())
+      check(library.runtime.copier.copy(stream, array, call.results[index], 0, call.label));
   return std::move(status_);
 }
 
 void Job::tuned(std::string key, std::span<const uint32_t> options,
                 const std::function<void(Job&, uint32_t)>& plan) {
-  uint32_t chosen = options[0];
-  if (options.size() > 1 && !hasFailed()) {
-    const Tuner::Entry& entry = library.tuner.use(key);
-    const bool searches = entry.choice.empty() && entry.calls == kCallsBeforeTuning;
-    std::vector<Tuner::Candidate> candidates;
-    for (const uint32_t option : options) {
-      std::string label = concat({option});
-      if (label == entry.choice) chosen = option;
-      if (!searches) continue;
-      candidates.push_back({std::move(label), [plan, option, &library = library, name = name,
-                                               captured = captured, wanted = wanted] {
-                              Job trial(library, name);
-                              trial.captured = captured;
-                              trial.wanted = wanted;
-                              plan(trial, option);
-                              return trial.finish();
-                            }});
-    }
-    if (searches) library.tuner.search(std::move(key), std::move(candidates));
+  if (options.size() == 1 || hasFailed()) {
+    plan(*this, options[0]);
+    return;
   }
-  plan(*this, chosen);
+  std::vector<std::string> labels;
+  for (const uint32_t option : options) labels.push_back(concat({option}));
+  const Tuner::Pick pick = library.tuner.pick(key, labels, kCallsBeforeTuning);
+  std::vector<Tuner::Candidate> candidates;
+  for (size_t i = 0; pick.needsSearch && i < options.size(); ++i)
+    candidates.push_back(
+        {labels[i], [plan, option = options[i], &library = library, call = call](Stream& stream) {
+           Job trial(library, stream, call);
+           plan(trial, option);
+           return trial.finish();
+         }});
+  if (pick.needsSearch) library.tuner.search(std::move(key), std::move(candidates));
+  plan(*this, options[pick.candidate]);
+}
+
+Shape shapeOf(Job& job) {
+  const Result<Shape> shape = Shape::from(job.call.numbers("shape"));
+  if (!shape) job.check(Failure(shape.error()));
+  return shape.value_or(Shape{});
 }
 
 uint32_t axisOf(Job& job, const Array& x, double given) {

@@ -4,24 +4,24 @@
 #include <memory>
 #include <unordered_map>
 
-#include "runtime/tuner.h"
+#include "tuning/tuner.h"
 
 namespace gridloom {
 
-// By a hash of a Call.
-using Specialisations = std::unordered_map<uint64_t, Launchable>;
+// By the hash of a Launch.
+using Launchables = std::unordered_map<uint64_t, std::shared_ptr<Launchable>>;
 
 // A function of the user's, with the kernels that it is inlined in.
 struct Callback {
   Kernel function; // Its body, with what that captures.
-  Specialisations kernels = {};
+  Launchables kernels = {};
   std::unordered_map<uint64_t, Type> resultTypes = {};
 };
 
 struct Library {
   Runtime& runtime;
   Tuner& tuner;
-  Specialisations kernels = {};
+  Launchables kernels = {};
 };
 
 // The kernel text of every folder. Its functions see each other, so their names are unique.

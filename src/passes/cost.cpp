@@ -26,8 +26,11 @@ constexpr int kMaxDepth = 32; // Of an expression that is followed.
 double workOf(const Function& function, const Instr& instr, bool isTrusted) {
   const double lanes = instr.type.isVector() ? instr.type.lanes : 1;
   if (instr.accessesElement()) {
-    if (!function.memories[instr.imm].isParameter()) return 2 * lanes;
-    return instr.isAtomic() ? 256 : 32 * lanes;
+    const Memory& memory = function.memories[instr.imm];
+    // Such an element becomes a register.
+    if (memory.space == Space::Private && function[instr.args[0]].op == Op::Const) return 0;
+    if (!memory.isParameter()) return 2 * lanes;
+    return instr.isAtomic() ? 256 : kWorkOfAccess * lanes;
   }
   if (instr.info().isCollective()) return 32;
   const bool isArithmetic = instr.op >= Op::Add && instr.op <= Op::IsInf;
@@ -56,6 +59,10 @@ public:
       const Instr& instr = function_[id];
       const bool trusts = isTrusted(instr.at);
       loops[current].work += workOf(function_, instr, trusts);
+      if (instr.accessesElement() && function_.memories[instr.imm].isParameter()) {
+        const Memory& memory = function_.memories[instr.imm];
+        cost_.accesses_.push_back({current, memory.parameter, memory.element.lanes});
+      }
       if (instr.op == Op::End && function_[instr.imm].op == Op::Loop)
         current = loops[current].parent;
       if (instr.op != Op::Loop) continue;
@@ -215,6 +222,8 @@ Work Cost::of(Extent threads, FunctionRef<double(LaunchWord)> valueOf) const {
       // The counter of an outer loop, at its first or its last trip.
       case Op::Get: value = isLast ? b : a; break;
       case Op::Select: value = a != 0 ? b : c; break;
+      // At most. A negative mask keeps the high bits.
+      case Op::And: value = a < 0 || b < 0 ? std::max(a, b) : std::min(a, b); break;
       case Op::Min: value = a < b || std::isnan(b) ? a : b; break;
       case Op::Shl: value = a * powerOfTwo(b); break;
       case Op::Shr: value = a / powerOfTwo(b); break;
@@ -239,7 +248,28 @@ Work Cost::of(Extent threads, FunctionRef<double(LaunchWord)> valueOf) const {
     }
     most = std::max(most, work);
   }
-  return {most * std::max<double>(volumeOf(threads), kMinThreads), isGuess};
+  return {kWorkOfStarting + (most * std::max<double>(volumeOf(threads), kMinThreads)), isGuess};
+}
+
+double Cost::arithmetic() const {
+  double work = 0;
+  for (const Loop& loop : loops_) work += loop.runs * loop.work;
+  for (const Access access : accesses_)
+    work -= loops_[access.loop].runs * access.lanes * kWorkOfAccess;
+  return work;
+}
+
+double Cost::numbersMoved(uint16_t parameter) const {
+  double count = 0;
+  for (const Access access : accesses_)
+    if (access.parameter == parameter) count += loops_[access.loop].runs * access.lanes;
+  return count;
+}
+
+uint32_t Cost::numbersNamed(uint16_t parameter) const {
+  uint32_t count = 0;
+  for (const Access access : accesses_) count += access.parameter == parameter ? access.lanes : 0;
+  return count;
 }
 
 } // namespace gridloom

@@ -12,6 +12,11 @@
 
 namespace gridloom {
 
+// Of loading or storing a number of a parameter.
+constexpr double kWorkOfAccess = 32;
+// Whatever a kernel does, an H100 takes about a microsecond to start it.
+constexpr double kWorkOfStarting = 0x1p25;
+
 struct Work {
   double operations = 0;
   bool isGuess = false; // It has a loop whose trips only the device knows.
@@ -25,8 +30,13 @@ public:
   // Of a shader that is known only by its text.
   explicit Cost(std::string_view code);
 
-  bool dependsOnValues() const { return loops_.size() > 1; }
   Work of(Extent threads, FunctionRef<double(LaunchWord)> valueOf) const;
+  // These two are of one thread, in the launch that `of` was last asked about: its work apart from
+  // moving numbers to and from parameters, and how many it moves for one of them.
+  double arithmetic() const;
+  double numbersMoved(uint16_t parameter) const;
+  // How many the code has a load or a store for, however often that runs.
+  uint32_t numbersNamed(uint16_t parameter) const;
 
 private:
   class Builder;
@@ -47,12 +57,18 @@ private:
     double work = 0; // Of one trip, without inner loops.
     mutable double runs = 1;
   };
+  struct Access {
+    uint32_t loop;
+    uint16_t parameter;
+    uint8_t lanes;
+  };
 
   double positionOf(Position position, Extent threads, bool isLast) const;
 
   Extent workgroup_ = {1, 1, 1};
   std::vector<Term> terms_; // The first is NaN, for all that only the device knows.
   std::vector<Loop> loops_; // The first is the kernel's body, which runs once.
+  std::vector<Access> accesses_;
 };
 
 } // namespace gridloom

@@ -16,6 +16,9 @@ struct Usage {
   bool isOverwritten = false; // And the first is a store that every thread reaches.
   bool isReadFirst = true;    // No store to any parameter can come before a load.
   bool isAtomic = false;
+
+  // Even an atomic load takes a writable binding.
+  bool needsWriting() const { return isStored || (isUsed && isAtomic); }
 };
 
 // For each memory.

@@ -73,7 +73,7 @@ uint32_t vectorWidthOf(const Function& function) {
   bool storesSmall = false;
   for (size_t i = 0; i < streams.size(); ++i) {
     const Memory& memory = function.memories[i];
-    if (!streams[i].isUsed || memory.parameter == kAlarmParameter) continue;
+    if (!streams[i].isUsed || memory.parameter == kTrapParameter) continue;
     if (!streams[i].isStream && !memory.isReadOnly()) return 1;
     if (streams[i].isStream) widest = std::max(widest, memory.stride);
     storesSmall |= streams[i].isStored && memory.stride < 4;

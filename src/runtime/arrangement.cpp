@@ -31,14 +31,15 @@ struct Slab {
   }
 };
 
-bool haveSameElements(const Array& a, const Array& b) {
-  return a.type == b.type && a.offset == b.offset && a.length == b.length && a.walk() == b.walk();
+// Those that are left for parameters.
+size_t bindingsFor(const Analysis& analysis, const DeviceInfo& info) {
+  return info.maxArrays - (analysis.hasTrap ? 1 : 0) - (analysis.hasLog ? 1 : 0);
 }
 
 class Arranger {
 public:
-  Arranger(const Kernel& kernel, const Program& program, std::span<const Argument> arguments)
-      : kernel_(kernel), program_(program) {
+  Arranger(const Kernel& kernel, const Analysis& analysis, std::span<const Argument> arguments)
+      : kernel_(kernel), usage_(analysis.usage) {
     result_.arguments.assign(arguments.begin(), arguments.end());
     result_.arrays.resize(arguments.size());
     for (size_t i = 0; i < arguments.size(); ++i)
@@ -46,11 +47,9 @@ public:
         result_.arguments[i] = result_.arrays[i] = *arguments[i].array;
   }
 
-  Result<Arrangement> run(const DeviceInfo& info, Pool& pool) {
-    for (const ArrayBinding& binding : program_.arrays)
-      if (!isSupplied(binding.parameter)) addToGroup(binding);
-    const size_t bindings = info.maxArrays - std::ranges::count_if(program_.arrays, isSupplied,
-                                                                   &ArrayBinding::parameter);
+  Result<Arrangement> run(size_t bindings, const DeviceInfo& info, const CommandSink& sink) {
+    for (size_t i = 0; i < usage_.size(); ++i)
+      if (usage_[i].isUsed) addToGroup(static_cast<uint16_t>(i));
     const std::vector<Slab> slabs = fillSlabs(bindings, info.maxArrayBytes);
     if (slabs.size() > bindings)
       return kernel_.misuse({"It needs ", slabs.size() + info.maxArrays - bindings,
@@ -59,7 +58,7 @@ public:
                              "kernel. Split the kernel."},
                             code::kLimit);
     for (const Slab& slab : slabs)
-      if (Result<void> status = bind(slab, pool); !status)
+      if (Result<void> status = bind(slab, sink); !status)
         return Failure(std::move(status.error()));
     return std::move(result_);
   }
@@ -67,18 +66,18 @@ public:
 private:
   const Array& arrayOf(uint16_t parameter) const { return result_.arrays[parameter]; }
 
-  void addToGroup(const ArrayBinding& binding) {
-    const Array& array = arrayOf(binding.parameter);
-    const Usage& usage = program_.usage[binding.parameter];
+  void addToGroup(uint16_t parameter) {
+    const Array& array = arrayOf(parameter);
+    const Usage& usage = usage_[parameter];
     std::vector<uint16_t> writers;
-    for (const ArrayBinding& other : program_.arrays)
-      if (other.isWritten && !isSupplied(other.parameter) &&
-          arrayOf(other.parameter).buffer == array.buffer)
-        writers.push_back(other.parameter);
-    const bool isInput = kernel_.parameters[binding.parameter].role == Parameter::Role::Input;
+    for (size_t i = 0; i < usage_.size(); ++i)
+      if (usage_[i].needsWriting() && result_.arrays[i].buffer == array.buffer)
+        writers.push_back(static_cast<uint16_t>(i));
+    const bool isInput = kernel_.parameters[parameter].role == Parameter::Role::Input;
     if (isInput && writers.size() == 1 && usage.isOnlyAtId && usage.isReadFirst &&
-        program_.usage[writers[0]].isOnlyAtId && haveSameElements(array, arrayOf(writers[0]))) {
-      result_.sharings.push_back({binding.parameter, writers[0], true});
+        usage_[writers[0]].isOnlyAtId && array.type == arrayOf(writers[0]).type &&
+        array.hasElementsOf(arrayOf(writers[0]))) {
+      result_.sharings.push_back({parameter, writers[0], true});
       return;
     }
 
@@ -89,10 +88,10 @@ private:
     });
     if (group == groups_.end())
       group = groups_.insert(group, {array.buffer, isWritten, isInput && !writers.empty()});
-    group->canMove &= !usage.isAtomic && !program_.isRaw;
+    group->canMove &= !usage.isAtomic && kernel_.wgsl.empty();
     group->bytes = std::max(group->bytes, array.bytes());
     group->alignment = std::lcm(group->alignment, uint64_t{array.type.bytes()});
-    group->parameters.push_back(binding.parameter);
+    group->parameters.push_back(parameter);
   }
 
   // Inputs go first, since they need no copy back.
@@ -116,12 +115,11 @@ private:
     return slabs;
   }
 
-  Result<void> bind(const Slab& slab, Pool& pool) {
+  Result<void> bind(const Slab& slab, const CommandSink& sink) {
     const Group& first = *slab.placed[0].first;
     const uint16_t host = first.parameters[0];
     const bool moves = slab.placed.size() > 1 || first.mustBeCopied;
-    const Result<std::shared_ptr<Buffer>> buffer =
-        moves ? pool.acquire(slab.bytes, BufferUse::Storage) : first.buffer;
+    const Result<std::shared_ptr<Buffer>> buffer = moves ? sink.acquire(slab.bytes) : first.buffer;
     if (!buffer) return Failure(buffer.error());
     for (const auto& [group, offset] : slab.placed) {
       const std::string& name = kernel_.parameters[group->parameters[0]].name;
@@ -139,7 +137,7 @@ private:
       for (const uint16_t parameter : group->parameters) {
         Array& array = result_.arrays[parameter];
         if (parameter != host &&
-            (program_.isRaw || (!group->canMove && array.type != arrayOf(host).type)))
+            (!kernel_.wgsl.empty() || (!group->canMove && array.type != arrayOf(host).type)))
           return kernel_.misuse(
               {"'", name, "' and '", kernel_.parameters[parameter].name,
                "' are writable and in one buffer, which a WGSL kernel cannot have, nor atomics on "
@@ -155,29 +153,30 @@ private:
   }
 
   const Kernel& kernel_;
-  const Program& program_;
+  const std::vector<Usage>& usage_;
   Arrangement result_;
   std::vector<Group> groups_;
 };
 
 } // namespace
 
-bool needsArranging(const Program& program, std::span<const Argument> arguments,
+bool needsArranging(const Analysis& analysis, std::span<const Argument> arguments,
                     const DeviceInfo& info) {
-  if (program.arrays.size() > info.maxArrays) return true;
-  for (const ArrayBinding& writer : program.arrays)
-    for (const ArrayBinding& other : program.arrays)
-      if (writer.isWritten && &other != &writer &&
-          !isSupplied(std::max(writer.parameter, other.parameter)) &&
-          arguments[writer.parameter].array->buffer == arguments[other.parameter].array->buffer)
+  const std::vector<Usage>& usage = analysis.usage;
+  size_t used = 0;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    used += usage[i].isUsed ? 1 : 0;
+    for (size_t k = 0; usage[i].needsWriting() && k < arguments.size(); ++k)
+      if (k != i && usage[k].isUsed && arguments[k].array->buffer == arguments[i].array->buffer)
         return true;
-  return false;
+  }
+  return used > bindingsFor(analysis, info);
 }
 
-Result<Arrangement> arrange(const Kernel& kernel, const Program& program,
+Result<Arrangement> arrange(const Kernel& kernel, const Analysis& analysis,
                             std::span<const Argument> arguments, const DeviceInfo& info,
-                            Pool& pool) {
-  return Arranger(kernel, program, arguments).run(info, pool);
+                            const CommandSink& sink) {
+  return Arranger(kernel, analysis, arguments).run(bindingsFor(analysis, info), info, sink);
 }
 
 } // namespace gridloom

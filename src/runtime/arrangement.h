@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "runtime/launch.h"
-#include "runtime/pool.h"
 
 namespace gridloom {
 
@@ -24,12 +23,12 @@ struct Arrangement {
   std::vector<Command> after;
 };
 
-bool needsArranging(const Program& program, std::span<const Argument> arguments,
+bool needsArranging(const Analysis& analysis, std::span<const Argument> arguments,
                     const DeviceInfo& info);
 
-// `program` is the variant in which nothing is shared.
-Result<Arrangement> arrange(const Kernel& kernel, const Program& program,
+// It takes buffers from the sink, and leaves the commands to the caller.
+Result<Arrangement> arrange(const Kernel& kernel, const Analysis& analysis,
                             std::span<const Argument> arguments, const DeviceInfo& info,
-                            Pool& pool);
+                            const CommandSink& sink);
 
 } // namespace gridloom

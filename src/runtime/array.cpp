@@ -18,6 +18,11 @@ Shape rowMajorStrides(const Shape& shape) {
   return strides;
 }
 
+Failure notInRow() {
+  return failure(code::kArgument,
+                 {"reshape: the elements of this view are not in a row. Call contiguous() first."});
+}
+
 // Up to `count` strides of so many bytes.
 struct Steps {
   uint64_t stride;
@@ -71,14 +76,38 @@ std::string Shape::text() const {
   return text + ']';
 }
 
+Result<Array> Array::takenOf(const Array& other) const {
+  Array view = other.isView ? asView() : *this;
+  view.buffer = other.buffer;
+  const Walk walk = other.walk();
+  if (walk.rank() == 0 || length == 0) {
+    view.offset += other.offset;
+    return view;
+  }
+  // Steps through the whole array are steps through `other`, unless they carry over one of its
+  // axes.
+  std::array<uint64_t, kMaxRank> reach{};
+  const auto distanceOf = [&](uint32_t step, uint32_t times) {
+    uint32_t distance = 0;
+    for (uint32_t axis = walk.rank(); axis-- > 0; step /= walk.sizes[axis]) {
+      reach[axis] += uint64_t{step % walk.sizes[axis]} * times;
+      distance += step % walk.sizes[axis] * walk.strides[axis];
+    }
+    return distance;
+  };
+  view.offset = other.offset + distanceOf(offset, 1);
+  for (uint32_t axis = 0; axis < shape.rank(); ++axis)
+    view.strides[axis] = distanceOf(view.strides[axis], shape[axis] - 1);
+  for (uint32_t axis = 0; axis < walk.rank(); ++axis)
+    if (reach[axis] >= walk.sizes[axis]) return notInRow();
+  return view;
+}
+
 Result<Array> Array::reshaped(const Shape& other) const {
   if (other.count() != length)
     return failure(code::kArgument, {"reshape: ", shape.text(), " has ", length, " elements, but ",
                                      other.text(), " has ", other.count(), "."});
-  if (walk().rank() != 0)
-    return failure(
-        code::kArgument,
-        {"reshape: the elements of this view are not in a row. Call contiguous() first."});
+  if (walk().rank() != 0) return notInRow();
   return Array{buffer, type, other, length, isView, offset, rowMajorStrides(other)};
 }
 
@@ -178,22 +207,37 @@ bool Array::overlaps(const Array& other) const {
   return first <= last && canCover(steps, last - first);
 }
 
-Walk Array::walk() const {
-  Walk walk;
-  uint32_t size = 1;
-  uint32_t stride = 1;
-  const auto endAxis = [&] {
-    walk.sizes.push(std::exchange(size, 1));
-    walk.strides.push(stride);
-  };
-  for (uint32_t axis = 0; isView && length != 0 && axis < shape.rank(); ++axis) {
-    if (shape[axis] == 1) continue;
-    if (size != 1 && stride != shape[axis] * strides[axis]) endAxis();
-    size *= shape[axis];
-    stride = strides[axis];
+void mergeAxes(Shape& sizes, std::span<Shape> strides) {
+  uint32_t rank = 0;
+  for (uint32_t axis = 0; axis < sizes.rank(); ++axis) {
+    const uint32_t size = sizes[axis];
+    if (size == 1) continue;
+    const bool joins = rank != 0 && std::ranges::all_of(strides, [&](const Shape& it) {
+                         return it[rank - 1] == size * it[axis];
+                       });
+    rank += joins ? 0 : 1;
+    sizes[rank - 1] = joins ? sizes[rank - 1] * size : size;
+    for (Shape& each : strides) each[rank - 1] = each[axis];
   }
-  if (walk.rank() != 0 || stride != 1) endAxis();
-  return walk;
+  sizes.truncate(rank);
+  for (Shape& each : strides) each.truncate(rank);
+}
+
+Walk Array::walk() const {
+  if (!isView || length == 0) return {};
+  Walk walk{shape, strides};
+  mergeAxes(walk.sizes, {&walk.strides, 1});
+  return walk.rank() == 1 && walk.strides[0] == 1 ? Walk{} : walk;
+}
+
+bool Array::isPlain() const {
+  return buffer && offset == 0 && walk().rank() == 0 && buffer->canCopyFrom &&
+         buffer->capacity % 16 == 0;
+}
+
+bool Array::hasElementsOf(const Array& other) const {
+  return buffer == other.buffer && type.bytes() == other.type.bytes() && offset == other.offset &&
+         length == other.length && (!(isView || other.isView) || walk() == other.walk());
 }
 
 } // namespace gridloom

@@ -6,12 +6,22 @@
 #include "support/integers.h"
 
 namespace gridloom {
+namespace {
+
+// A batch is not submitted early with less. That work, apart from starting its launches, takes an
+// H100 0.13 ms.
+constexpr uint64_t kMinEarlyCommands = 16;
+constexpr double kMinEarlyWork = 0x1p32;
+
+} // namespace
 
 uint32_t Batch::prepare(double work, std::span<const uint32_t> words, bool isPrivate) {
-  // So each of a batch's launches can have a word of the alarm.
-  assert(maxCommands_ <= kAlarmWords);
+  // So each of a batch's launches can have a word of the trap buffer.
+  assert(maxCommands_ <= kTrapWords);
   const size_t offset = (end_ + alignment_ - 1) & ~(alignment_ - 1);
-  if (commands_ == maxCommands_ || offset + roundUp(words.size(), 4) > words_.size() ||
+  const bool isRipe = commands_ >= std::max(kMinEarlyCommands, commandsSinceIdle_ / 4) &&
+                      work_ >= kMinEarlyWork + (commands_ * kWorkOfStarting);
+  if (commands_ == maxCommands_ || isRipe || offset + roundUp(words.size(), 4) > words_.size() ||
       (commands_ != 0 && work_ + work > kMaxBatchWork)) {
     flush();
     return prepare(work, words, isPrivate);
@@ -29,11 +39,11 @@ uint32_t Batch::prepare(double work, std::span<const uint32_t> words, bool isPri
 
 void Batch::flush() {
   if (commands_ == 0) return;
-  commands_ = 0;
+  commandsSinceIdle_ += std::exchange(commands_, 0);
   work_ = 0;
   lastOffset_ = 0;
   device_.submit(number_++, std::span(words_).first(std::exchange(end_, 0)),
-                 std::exchange(alarm, 0));
+                 std::exchange(trap, 0));
 }
 
 } // namespace gridloom

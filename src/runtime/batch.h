@@ -20,7 +20,7 @@ public:
       : device_(device), alignment_(info.launchAlignment / 4), maxCommands_(info.maxBatchCommands) {
   }
 
-  Handle alarm = 0; // For the open batch. See Device::submit.
+  Handle trap = 0; // For the open batch. See Device::submit.
 
   // Of the batch that is open.
   BatchNumber number() const { return number_; }
@@ -30,6 +30,9 @@ public:
   // command.
   uint32_t prepare(double work, std::span<const uint32_t> words = {}, bool isPrivate = false);
   void flush();
+  // The device will have run out of work before more comes. Batches then start small, so that it
+  // need not wait until the host has encoded a whole one.
+  void expectIdle() { commandsSinceIdle_ = 0; }
 
 private:
   Device& device_;
@@ -37,6 +40,7 @@ private:
   uint32_t maxCommands_;
   BatchNumber number_ = 1;
   uint32_t commands_ = 0;
+  uint64_t commandsSinceIdle_ = 0; // Of earlier batches.
   double work_ = 0;
   std::vector<uint32_t> words_ = std::vector<uint32_t>(kLaunchBufferBytes / 4);
   size_t end_ = 0;

@@ -17,9 +17,9 @@ bool BindGroups::Group::binds(Handle otherLayout, std::span<const Handle> otherB
          std::ranges::equal(words, otherWords);
 }
 
-Handle BindGroups::layoutFor(const Program& program) {
-  Layout wanted{{}, static_cast<uint32_t>(roundUp(4 * program.words.size(), 16)), 0};
-  for (const ArrayBinding& array : program.arrays)
+Handle BindGroups::layoutFor(const Shader& shader) {
+  Layout wanted{{}, static_cast<uint32_t>(roundUp(4 * shader.words.size(), 16)), 0};
+  for (const ArrayBinding& array : shader.arrays)
     wanted.writable.push_back(array.isWritten ? 1 : 0);
   for (const Layout& layout : layouts_)
     if (layout.writable == wanted.writable && layout.launchBytes == wanted.launchBytes)

@@ -13,7 +13,7 @@ class BindGroups {
 public:
   explicit BindGroups(Device& device) : device_(device) {}
 
-  Handle layoutFor(const Program& program);
+  Handle layoutFor(const Shader& shader);
   Handle groupFor(Handle layout, std::span<const Handle> buffers, std::span<const uint32_t> words);
   // Call before the buffer is released.
   void forget(Handle buffer);

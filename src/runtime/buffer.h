@@ -5,6 +5,14 @@
 namespace gridloom {
 
 struct Buffer {
+  // All but the first are placeholders, which work that is kept for later has in place of memory.
+  enum class Kind : uint8_t {
+    Real,
+    Temporary, // Its contents end with the work.
+    Result,    // They outlive it.
+    Input,     // It stands for whichever buffer each run is given.
+  };
+
   Handle handle = 0;
   uint64_t capacity = 0;
   BufferUse use = BufferUse::Storage;
@@ -22,6 +30,17 @@ struct Buffer {
   uint32_t idleSince = 0; // The pool's period.
   Fault fault = nullptr;  // If the device could not make it.
   Provenance contents = {};
+
+  Kind kind = Kind::Real;
+  std::shared_ptr<Buffer> bound = nullptr; // What a placeholder stands for at present.
 };
+
+inline std::shared_ptr<Buffer> placeholder(Buffer::Kind kind, uint64_t capacity) {
+  return std::make_shared<Buffer>(Buffer{.capacity = capacity, .kind = kind});
+}
+
+inline const std::shared_ptr<Buffer>& resolved(const std::shared_ptr<Buffer>& buffer) {
+  return buffer->kind == Buffer::Kind::Real ? buffer : buffer->bound;
+}
 
 } // namespace gridloom

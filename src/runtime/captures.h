@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "lang/elaborate.h"
-#include "runtime/launch.h"
+#include "runtime/argument.h"
 
 namespace gridloom {
 

@@ -4,9 +4,12 @@
 #include <vector>
 
 #include "runtime/buffer.h"
-#include "runtime/programs.h"
+#include "runtime/shaders.h"
 
 namespace gridloom {
+
+// The user's name for some work, in profiles.
+using Label = std::shared_ptr<const std::string>;
 
 // One piece of work for the device, with all checks behind it.
 struct Command {
@@ -36,14 +39,25 @@ struct Command {
   uint32_t renewed = 0;
 
   Work work = {}; // Of a dispatch.
+  Label label = nullptr;
+
+  static Command clear(std::shared_ptr<Buffer> buffer, uint64_t bytes) {
+    return {Kind::Clear, {std::move(buffer)}, 1, bytes};
+  }
 
   bool renews(size_t buffer) const { return buffer < 32 && (renewed >> buffer & 1) != 0; }
   bool replaces(size_t buffer) const { return buffer < 32 && (replaced >> buffer & 1) != 0; }
   bool writes(size_t buffer) const {
     if (kind != Kind::Dispatch) return kind != Kind::Read && buffer + 1 == buffers.size();
-    const std::vector<ArrayBinding>& arrays = pipeline->program->arrays;
+    const std::vector<ArrayBinding>& arrays = pipeline->shader->arrays;
     return buffer < arrays.size() && arrays[buffer].isWritten;
   }
+};
+
+// Where commands go, and where the buffers come from that only they use.
+struct CommandSink {
+  FunctionRef<Result<std::shared_ptr<Buffer>>(uint64_t bytes)> acquire;
+  FunctionRef<void(const Command&)> issue;
 };
 
 } // namespace gridloom

@@ -22,7 +22,8 @@ DeviceInfo CpuDevice::info(const Target& target) {
           .maxBatchCommands = 1, // So that a race spoils only what its own launch wrote.
           .maxGrowthBytes = 1 << 30,
           .endsTasks = false,
-          .reportsBuffers = false};
+          .reportsBuffers = false,
+          .runsIr = true};
 }
 
 Handle CpuDevice::createBuffer(uint64_t bytes, BufferUse /*use*/) {
@@ -33,9 +34,10 @@ Handle CpuDevice::createLayout(std::span<const uint32_t> /*writable*/, uint32_t 
   return objects_.add({});
 }
 
-Handle CpuDevice::createPipeline(const std::shared_ptr<const Program>& program, Handle /*layout*/,
+Handle CpuDevice::createPipeline(const std::shared_ptr<const Shader>& shader, Handle /*layout*/,
                                  bool /*inBackground*/) {
-  return objects_.add({{}, std::make_shared<const Loaded>(program)});
+  return objects_.add(
+      {{}, std::make_shared<const Loaded>(std::static_pointer_cast<const Program>(shader))});
 }
 
 Handle CpuDevice::createBindGroup(Handle /*layout*/, std::span<const Handle> buffers,
@@ -45,8 +47,8 @@ Handle CpuDevice::createBindGroup(Handle /*layout*/, std::span<const Handle> buf
 
 void CpuDevice::dispatch(Handle pipeline, Handle bindGroup, uint32_t launchOffset, Extent groups,
                          Handle indirect) {
-  steps_.push_back({indirect, 0, launchOffset / 4, 0, 0, objects_[pipeline].loaded,
-                    objects_[bindGroup].words, groups});
+  queued_.push_back({indirect, 0, launchOffset / 4, 0, 0, objects_[pipeline].loaded,
+                     objects_[bindGroup].words, groups});
 }
 
 void CpuDevice::clear(Handle buffer, uint64_t offset, uint64_t bytes) {
@@ -55,39 +57,40 @@ void CpuDevice::clear(Handle buffer, uint64_t offset, uint64_t bytes) {
 
 void CpuDevice::copy(Handle from, uint64_t fromOffset, Handle to, uint64_t toOffset,
                      uint64_t bytes) {
-  steps_.push_back({from, to, static_cast<size_t>(fromOffset / 4),
-                    static_cast<size_t>(toOffset / 4), static_cast<size_t>(bytes / 4)});
+  queued_.push_back({from, to, static_cast<size_t>(fromOffset / 4),
+                     static_cast<size_t>(toOffset / 4), static_cast<size_t>(bytes / 4)});
 }
 
-CpuDevice::Outcome CpuDevice::runBatch(std::span<const uint32_t> launchWords, Handle alarm) {
+CpuDevice::Outcome CpuDevice::runBatch(std::span<const uint32_t> launchWords, Handle trap) {
   std::vector<uint32_t> launchBuffer(launchWords.begin(), launchWords.end());
   Fault fault;
-  for (Step& step : std::exchange(steps_, {})) {
-    if (step.loaded) {
-      if (step.from != 0)
-        std::ranges::copy(contentsOf(step.from).subspan(kIndirectWordBytes / 4, 3),
-                          step.groups.begin());
-      const Fault own = run(step, std::span(launchBuffer).subspan(step.fromOffset));
+  for (Queued& work : std::exchange(queued_, {})) {
+    if (work.loaded) {
+      if (work.from != 0)
+        std::ranges::copy(contentsOf(work.from).subspan(kIndirectWordBytes / 4, 3),
+                          work.groups.begin());
+      const Fault own = run(work, std::span(launchBuffer).subspan(work.fromOffset));
       if (!fault) fault = own;
       continue;
     }
-    const auto to = (step.to == kLaunchBuffer ? std::span(launchBuffer) : contentsOf(step.to))
-                        .subspan(step.toOffset, step.count);
-    if (step.from == 0) std::ranges::fill(to, 0);
-    else std::ranges::copy(contentsOf(step.from).subspan(step.fromOffset, step.count), to.begin());
+    const auto to = (work.to == kLaunchBuffer ? std::span(launchBuffer) : contentsOf(work.to))
+                        .subspan(work.toOffset, work.count);
+    if (work.from == 0) std::ranges::fill(to, 0);
+    else std::ranges::copy(contentsOf(work.from).subspan(work.fromOffset, work.count), to.begin());
   }
   Outcome outcome{fault, {}};
-  for (uint32_t word = 0; alarm != 0 && word < kAlarmWords; ++word)
-    if (std::exchange(contentsOf(alarm)[word], 0) != 0) outcome.alarms.push_back(word);
+  for (uint32_t word = 0; trap != 0 && word < kTrapWords; ++word)
+    if (const uint32_t value = std::exchange(contentsOf(trap)[word], 0))
+      outcome.traps.emplace_back(word, value);
   return outcome;
 }
 
-Fault CpuDevice::run(const Step& step, std::span<const uint32_t> values) {
-  const Program& program = *step.loaded->program;
+Fault CpuDevice::run(const Queued& work, std::span<const uint32_t> values) {
+  const Program& program = *work.loaded->program;
   values = values.first(program.words.size());
-  if (const std::optional<Fault> fault = runElsewhere(program, step.groups, values, step.buffers))
+  if (const std::optional<Fault> fault = runElsewhere(program, work.groups, values, work.buffers))
     return *fault;
-  if (step.loaded->executable.hasMatrices)
+  if (work.loaded->executable.hasMatrices)
     return std::make_shared<const Error>(
         failure(code::kArgument,
                 {"The interpreter cannot run a target's own matrices. Turn that feature off."})
@@ -99,7 +102,7 @@ Fault CpuDevice::run(const Step& step, std::span<const uint32_t> values) {
     const auto binding =
         std::ranges::find(program.arrays, memory.parameter, &ArrayBinding::parameter);
     if (!memory.isParameter() || binding == program.arrays.end()) continue;
-    arrays[i] = std::as_writable_bytes(contentsOf(step.buffers[binding - program.arrays.begin()]));
+    arrays[i] = std::as_writable_bytes(contentsOf(work.buffers[binding - program.arrays.begin()]));
     // Lowered code has its own bounds checks, and like a GPU sees the whole buffer.
     for (size_t word = 0; program.code.empty() && !memory.isView && word < program.words.size();
          ++word)
@@ -107,13 +110,13 @@ Fault CpuDevice::run(const Step& step, std::span<const uint32_t> values) {
           program.words[word].parameter == memory.parameter)
         arrays[i] = arrays[i].first(size_t{values[word]} * memory.stride);
   }
-  const Dispatch dispatch{step.groups, program.words, values, arrays, subgroupSize};
+  const Dispatch dispatch{work.groups, program.words, values, arrays, subgroupSize};
   if (!program.origin) {
-    interpret(step.loaded->executable, dispatch, nullptr);
+    interpret(work.loaded->executable, dispatch, nullptr);
     return nullptr;
   }
   Checker checker(program);
-  interpret(step.loaded->executable, dispatch, &checker);
+  interpret(work.loaded->executable, dispatch, &checker);
   const std::optional<Error> race = findings.add(program, dispatch, checker.incidents());
   return race ? std::make_shared<const Error>(*race) : nullptr;
 }

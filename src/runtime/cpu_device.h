@@ -21,7 +21,7 @@ public:
 
   Handle createBuffer(uint64_t bytes, BufferUse use) override;
   Handle createLayout(std::span<const uint32_t> writable, uint32_t launchBytes) override;
-  Handle createPipeline(const std::shared_ptr<const Program>& program, Handle layout,
+  Handle createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout,
                         bool inBackground) override;
   Handle createBindGroup(Handle layout, std::span<const Handle> buffers,
                          std::span<const uint32_t> words) override;
@@ -35,10 +35,10 @@ public:
 protected:
   struct Outcome {
     Fault fault;
-    std::vector<uint32_t> alarms; // The words that were set.
+    std::vector<std::pair<uint32_t, uint32_t>> traps; // The words that were set, and their values.
   };
 
-  Outcome runBatch(std::span<const uint32_t> launchWords, Handle alarm);
+  Outcome runBatch(std::span<const uint32_t> launchWords, Handle trap);
   // May run a launch by other means than the interpreter, and then says how that went.
   virtual std::optional<Fault> runElsewhere(const Program& /*program*/, Extent /*groups*/,
                                             std::span<const uint32_t> /*values*/,
@@ -54,7 +54,7 @@ private:
   };
   // With a program it is a dispatch. Otherwise it fills `to`, from `from` or with 0. It counts in
   // words.
-  struct Step {
+  struct Queued {
     Handle from; // For a dispatch, its indirect buffer.
     Handle to;
     size_t fromOffset; // For a dispatch, of its launch words.
@@ -65,10 +65,10 @@ private:
     Extent groups = {};
   };
 
-  Fault run(const Step& step, std::span<const uint32_t> values);
+  Fault run(const Queued& work, std::span<const uint32_t> values);
 
   HandleTable<Object> objects_;
-  std::vector<Step> steps_;
+  std::vector<Queued> queued_;
 };
 
 } // namespace gridloom

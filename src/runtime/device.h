@@ -46,6 +46,7 @@ struct DeviceInfo {
   uint64_t maxGrowthBytes = uint64_t{2} << 30;
   bool endsTasks = true;      // Otherwise that limits all live memory.
   bool reportsBuffers = true; // Otherwise making one cannot fail.
+  bool runsIr = false;        // Then each Shader that it is given is a whole Program.
 
   // In a workgroup along one axis.
   uint32_t maxThreadsInRow() const { return std::min(maxThreads, maxWorkgroup[0]); }
@@ -72,7 +73,7 @@ public:
   // `writable` has 1 or 0 for each array. The launch words are bound after those, if there are any.
   virtual Handle createLayout(std::span<const uint32_t> writable, uint32_t launchBytes) = 0;
   // One that is built in the background cannot be used until it has been reported.
-  virtual Handle createPipeline(const std::shared_ptr<const Program>& program, Handle layout,
+  virtual Handle createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout,
                                 bool inBackground) = 0;
   // `words` says how much of each buffer to bind. If it is empty, that is all of them.
   virtual Handle createBindGroup(Handle layout, std::span<const Handle> buffers,
@@ -88,12 +89,12 @@ public:
                     uint64_t bytes) = 0;
   // Asks for the times at which the batch that is about to begin starts and ends.
   virtual void timeBatch() = 0;
-  // If there is an `alarm` buffer, those of its kAlarmWords that the batch has set are reported
-  // before the batch is, and zeroed.
-  virtual void submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle alarm) = 0;
+  // If there is a `trap` buffer, those of its kTrapWords that the batch has set are reported
+  // with their values before the batch is, and zeroed.
+  virtual void submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle trap) = 0;
   // Hands a buffer to the owner's oldest request to write or read one. That overtakes the open
   // batch.
-  virtual void visit(Handle buffer, uint64_t offset) = 0;
+  virtual void transfer(Handle buffer, uint64_t offset) = 0;
   virtual void schedule(Chore chore) = 0;
 };
 

@@ -7,7 +7,7 @@ namespace gridloom {
 void Provenance::add(const Provenance& other) {
   if (!fault && other.fault) fault = other.fault;
   batches.add(other.batches);
-  alarms.add(other.alarms);
+  traps.add(other.traps);
 }
 
 void Faults::suspect(Fault cause, BatchNumber open) {
@@ -18,7 +18,7 @@ void Faults::suspect(Fault cause, BatchNumber open) {
 void Faults::finished(BatchNumber batch, Fault fault) {
   assert(batch > batches_.finished);
   batches_.finished = batch;
-  alarms_.finished += static_cast<uint32_t>(
+  traps_.finished += static_cast<uint32_t>(
       std::erase_if(armed_, [&](const auto& it) { return it.first <= batch; }));
   const bool isSilent = std::erase(silent_, batch) != 0;
   if (!fault) return;
@@ -26,13 +26,14 @@ void Faults::finished(BatchNumber batch, Fault fault) {
   if (!isSilent) note(batches_.failed.back().second);
 }
 
-void Faults::raise(BatchNumber batch, uint32_t word) {
-  const uint32_t place = (word - alarms_.finished - 1) % kAlarmWords;
+void Faults::raise(BatchNumber batch, uint32_t word, uint32_t value) {
+  const uint32_t place = (word - traps_.finished - 1) % kTrapWords;
   assert(place < armed_.size() && armed_[place].first == batch);
-  const std::pair failure{alarms_.finished + 1 + place, armed_[place].second};
-  alarms_.failed.insert(std::ranges::upper_bound(alarms_.failed, failure.first, {},
-                                                 &std::pair<uint32_t, Fault>::first),
-                        failure);
+  const Meanings& meanings = armed_[place].second;
+  const std::pair failure{traps_.finished + 1 + place, Fault(meanings, &(*meanings)[value - 1])};
+  traps_.failed.insert(std::ranges::upper_bound(traps_.failed, failure.first, {},
+                                                &std::pair<uint32_t, Fault>::first),
+                       failure);
   if (!std::ranges::contains(silent_, batch)) note(failure.second);
 }
 
@@ -50,7 +51,7 @@ void Faults::Ledger::settle(Run& run, Fault& fault) const {
 
 const Provenance& Faults::update(Provenance& provenance) const {
   batches_.settle(provenance.batches, provenance.fault);
-  alarms_.settle(provenance.alarms, provenance.fault);
+  traps_.settle(provenance.traps, provenance.fault);
   return provenance;
 }
 

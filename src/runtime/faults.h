@@ -1,6 +1,6 @@
 // Ties failures to the data that they spoil. WebGPU reports a failed submit late and otherwise
 // leaves the old bytes in place, so each array remembers which batches its contents rest on. In the
-// same way it remembers the launches that may raise the alarm.
+// same way it remembers the launches that may trap.
 #pragma once
 
 #include <algorithm>
@@ -27,7 +27,7 @@ struct Run {
 struct Provenance {
   Fault fault = nullptr;
   Run batches = {};
-  Run alarms = {};
+  Run traps = {};
 
   void add(BatchNumber batch) { batches.add({batch, batch}); }
   void add(const Provenance& other);
@@ -35,6 +35,8 @@ struct Provenance {
 
 class Faults {
 public:
+  using Meanings = std::shared_ptr<const std::vector<Error>>; // See Shader::traps.
+
   // A buffer or pipeline has failed, which explains why batches up to `open` may fail.
   void suspect(Fault cause, BatchNumber open);
   // Batches finish in order.
@@ -47,11 +49,13 @@ public:
   // Replaces what has finished by its outcome.
   const Provenance& update(Provenance& provenance) const;
 
-  // The number of the next launch that may raise the alarm. Its word is that modulo kAlarmWords.
-  uint32_t nextAlarm() const { return alarms_.finished + static_cast<uint32_t>(armed_.size()) + 1; }
-  void arm(BatchNumber batch, Fault meaning) { armed_.emplace_back(batch, std::move(meaning)); }
+  // The number of the next launch that may trap. Its word is that modulo kTrapWords.
+  uint32_t nextTrap() const { return traps_.finished + static_cast<uint32_t>(armed_.size()) + 1; }
+  void arm(BatchNumber batch, Meanings meanings) {
+    armed_.emplace_back(batch, std::move(meanings));
+  }
   // Call before the batch has finished, for each word that it has set.
-  void raise(BatchNumber batch, uint32_t word);
+  void raise(BatchNumber batch, uint32_t word, uint32_t value);
 
 private:
   struct Ledger {
@@ -62,8 +66,8 @@ private:
   };
 
   Ledger batches_;
-  Ledger alarms_;
-  std::vector<std::pair<BatchNumber, Fault>> armed_;
+  Ledger traps_;
+  std::vector<std::pair<BatchNumber, Meanings>> armed_;
   std::vector<BatchNumber> silent_; // Until they finish.
   Fault unseen_;
   Fault suspect_;

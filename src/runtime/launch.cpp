@@ -35,12 +35,12 @@ Result<void> checkArguments(const Kernel& kernel, std::span<const Argument> argu
   return {};
 }
 
-Result<void> checkLimits(const Kernel& kernel, const Program& program, const DeviceInfo& info) {
+Result<void> checkLimits(const Kernel& kernel, const Shader& shader, const DeviceInfo& info) {
   const auto over = [&](double value, const char* what, uint32_t limit, const char* cure) {
     return kernel.misuse({"It needs ", value, what, ", and this device allows ", limit, ". ", cure},
                          code::kLimit);
   };
-  const Extent workgroup = program.workgroup();
+  const Extent workgroup = shader.workgroup;
   if (volumeOf(workgroup) > info.maxThreads)
     return over(volumeOf(workgroup), " threads in a workgroup", info.maxThreads,
                 "Use a smaller workgroup.");
@@ -48,12 +48,12 @@ Result<void> checkLimits(const Kernel& kernel, const Program& program, const Dev
     if (workgroup[axis] > info.maxWorkgroup[axis])
       return over(workgroup[axis], " threads along one axis of a workgroup",
                   info.maxWorkgroup[axis], "Use a smaller workgroup.");
-  if (program.sharedBytes > info.maxSharedBytes)
-    return over(program.sharedBytes, " bytes of workgroup memory", info.maxSharedBytes,
+  if (shader.sharedBytes > info.maxSharedBytes)
+    return over(shader.sharedBytes, " bytes of workgroup memory", info.maxSharedBytes,
                 "Use smaller g.shared arrays. Workgroup ops, and subgroup ops on a device without "
                 "them, take some too.");
-  if (4 * program.words.size() > info.maxLaunchBytes)
-    return over(4. * static_cast<double>(program.words.size()), " bytes of launch values",
+  if (4 * shader.words.size() > info.maxLaunchBytes)
+    return over(4. * static_cast<double>(shader.words.size()), " bytes of launch values",
                 info.maxLaunchBytes, "Pass the large ones as input arrays.");
   return {};
 }
@@ -83,7 +83,7 @@ Result<Geometry> geometryOf(const Kernel& kernel, const LaunchSize& size, Extent
 
   geometry.dispatched = geometry.groups;
   geometry.grid = gridFor(size.axes, workgroup);
-  if (size.indirect != nullptr && geometry.grid == Grid::Box) geometry.grid = Grid::FoldedBox;
+  if (size.isIndirect && geometry.grid == Grid::Box) geometry.grid = Grid::FoldedBox;
   if (std::ranges::max(geometry.groups) > info.maxGroups && total != 0) {
     if (!kernel.wgsl.empty())
       return kernel.misuse({"It needs ", std::ranges::max(geometry.groups),
@@ -98,13 +98,13 @@ Result<Geometry> geometryOf(const Kernel& kernel, const LaunchSize& size, Extent
   return geometry;
 }
 
-Result<void> checkWholeGroups(const Kernel& kernel, const Program& program, const LaunchSize& size,
-                              const Geometry& geometry) {
-  if (!program.isCooperative || size.unit == LaunchSize::Unit::Groups) return {};
-  if (size.indirect != nullptr)
+Result<void> checkWholeGroups(const Kernel& kernel, const Analysis& analysis,
+                              const LaunchSize& size, const Geometry& geometry) {
+  if (!analysis.isCooperative || size.unit == LaunchSize::Unit::Groups) return {};
+  if (size.isIndirect)
     return kernel.misuse(
         {"Its threads cooperate, so it needs whole workgroups. Pass the counts as { groups }."});
-  const Extent workgroup = program.workgroup();
+  const Extent workgroup = analysis.specialisation.workgroup;
   for (size_t axis = 0; axis < 3; ++axis)
     if (geometry.threads[axis] % workgroup[axis] != 0)
       return kernel.misuse({"Its threads cooperate, so it needs whole workgroups, but ",
@@ -118,21 +118,21 @@ namespace {
 
 // The arrays that decide a launch's size: those that are stored to at g.id. Failing that, for a
 // kernel that finds its elements by g.x, g.y and g.z, all that are stored to.
-void eachResult(const Program& program, std::span<const Argument> arguments,
+void eachResult(const Analysis& analysis, std::span<const Argument> arguments,
                 FunctionRef<void(size_t, const Array&)> visit) {
-  const bool storesAtId = std::ranges::any_of(program.usage, &Usage::isStoredAtId);
+  const bool storesAtId = std::ranges::any_of(analysis.usage, &Usage::isStoredAtId);
   for (size_t i = 0; i < arguments.size(); ++i)
-    if (const Usage& usage = program.usage[i];
-        storesAtId ? usage.isStoredAtId : program.readsAxes && usage.isStored && !usage.isAtomic)
+    if (const Usage& usage = analysis.usage[i];
+        storesAtId ? usage.isStoredAtId : analysis.readsAxes && usage.isStored && !usage.isAtomic)
       visit(i, *arguments[i].array);
 }
 
 } // namespace
 
-Result<void> checkOrder(const Kernel& kernel, const Program& program,
+Result<void> checkOrder(const Kernel& kernel, const Analysis& analysis,
                         std::span<const Argument> arguments, const LaunchSize& size) {
-  if (size.unit != LaunchSize::Unit::Threads || size.axes == 1 || size.indirect != nullptr ||
-      !program.readsAxes)
+  if (size.unit != LaunchSize::Unit::Threads || size.axes == 1 || size.isIndirect ||
+      !analysis.readsAxes)
     return {};
   const auto has = [&](const Array& array, bool isReversed) {
     const uint32_t axes =
@@ -146,8 +146,8 @@ Result<void> checkOrder(const Kernel& kernel, const Program& program,
   const bool suitsAnother = std::ranges::any_of(
       arguments, [&](const Argument& it) { return it.array != nullptr && has(*it.array, true); });
   Result<void> status;
-  eachResult(program, arguments, [&](size_t i, const Array& array) {
-    if (!has(array, false) || has(array, true) || (suitsAnother && !program.usage[i].isStoredAtId))
+  eachResult(analysis, arguments, [&](size_t i, const Array& array) {
+    if (!has(array, false) || has(array, true) || (suitsAnother && !analysis.usage[i].isStoredAtId))
       return;
     status = kernel.misuse(
         {"threads is [x, y, z], with the fastest axis first, but was given the shape of '",
@@ -158,24 +158,24 @@ Result<void> checkOrder(const Kernel& kernel, const Program& program,
   return status;
 }
 
-Result<LaunchSize> impliedSize(const Kernel& kernel, const Program& program,
+Result<LaunchSize> impliedSize(const Kernel& kernel, const Analysis& analysis,
                                std::span<const Argument> arguments) {
   const Array* stored = nullptr;
   bool agree = true;
-  eachResult(program, arguments, [&](size_t, const Array& array) {
+  eachResult(analysis, arguments, [&](size_t, const Array& array) {
     agree &= stored == nullptr ||
-             (program.readsAxes ? stored->shape == array.shape : stored->length == array.length);
+             (analysis.readsAxes ? stored->shape == array.shape : stored->length == array.length);
     stored = &array;
   });
   if (stored == nullptr || !agree)
     return kernel.misuse(
         {"The number of threads is not clear, since ",
          agree ? "no array is stored to at g.id"
-               : (program.readsAxes ? "the arrays stored to differ in shape"
-                                    : "the arrays stored to at g.id differ in length"),
-         ". Pass { threads } or { groups } to run", program.readsAxes ? ", or { shape }." : "."});
+               : (analysis.readsAxes ? "the arrays stored to differ in shape"
+                                     : "the arrays stored to at g.id differ in length"),
+         ". Pass { threads } or { groups } to run", analysis.readsAxes ? ", or { shape }." : "."});
   const Shape& shape = stored->shape;
-  if (!program.readsAxes || shape.rank() < 2 || stored->length == 0)
+  if (!analysis.readsAxes || shape.rank() < 2 || stored->length == 0)
     return LaunchSize::threads(stored->length);
   const double area = 1. * shape.fromEnd(0) * shape.fromEnd(1);
   return LaunchSize{LaunchSize::Unit::Elements,
@@ -196,24 +196,22 @@ double valueOf(LaunchWord word, std::span<const Argument> arguments) {
   }
 }
 
-Work workOf(const Program& program, std::span<const Argument> arguments,
-            std::optional<Extent> threads) {
-  // Whatever a kernel does, an H100 takes about a microsecond to start it.
-  constexpr double kWorkOfStarting = 0x1p25;
+Work workOf(const Cost& cost, std::span<const Argument> arguments, std::optional<Extent> threads) {
   if (!threads) {
     threads = {1, 1, 1};
     for (const Argument& argument : arguments)
       if (argument.array != nullptr)
         (*threads)[0] = std::max((*threads)[0], argument.array->length);
   }
-  Work work = program.cost.of(*threads, [&](LaunchWord word) -> double {
+  return cost.of(*threads, [&](LaunchWord word) -> double {
     if (word.kind == LaunchWord::Kind::Threads) return (*threads)[word.index];
     return word.kind <= LaunchWord::Kind::Shape ? valueOf(word, arguments) : NAN;
   });
-  work.operations += kWorkOfStarting;
-  return work;
 }
 
+namespace {
+
+// A word of a launch value, from the number that it is of.
 uint32_t scalarWord(const Parameter& parameter, LaunchWord word, double number) {
   using enum LaunchWord::Derived;
   if (word.derived == Single) return encode(Scalar::F32, number);
@@ -225,17 +223,19 @@ uint32_t scalarWord(const Parameter& parameter, LaunchWord word, double number) 
   return word.derived == No ? bits : deriveWord(word.derived, bits);
 }
 
-Result<void> packWords(const Kernel& kernel, const Program& program,
+} // namespace
+
+Result<void> packWords(const Kernel& kernel, const Shader& shader,
                        std::span<const Argument> arguments, const Geometry& geometry,
                        std::vector<uint32_t>& words) {
   words.clear();
-  for (const LaunchWord word : program.words) {
+  for (const LaunchWord word : shader.words) {
     const auto [kind, index, parameter, derived] = word;
     switch (kind) {
     case LaunchWord::Kind::Threads: words.push_back(geometry.threads[index]); break;
     case LaunchWord::Kind::Groups: words.push_back(geometry.groups[index]); break;
     case LaunchWord::Kind::Elements: words.push_back(geometry.elements); break;
-    case LaunchWord::Kind::Alarm: words.push_back(0); break; // The queue chooses it.
+    case LaunchWord::Kind::Trap: words.push_back(0); break; // The queue chooses it.
     case LaunchWord::Kind::Scalar:
       words.push_back(scalarWord(kernel.parameters[parameter], word, arguments[parameter][index]));
       continue;

@@ -38,9 +38,9 @@ std::vector<std::string> Log::lines(std::span<const uint32_t> contents) const {
   size_t next = 2;
   const auto take = [&] { return next++ < contents.size() ? contents[next - 1] : 0; };
   while (lines.size() < std::min(contents[0], kMaxLogLines)) {
-    const std::string& message = program->messages[take()];
+    const std::string& message = shader->messages[take()];
     const uint32_t thread = take();
-    std::string line = concat({"[", program->name, ", thread ", thread, "]"});
+    std::string line = concat({"[", shader->name, ", thread ", thread, "]"});
     for (size_t i = 0; i < message.size(); ++i) {
       if (message[i] != kLogGap) {
         line += message[i];
@@ -57,7 +57,7 @@ std::vector<std::string> Log::lines(std::span<const uint32_t> contents) const {
   }
   if (contents[0] > lines.size())
     lines.push_back(
-        concat({"[", program->name, "] Only ", lines.size(), " lines of this launch were kept."}));
+        concat({"[", shader->name, "] Only ", lines.size(), " lines of this launch were kept."}));
   return lines;
 }
 

@@ -10,7 +10,7 @@ namespace gridloom {
 
 struct Log {
   Array words;
-  std::shared_ptr<const Program> program;
+  std::shared_ptr<const Shader> shader;
 
   // In the order of the threads, and for each thread in its own.
   std::vector<std::string> lines(std::span<const uint32_t> contents) const;

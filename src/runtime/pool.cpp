@@ -9,83 +9,57 @@ namespace gridloom {
 namespace {
 
 constexpr uint64_t kMinCapacity = 256;
-// Idle buffers may hold this much, or as much as the live ones do.
-constexpr uint64_t kIdleAllowance = 256 << 20;
-// With less than this to give back, a second try at a buffer is not worth holding the queue for.
-constexpr uint64_t kMinRetryBytes = 1 << 20;
-// A few huge arrays are no sign of a loop that forgets to dispose, and very many small ones are.
-constexpr uint32_t kFewBuffers = 16;
-constexpr uint32_t kMaxNewBuffers = 1 << 16;
-
-// Four sizes to each doubling, so at most a fifth of a buffer is wasted.
-uint64_t capacityFor(uint64_t bytes) {
-  return bytes <= kMinCapacity ? kMinCapacity : roundUp(bytes, std::bit_floor(bytes) / 4);
-}
 
 uint64_t classOf(uint64_t capacity, BufferUse use) { return capacity + std::to_underlying(use); }
 
 } // namespace
 
-Result<std::shared_ptr<Buffer>> Pool::acquire(uint64_t bytes, BufferUse use) {
-  const uint64_t capacity = std::min(capacityFor(bytes), info_.maxArrayBytes);
+// Four sizes to each doubling, so at most a fifth of a buffer is wasted.
+uint64_t capacityFor(uint64_t bytes, const DeviceInfo& info) {
+  return std::min(bytes <= kMinCapacity ? kMinCapacity : roundUp(bytes, std::bit_floor(bytes) / 4),
+                  info.maxArrayBytes);
+}
+
+std::shared_ptr<Buffer> Pool::reuse(uint64_t capacity, BufferUse use) {
   std::vector<Buffer*>& idle = idle_[classOf(capacity, use)];
-  // Held commands keep their buffers. Past what trimming could pay for, they had better let go.
-  if (idle.empty() && retryBytes_ == 0) queue_.resume();
-  if (idle.empty())
-    return create(capacity, use).transform([&](Buffer* made) { return share(made, bytes); });
+  if (idle.empty()) return nullptr;
   Buffer* buffer = idle.back();
   idle.pop_back();
   pooledBytes_ -= capacity;
-  return share(buffer, bytes);
+  return share(buffer);
 }
 
-Result<Buffer*> Pool::create(uint64_t capacity, BufferUse use) {
-  if (liveBuffers_ >= settledBuffers_ + kMaxNewBuffers ||
-      (liveBuffers_ >= settledBuffers_ + kFewBuffers &&
-       liveBytes_ + capacity > settledBytes_ + info_.maxGrowthBytes))
-    return failure(code::kOutOfMemory,
-                   {liveBuffers_ - settledBuffers_, " arrays of ",
-                    liveBytes_ - std::min(settledBytes_, liveBytes_), " bytes in all were made",
-                    info_.endsTasks ? " with no await between them," : "",
-                    " and not disposed of. Call dispose() or use gpu.scope(). ",
-                    info_.endsTasks ? "If all are needed, await gpu.sync() now and then."
-                                    : "The CPU back end has no room for more."});
-  device_.schedule(Chore::EndTask);
-  trim(std::max(kIdleAllowance, liveBytes_));
-
-  if (queue_.isHolding()) {
-    retryBytes_ -= std::min(retryBytes_, capacity);
-  } else {
-    unconfirmed_.clear();
-    retryBytes_ = pooledBytes_;
-    if (pooledBytes_ >= kMinRetryBytes && info_.reportsBuffers) queue_.hold();
-  }
-  Buffer* buffer =
-      enter(std::make_unique<Buffer>(device_.createBuffer(capacity, use), capacity, use));
-  if (queue_.isHolding()) unconfirmed_.push_back(buffer->handle);
-  return buffer;
+std::shared_ptr<Buffer> Pool::create(uint64_t capacity, BufferUse use) {
+  return share(
+      enter({std::make_unique<Buffer>(device_.createBuffer(capacity, use), capacity, use)}));
 }
 
-Buffer* Pool::enter(std::unique_ptr<Buffer> buffer, bool isForeign) {
-  const Handle handle = buffer->handle;
+std::shared_ptr<Buffer> Pool::adopt(const Buffer& description) {
+  if (has(description.handle)) return find(description.handle);
+  return share(enter({std::make_unique<Buffer>(description), {}, true}));
+}
+
+void Pool::remake(Buffer& buffer) {
+  Entry entry = std::move(entries_[buffer.handle]);
+  device_.release(buffer.handle);
+  buffer.handle = device_.createBuffer(buffer.capacity, buffer.use);
+  enter(std::move(entry));
+}
+
+Buffer* Pool::enter(Entry entry) {
+  const Handle handle = entry.buffer->handle;
   if (handle >= entries_.size()) entries_.resize(handle + 1);
-  entries_[handle] = {std::move(buffer), {}, isForeign};
+  entries_[handle] = std::move(entry);
   return entries_[handle].buffer.get();
 }
 
-std::shared_ptr<Buffer> Pool::share(Buffer* buffer, uint64_t bytes) {
-  buffer->usedBytes = bytes;
+std::shared_ptr<Buffer> Pool::share(Buffer* buffer) {
   Entry& entry = entries_[buffer->handle];
   liveBytes_ += entry.isForeign ? 0 : buffer->capacity;
   ++liveBuffers_;
   std::shared_ptr<Buffer> shared{buffer, [this](Buffer* released) { recycle(*released); }};
   entry.owners = shared;
   return shared;
-}
-
-std::shared_ptr<Buffer> Pool::adopt(const Buffer& description) {
-  if (has(description.handle)) return entries_[description.handle].owners.lock();
-  return share(enter(std::make_unique<Buffer>(description), true), description.capacity);
 }
 
 void Pool::recycle(Buffer& buffer) {
@@ -108,37 +82,9 @@ void Pool::recycle(Buffer& buffer) {
 
 void Pool::destroy(Buffer& buffer) {
   const Handle handle = buffer.handle;
-  queue_.forget(buffer);
+  forget_(buffer);
   device_.release(handle);
   entries_[handle] = {};
-  // The device says nothing more of a buffer that is gone.
-  if (std::erase(unconfirmed_, handle) != 0) device_.schedule(Chore::EndTask);
-}
-
-const Buffer* Pool::confirm(Handle handle, const Fault& fault) {
-  const bool mayRetry = std::erase(unconfirmed_, handle) != 0 && queue_.isHolding();
-  const bool isLive = !entries_[handle].owners.expired();
-  if (fault) {
-    trim(0); // It may be idle itself, and memory is evidently short.
-    if (isLive && !mayRetry) entries_[handle].buffer->fault = fault;
-  }
-  if (fault && isLive && mayRetry) {
-    Entry entry = std::move(entries_[handle]);
-    device_.release(handle);
-    entry.buffer->handle = device_.createBuffer(entry.buffer->capacity, entry.buffer->use);
-    entries_[enter(std::move(entry.buffer))->handle].owners = entry.owners;
-  }
-  return fault && isLive && !mayRetry ? entries_[handle].buffer.get() : nullptr;
-}
-
-void Pool::resumeIfConfirmed() {
-  if (unconfirmed_.empty()) queue_.resume();
-}
-
-void Pool::endTask() {
-  resumeIfConfirmed();
-  settledBytes_ = liveBytes_;
-  settledBuffers_ = liveBuffers_;
 }
 
 void Pool::trimIdle() {

@@ -67,7 +67,8 @@ void Queue::execute(const Command& command) {
   if (command.kind == Write || command.kind == Read) {
     const Buffer& buffer = *command.buffers[0];
     if (buffer.lastUse == batch_.number()) flush();
-    device_.visit(buffer.handle, command.toOffset);
+    if (command.kind == Read) batch_.expectIdle();
+    device_.transfer(buffer.handle, command.toOffset);
     return;
   }
   if (command.kind == Clear) {
@@ -80,8 +81,8 @@ void Queue::execute(const Command& command) {
   if (provenance.fault) {
     if (mode_ != Mode::Trial) faults.note(provenance.fault);
   } else {
-    if (command.kind == Dispatch && command.pipeline->program->alarm)
-      provenance.alarms.add({faults.nextAlarm(), faults.nextAlarm()});
+    if (command.kind == Dispatch && command.pipeline->shader->traps)
+      provenance.traps.add({faults.nextTrap(), faults.nextTrap()});
     encode(command);
     provenance.add(command.buffers.empty() ? batch_.number() : command.buffers[0]->lastUse);
   }
@@ -95,7 +96,7 @@ void Queue::encode(const Command& command) {
   const bool isProbe = command.work.isGuess && mode_ == Mode::Plain &&
                        command.pipeline->batchesSinceProbe >= kBatchesPerProbe;
   const bool goesAlone =
-      isDispatch && (programs_.finish(*command.pipeline) || mode_ == Mode::Profile || isProbe);
+      isDispatch && (shaders_.finish(*command.pipeline) || mode_ == Mode::Profile || isProbe);
   if (goesAlone) flush();
   if (isProbe) {
     device_.timeBatch();
@@ -117,13 +118,13 @@ void Queue::encode(const Command& command) {
 
 void Queue::dispatch(const Command& command) {
   Pipeline& pipeline = *command.pipeline;
-  const Fault& alarm = pipeline.program->alarm;
-  if (alarm) {
-    if (alarm_ == 0) alarm_ = device_.createBuffer(uint64_t{4} * kAlarmWords, BufferUse::Storage);
+  const Faults::Meanings& trap = pipeline.shader->traps;
+  if (trap) {
+    if (trap_ == 0) trap_ = device_.createBuffer(uint64_t{4} * kTrapWords, BufferUse::Storage);
     words_ = command.words;
-    const std::vector<LaunchWord>& words = pipeline.program->words;
-    words_[std::ranges::find(words, LaunchWord::Kind::Alarm, &LaunchWord::kind) - words.begin()] =
-        faults.nextAlarm() % kAlarmWords;
+    const std::vector<LaunchWord>& words = pipeline.shader->words;
+    words_[std::ranges::find(words, LaunchWord::Kind::Trap, &LaunchWord::kind) - words.begin()] =
+        faults.nextTrap() % kTrapWords;
   }
   double work = tally(command.work.operations);
   // A trial's length has been measured already.
@@ -131,11 +132,11 @@ void Queue::dispatch(const Command& command) {
     work = std::min(work * pipeline.correction, kMaxBatchWork);
     pipeline.batchesSinceProbe += std::max(work / kMaxBatchWork, 1. / 256);
   }
-  const uint32_t offset = batch_.prepare(work, alarm ? words_ : command.words, command.isIndirect);
+  const uint32_t offset = batch_.prepare(work, trap ? words_ : command.words, command.isIndirect);
   std::vector<Timing>& timings = mode_ == Mode::Trial ? trialled : profiled;
   if (mode_ != Mode::Plain && (timings.empty() || timings.back().batch != batch_.number())) {
     device_.timeBatch();
-    timings.push_back({batch_.number(), pipeline.program->name});
+    timings.push_back({batch_.number(), command.label ? *command.label : pipeline.shader->name});
   }
 
   handles_.clear();
@@ -144,14 +145,14 @@ void Queue::dispatch(const Command& command) {
   if (command.isIndirect) {
     indirect = handles_.back();
     handles_.pop_back();
-    if (!pipeline.program->isRaw)
+    if (!pipeline.shader->isRaw)
       device_.copy(indirect, 0, kLaunchBuffer, offset, kIndirectWordBytes);
   }
-  if (alarm) {
-    handles_.push_back(batch_.alarm = alarm_);
-    faults.arm(batch_.number(), alarm);
+  if (trap) {
+    handles_.push_back(batch_.trap = trap_);
+    faults.arm(batch_.number(), trap);
   }
-  assert(pipeline.handle != 0 && handles_.size() == pipeline.program->arrays.size());
+  assert(pipeline.handle != 0 && handles_.size() == pipeline.shader->arrays.size());
   device_.dispatch(pipeline.handle,
                    bindGroups_.groupFor(pipeline.layout, handles_, command.boundWords), offset,
                    command.groups, indirect);

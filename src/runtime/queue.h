@@ -13,7 +13,7 @@ namespace gridloom {
 // When a batch ran, in milliseconds.
 struct Timing {
   BatchNumber batch;
-  std::string kernel; // The first in it.
+  std::string name; // Of its first launch.
   double begin = 0;
   double end = 0;
   bool isKnown = false;
@@ -27,8 +27,8 @@ public:
     Trial,   // Batches are timed, and their failures are no concern of the user's.
   };
 
-  Queue(Device& device, const DeviceInfo& info, BindGroups& bindGroups, Programs& programs)
-      : device_(device), bindGroups_(bindGroups), programs_(programs), batch_(device, info) {}
+  Queue(Device& device, const DeviceInfo& info, BindGroups& bindGroups, Shaders& shaders)
+      : device_(device), bindGroups_(bindGroups), shaders_(shaders), batch_(device, info) {}
 
   Faults faults;
   std::vector<Timing> profiled;
@@ -40,6 +40,8 @@ public:
   void settle();
   // Submits all that is not held.
   void flush() { batch_.flush(); }
+  // The host is about to wait for all that has been submitted.
+  void expectIdle() { batch_.expectIdle(); }
   BatchNumber openBatch() const { return batch_.number(); }
   // As estimated, of all commands that have gone to the device.
   double totalWork() const { return totalWork_; }
@@ -75,7 +77,7 @@ private:
 
   Device& device_;
   BindGroups& bindGroups_;
-  Programs& programs_;
+  Shaders& shaders_;
   Batch batch_;
   Mode mode_ = Mode::Plain;
   bool isHolding_ = false;
@@ -83,7 +85,7 @@ private:
   std::vector<Command> held_;
   std::vector<Probe> probes_; // Oldest first.
   double totalWork_ = 0;
-  Handle alarm_ = 0; // Made when a launch first needs it.
+  Handle trap_ = 0; // Made when a launch first needs it.
   // Kept so that a dispatch allocates nothing.
   std::vector<Handle> handles_;
   std::vector<uint32_t> words_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -26,6 +27,8 @@ public:
   }
 
   T& operator[](uint32_t handle) { return items_[handle - 1]; }
+  // Those that have been taken are empty.
+  std::span<T> all() { return items_; }
 
 private:
   std::vector<T> items_;

@@ -1,7 +1,6 @@
 #include "targets/compile.h"
 
 #include <algorithm>
-#include <bit>
 #include <cassert>
 
 #include "ir/verify.h"
@@ -10,6 +9,7 @@
 #include "lower/structure.h"
 #include "passes/barriers.h"
 #include "passes/dead_code.h"
+#include "passes/fuse.h"
 #include "passes/hoist.h"
 #include "passes/predicate.h"
 #include "passes/scalarise.h"
@@ -18,180 +18,185 @@
 #include "passes/uniformity.h"
 #include "passes/unroll.h"
 #include "passes/vectorise.h"
-#include "support/integers.h"
+#include "targets/interface.h"
 #include "targets/wgsl/wgsl.h"
 
 namespace gridloom {
 namespace {
 
-// Only what the code uses is bound.
-void findInterface(Program& program, const Target& target, bool isIndirect) {
-  const Function& main = program.module.main;
-  enum Use : uint8_t { Unused, Read, Written };
-  std::vector<Use> uses(main.memories.size(), Unused);
-  std::vector<uint32_t> words;
-  for (const LaunchWord::Kind kind : {LaunchWord::Kind::Threads, LaunchWord::Kind::Groups})
-    for (uint8_t axis = 0; isIndirect && axis < 3; ++axis)
-      words.push_back(std::bit_cast<uint32_t>(LaunchWord{kind, axis}));
-  for (const Instr& instr : main.code) {
-    if (instr.accessesMemory())
-      uses[instr.imm] =
-          std::max(uses[instr.imm], instr.writesMemory() || instr.isAtomic() ? Written : Read);
-    if (instr.op == Op::Launch && !std::ranges::contains(words, instr.imm))
-      words.push_back(instr.imm);
+// The passes in their order. Each stage takes the IR that the one before it leaves.
+class Passes {
+public:
+  Passes(const Kernel& kernel, const CompileOptions& options)
+      : kernel_(kernel), options_(options), target_(*options.target), variant_(options.variant),
+        hasSubgroups_(options.features.subgroups) {
+    for (size_t i = 0; !variant_.sharings.empty() && i < kernel.parameters.size(); ++i)
+      aliases_.push_back(static_cast<uint16_t>(i));
+    for (const Sharing sharing : variant_.sharings) aliases_[sharing.parameter] = sharing.alias;
+    elaborating_ = {
+        variant_.workgroup, variant_.grid == Grid::Line, {}, aliases_, variant_.captures};
   }
-  for (const uint32_t word : words) program.words.push_back(std::bit_cast<LaunchWord>(word));
-  uint64_t sharedBytes = 0;
-  for (uint32_t i = 0; i < uses.size(); ++i) {
-    const Memory& memory = main.memories[i];
-    if (uses[i] == Unused) continue;
-    if (memory.space == Space::Shared)
-      sharedBytes += roundUp(uint64_t{memory.length} *
-                                 (memory.element == kBool ? 4 : std::bit_ceil(memory.stride)),
-                             16);
-    if (!memory.isParameter()) continue;
-    auto binding = std::ranges::find(program.arrays, memory.parameter, &ArrayBinding::parameter);
-    if (binding == program.arrays.end()) {
-      binding = program.arrays.insert(binding, {i, memory.parameter, false});
-      // The interpreter checks bounds by itself.
-      if (!target.isOptimised && memory.length == 0)
-        program.words.push_back(LaunchWord{LaunchWord::Kind::Length, 0, memory.parameter});
-    }
-    binding->isWritten |= uses[i] == Written;
-  }
-  const auto alarm = std::ranges::find(program.arrays, kAlarmParameter, &ArrayBinding::parameter);
-  if (alarm != program.arrays.end()) std::rotate(alarm, alarm + 1, program.arrays.end());
-  program.sharedBytes = static_cast<uint32_t>(std::min<uint64_t>(sharedBytes, UINT32_MAX));
-}
 
-// The kernel again with the device's own matrices, if those can do all that it asks.
-std::optional<Elaborated> withOwnMatrices(const Kernel& kernel, const CompileOptions& options,
-                                          ElaborateOptions layout) {
-  layout.matrices = options.features.matrices;
-  if (layout.matrices.empty() || layout.workgroup[0] % options.features.maxSubgroupSize != 0)
-    return std::nullopt;
-  Result<Elaborated> again = elaborate(kernel, layout);
-  if (!again) return std::nullopt;
-  markViews(again->function, options.variant.views);
-  for (const Instr& instr : again->function.code) {
-    if (!instr.accessesMemory() || instr.accessesElement()) continue;
-    const Memory& memory = again->function.memories[instr.imm];
-    if (memory.isView || memory.isAtomic ||
-        (memory.element.isVector() && !options.target->unpacksMatrices))
+  Result<Program> run() {
+    return check()
+        .and_then([&] {
+          if (program_.isCooperative) cooperate();
+          else if (variant_.isVectorised && idInBounds_) widen();
+          if (target_.isOptimised) optimise();
+          return lower();
+        })
+        .and_then([&] {
+          findInterface(program_, target_, variant_.isIndirect);
+          return target_.print != nullptr ? target_.print(kernel_, program_) : Result<void>{};
+        })
+        .transform([&] { return std::move(program_); });
+  }
+
+private:
+  Function take() { return std::exchange(main_, {}); }
+
+  void after(const char* pass, Function next) {
+    main_ = std::move(next);
+    assert(verify(main_));
+    if (options_.inspect) (*options_.inspect)(pass, main_);
+  }
+
+  Result<Elaborated> elaborated() const {
+    const Analysis* analysis = options_.analysis;
+    if (analysis != nullptr && analysis->elaborated && aliases_.empty())
+      return *std::exchange(analysis->elaborated, {});
+    return elaborateFused(kernel_, elaborating_);
+  }
+
+  // Nothing here depends on the device, so every device refuses the same kernels.
+  Result<void> check() {
+    Result<Elaborated> start = elaborated();
+    if (!start) return Failure(std::move(start.error()));
+    for (const Instr& instr : start->function.code)
+      if (instr.type == kF64 && target_.withoutDoubles != nullptr)
+        return failure(
+            code::kCompile,
+            {target_.withoutDoubles, " has no f64. Use g.f32, or g.i64 for large whole numbers."},
+            instr.at);
+    specialise(*std::move(start));
+
+    program_.usage = usageOfParameters(main_, kernel_.parameters.size());
+    idInBounds_ = variant_.idInBounds;
+    // Preconditions may show one more index to be g.id. Nobody has tested that array's length.
+    for (size_t i = 0; options_.analysis != nullptr && i < program_.usage.size(); ++i)
+      if (const Usage tested = options_.analysis->usage[i]; tested.isUsed && !tested.isAtId)
+        idInBounds_ &= !program_.usage[i].isAtId;
+    program_.isCooperative = main_.isCooperative();
+    return program_.isCooperative ? checkUniformity(main_) : Result<void>{};
+  }
+
+  // To the launch's views and values.
+  void specialise(Elaborated start) {
+    program_.messages = std::move(start.messages);
+    after("elaborate", std::move(start.function));
+    markViews(main_, variant_.views);
+    const auto isUsers = [&](Span at) { return kernel_.sourceAt(at) != nullptr; };
+    const auto isWatched = [&](Span at) { return target_.isChecked && isUsers(at); };
+    program_.cost = Cost(main_, [&](Span at) { return !isUsers(at); });
+    Narrowed narrowed = narrowNumbers(take(), {options_.values, isWatched});
+    program_.preconditions = std::move(narrowed.preconditions);
+    after("promote", std::move(narrowed.function));
+    after("snap", snapWholes(take(), isUsers));
+    readInPlace(main_, variant_.sharings);
+  }
+
+  // The kernel again with the device's own matrices, if those can do all that it asks.
+  std::optional<Elaborated> withOwnMatrices() const {
+    ElaborateOptions options = elaborating_;
+    options.matrices = options_.features.matrices;
+    if (options.matrices.empty() || options.workgroup[0] % options_.features.maxSubgroupSize != 0)
       return std::nullopt;
-  }
-  return *std::move(again);
-}
-
-Conditions conditionsOf(const Kernel& kernel, const Features& features, bool hasSubgroups) {
-  return (kernel.fastMath ? 0 : kStrict) | (hasSubgroups ? kSubgroups : 0) |
-         (features.halves ? 0 : kNoHalves) | (features.packedDot ? kPackedDot : 0);
-}
-
-Result<Program> lower(const Kernel& kernel, const CompileOptions& options) {
-  const Target& target = *options.target;
-  const Variant& variant = options.variant;
-  const Features& features = options.features;
-  std::vector<uint16_t> aliases(variant.sharings.empty() ? 0 : kernel.parameters.size());
-  for (size_t i = 0; i < aliases.size(); ++i) aliases[i] = static_cast<uint16_t>(i);
-  for (const Sharing sharing : variant.sharings) aliases[sharing.parameter] = sharing.alias;
-  const ElaborateOptions layout{
-      variant.workgroup, variant.grid == Grid::Line, {}, aliases, variant.captures};
-  Result<Elaborated> elaborated = elaborate(kernel, layout);
-  if (!elaborated) return Failure(std::move(elaborated.error()));
-
-  for (const Instr& instr : elaborated->function.code)
-    if (instr.type == kF64 && target.withoutDoubles != nullptr)
-      return failure(
-          code::kCompile,
-          {target.withoutDoubles, " has no f64. Use g.f32, or g.i64 for large whole numbers."},
-          instr.at);
-
-  Program program;
-  Function& main = program.module.main;
-  Result<void> status;
-  const auto become = [&](const char* pass, Function next) {
-    main = std::move(next);
-    assert(verify(main));
-    if (status && options.inspect) status = (*options.inspect)(pass, main);
-  };
-  const auto take = [&] { return std::exchange(main, {}); };
-  const auto begin = [&](Elaborated& start) {
-    program.messages = std::move(start.messages);
-    program.readsAxes = start.readsAxes;
-    become("elaborate", std::move(start.function));
-    markViews(main, variant.views);
-    const auto isUsers = [&](Span at) { return kernel.sourceAt(at) != nullptr; };
-    program.cost = Cost(main, [&](Span at) { return !isUsers(at); });
-    const auto isWatched = [&](Span at) { return target.isChecked && isUsers(at); };
-    Narrowed narrowed = narrowNumbers(take(), {options.values, isWatched});
-    program.preconditions = std::move(narrowed.preconditions);
-    become("promote", std::move(narrowed.function));
-    become("snap", snapWholes(take(), isUsers));
-    readInPlace(main, variant.sharings);
-  };
-
-  // These steps do not depend on the device, so every device refuses the same kernels.
-  begin(*elaborated);
-  program.usage = usageOfParameters(main, kernel.parameters.size());
-  program.isCooperative = main.isCooperative();
-  if (status && program.isCooperative) status = checkUniformity(main);
-  if (!status) return Failure(std::move(status.error()));
-
-  bool hasSubgroups = features.subgroups;
-  if (program.isCooperative) {
-    if (main.has(Op::Converge)) {
-      std::optional<Elaborated> own = withOwnMatrices(kernel, options, layout);
-      if (own) begin(*own);
-      hasSubgroups = own.has_value(); // Emulated matrices count on subgroups of 32.
+    Result<Elaborated> again = elaborateFused(kernel_, options);
+    if (!again) return std::nullopt;
+    markViews(again->function, variant_.views);
+    for (const Instr& instr : again->function.code) {
+      if (!instr.accessesMemory() || instr.accessesElement()) continue;
+      const Memory& memory = again->function.memories[instr.imm];
+      if (memory.isView || memory.isAtomic ||
+          (memory.element.isVector() && !target_.unpacksMatrices))
+        return std::nullopt;
     }
-    become("predicate",
-           predicate(widenBarriers(take(), kernel.isRaceFree),
-                     hasSubgroups ? Effect::Subgroup : Effect::Group, target.isChecked));
-  } else if (target.isOptimised && layout.isLinear && variant.idInBounds) {
-    program.vectorWidth = vectorWidthOf(main);
-    if (variant.isVectorised && program.vectorWidth > 1)
-      become("vectorise", vectorise(main, program.vectorWidth));
+    return *std::move(again);
   }
 
-  if (target.isOptimised) {
-    become("hoist", hoistInvariants(take(), !kernel.unchecked));
+  void cooperate() {
+    if (main_.has(Op::Converge)) {
+      std::optional<Elaborated> own = withOwnMatrices();
+      hasSubgroups_ = own.has_value(); // Emulated matrices count on subgroups of 32.
+      if (own) specialise(*std::move(own));
+    }
+    after("predicate",
+          predicate(widenBarriers(take(), kernel_.isRaceFree),
+                    hasSubgroups_ ? Effect::Subgroup : Effect::Group, target_.isChecked));
+  }
+
+  void widen() {
+    if (target_.isOptimised && elaborating_.isLinear) program_.vectorWidth = vectorWidthOf(main_);
+    if (program_.vectorWidth > 1) after("vectorise", vectorise(main_, program_.vectorWidth));
+  }
+
+  void optimise() {
+    after("hoist", hoistInvariants(take(), !kernel_.unchecked));
     // Ranges come first: they fold indices for `scalarise`, and need g.id to still be a Position.
-    become("simplify",
-           simplify(main, {[&](Span at) { return kernel.isChecked(at); }, variant.idInBounds}));
-    become("scalarise", removeDeadCode(scalarise(take())));
-    become("unroll", unrollLoops(take()));
+    after("simplify",
+          simplify(main_, {[&](Span at) { return kernel_.isChecked(at); }, idInBounds_}));
+    after("scalarise", removeDeadCode(scalarise(take())));
+    after("unroll", unrollLoops(take()));
   }
-  if (!variant.views.empty()) become("views", indexViews(main, variant.views, !target.isOptimised));
-  shareBindings(main, variant.sharings);
-  if (status && target.rules != nullptr) {
-    become("memory", packMemory(take(), target.smallNumbers | (features.halves ? kHalves : 0),
-                                kernel.isRaceFree));
-    Result<Module> module =
-        legalise(take(), target.rules(), conditionsOf(kernel, features, hasSubgroups), layout);
-    if (!module) return Failure(std::move(module.error()));
-    program.module.helpers = std::move(module->helpers);
-    become("legalise", std::move(module->main));
-  }
-  // After the legaliser, since polyfills use positions and early returns too.
-  become("positions",
-         removeDeadCode(bindPositions(main, {variant.grid, program.isCooperative, hasSubgroups})));
-  if (target.rules != nullptr) {
-    become("structure", structure(take()));
-    if (!features.halves) widenHalves(program.module);
-  }
-  if (target.finish != nullptr) {
-    for (Module::Helper& helper : program.module.helpers)
-      helper.function = target.finish(helper.function);
-    become("finish", target.finish(main));
-  }
-  if (features.isSwiftShader) limitPaths(program.module);
 
-  findInterface(program, target, variant.isIndirect);
-  if (status && target.print != nullptr) status = target.print(kernel, program);
-  if (!status) return Failure(std::move(status.error()));
-  return program;
-}
+  Conditions conditions() const {
+    const Features& features = options_.features;
+    return (kernel_.fastMath ? 0 : kStrict) | (hasSubgroups_ ? kSubgroups : 0) |
+           (features.halves ? 0 : kNoHalves) | (features.packedDot ? kPackedDot : 0);
+  }
+
+  // To what the target can say.
+  Result<void> lower() {
+    const bool hasHalves = options_.features.halves;
+    if (!variant_.views.empty())
+      after("views", indexViews(main_, variant_.views, !target_.isOptimised));
+    shareBindings(main_, variant_.sharings);
+    if (target_.rules != nullptr) {
+      after("memory", packMemory(take(), target_.smallNumbers | (hasHalves ? kHalves : 0),
+                                 kernel_.isRaceFree));
+      Result<Module> module = legalise(take(), target_.rules(), conditions(), elaborating_);
+      if (!module) return Failure(std::move(module.error()));
+      program_.module.helpers = std::move(module->helpers);
+      after("legalise", std::move(module->main));
+    }
+    // After the legaliser, since polyfills use positions and early returns too.
+    after("positions", removeDeadCode(bindPositions(
+                           main_, {variant_.grid, program_.isCooperative, hasSubgroups_})));
+    if (target_.rules != nullptr) {
+      after("structure", structure(take()));
+      if (!hasHalves) widenHalves(program_.module);
+    }
+    if (target_.finish != nullptr) {
+      for (Module::Helper& helper : program_.module.helpers)
+        helper.function = target_.finish(helper.function);
+      after("finish", target_.finish(main_));
+    }
+    if (options_.features.isSwiftShader) limitPaths(program_.module);
+    program_.workgroup = main_.workgroup;
+    return {};
+  }
+
+  const Kernel& kernel_;
+  const CompileOptions& options_;
+  const Target& target_;
+  const Variant& variant_;
+  std::vector<uint16_t> aliases_;
+  ElaborateOptions elaborating_{};
+  bool hasSubgroups_;
+  bool idInBounds_ = false;
+  Program program_;
+  Function& main_ = program_.module.main;
+};
 
 } // namespace
 
@@ -206,11 +211,12 @@ Result<Program> compile(const Kernel& kernel, const CompileOptions& options) {
   if (!kernel.wgsl.empty() && (options.target != &kWgsl || !options.variant.views.empty()))
     return kernel.misuse({"A kernel in WGSL runs only on WebGPU, and on arrays that start their "
                           "buffers and are in a row. For a view, call contiguous()."});
-  Result<Program> program = kernel.wgsl.empty() ? lower(kernel, options) : describeWgsl(kernel);
+  Result<Program> program =
+      kernel.wgsl.empty() ? Passes(kernel, options).run() : describeWgsl(kernel);
   if (!program) return Failure(kernel.explain(std::move(program.error())));
   program->name = kernel.name;
-  if (!program->arrays.empty() && program->arrays.back().parameter == kAlarmParameter)
-    program->alarm = std::make_shared<const Error>(kernel.alarm);
+  if (!program->arrays.empty() && program->arrays.back().parameter == kTrapParameter)
+    program->traps = std::make_shared<const std::vector<Error>>(kernel.traps);
   return program;
 }
 

@@ -8,7 +8,7 @@
 #include "lower/views.h"
 #include "passes/narrow.h"
 #include "support/function_ref.h"
-#include "targets/target.h"
+#include "targets/analysis.h"
 
 namespace gridloom {
 
@@ -42,8 +42,8 @@ constexpr auto kPasses = std::to_array<std::string_view>(
     {"elaborate", "promote", "snap", "predicate", "vectorise", "hoist", "simplify", "scalarise",
      "unroll", "views", "memory", "legalise", "positions", "structure", "finish"});
 
-// Is shown the IR after each pass. A failure ends the compilation.
-using Inspector = FunctionRef<Result<void>(std::string_view pass, const Function&)>;
+// Is shown the IR after each pass.
+using Inspector = FunctionRef<void(std::string_view pass, const Function&)>;
 
 struct CompileOptions {
   const Target* target = &kWgsl;
@@ -52,6 +52,7 @@ struct CompileOptions {
   std::optional<Inspector> inspect = {};
   // With these the program may have preconditions, which hold for these values.
   std::optional<WordValues> values = {};
+  const Analysis* analysis = nullptr; // If the variant was chosen by one.
 };
 
 // The workgroup for a launch along `axes` axes: the kernel's own, or a default that fits the

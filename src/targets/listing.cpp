@@ -100,11 +100,12 @@ Result<Program> compile(const Kernel& kernel, const Request& request) {
 
   // A pass that has nothing to do is left out, so this is the IR of the last that ran.
   std::optional<Function> shown;
-  const auto inspect = [&](std::string_view pass, const Function& function) -> Result<void> {
+  Result<void> validity;
+  const auto inspect = [&](std::string_view pass, const Function& function) {
     if (!request.after.empty() &&
         std::ranges::find(kPasses, pass) <= std::ranges::find(kPasses, request.after))
       shown = function;
-    return pass == "positions" ? verify(function) : Result<void>{};
+    if (pass == "positions") validity = verify(function);
   };
   const Extent workgroup = workgroupFor(kernel, request.axes, 256);
   CompileOptions options{
@@ -114,6 +115,7 @@ Result<Program> compile(const Kernel& kernel, const Request& request) {
   };
   if (request.upTo != 0) options.values = values;
   Result<Program> program = compile(kernel, options);
+  if (!validity) return Failure(kernel.explain(std::move(validity.error())));
   if (program && shown) {
     program->origins.clear();
     program->code = printIr(*shown, &program->origins);
@@ -122,7 +124,7 @@ Result<Program> compile(const Kernel& kernel, const Request& request) {
 }
 
 std::string describeInJson(const Kernel& kernel, const Program& program, bool withCode) {
-  const Extent workgroup = program.workgroup();
+  const Extent workgroup = program.workgroup;
   return concat(
       {"{\n  \"name\": ", quoted(program.name), ",\n  \"entryPoint\": ", quoted(program.entryPoint),
        ",\n  \"workgroup\": ", listOf(3, [&](size_t axis) { return concat({workgroup[axis]}); }),

@@ -1,9 +1,10 @@
 // Linear algebra, layers of neural networks, and Fourier transforms. All of them compute in f32.
-import { GpuArray } from '../array.js';
-import { checkNoMore, wrongArgument } from '../error.js';
-import type { Thread } from '../language.js';
-import type { ElementType } from '../types.js';
-import { Call, type Float, type OutOption, type Scalar } from './call.js';
+import * as operations from '../../build/wasm/bindings/operations.mjs';
+import { GpuArray } from '../arrays/array.js';
+import { wrongArgument } from '../base/error.js';
+import type { ElementType } from '../base/types.js';
+import { call, type Float, type LabelOption, type OutOption, type Scalar } from '../calls/call.js';
+import type { Thread } from '../kernels/language.js';
 import type { Operand, ValuesOf } from './map.js';
 import type { TypeOption } from './reduce.js';
 
@@ -68,46 +69,28 @@ export function matmul(
   options: OutOption<ElementType> & { readonly epilogue?: unknown; readonly inputs?: unknown } = {},
   ...extra: []
 ): GpuArray {
-  checkNoMore('matmul', extra);
-  const call = Call.on('matmul', a, options, ['epilogue', 'inputs', 'out', 'type']);
-  const { epilogue, inputs } = options;
-  if (inputs !== undefined && epilogue === undefined)
-    throw wrongArgument("matmul: 'inputs' needs an epilogue", epilogue);
-  const weights = b instanceof GpuArray || !b?.scales ? undefined : b;
-  return call.result(
-    call.wasm._callMatmul(
-      call.array('a', a),
-      call.array('b', weights?.values ?? b),
-      call.optional('scales', weights?.scales),
-      weights?.bits ?? 0,
-      weights?.block ?? 0,
-      weights?.shape?.[0] ?? 0,
-      epilogue === undefined ? 0 : call.callback(epilogue),
-      call.operands(inputs ?? []),
-    ),
-  );
+  if (options?.inputs !== undefined && options.epilogue === undefined)
+    throw wrongArgument("matmul: 'inputs' needs an epilogue", options.epilogue);
+  const args =
+    b instanceof GpuArray || !b?.scales
+      ? [a, b]
+      : [a, b.values, b.scales, b.bits, b.block, b.shape?.[0]];
+  return call(operations.matmul, args, options, extra);
 }
 
 /** Rounds weights of [k, n] to 8 or 4 bits, with a scale for each `block` along k, by default 32. */
 export function quantize(
   w: GpuArray<Float>,
-  options: {
+  options: LabelOption & {
     readonly bits?: 4 | 8;
     readonly block?: number;
     readonly out?: Partial<Pick<Quantized, 'values' | 'scales'>>;
   } = {},
   ...extra: []
 ): Quantized {
-  checkNoMore('quantize', extra);
-  const call = Call.on('quantize', w, options, ['bits', 'block', 'out'], ['values', 'scales']);
-  const { bits = 8, block = 32 } = options;
-  const arrays = call.result<Quantized>(
-    call.wasm._callQuantize(
-      call.array('w', w),
-      call.number('bits', bits),
-      call.number('block', block),
-    ),
-  );
+  const arrays = call<Quantized>(operations.quantize, [w], options, extra);
+  const { bits = operations.quantize.defaults.bits, block = operations.quantize.defaults.block } =
+    options;
   return { ...arrays, bits, block, shape: w.shape };
 }
 
@@ -128,30 +111,7 @@ export function conv2d(
   options: ConvOptions<Float> = {},
   ...extra: []
 ): GpuArray {
-  checkNoMore('conv2d', extra);
-  const call = Call.on('conv2d', x, options, [
-    'stride',
-    'padding',
-    'dilation',
-    'groups',
-    'bias',
-    'out',
-    'type',
-  ]);
-  const { stride = 1, padding = 0, dilation = 1, groups = 1, bias } = options;
-  call.context.engine.numbers.set(
-    Object.entries({ stride, padding, dilation }).flatMap(([name, value]) =>
-      call.pair(name, typeof value === 'number' ? [value, value] : value),
-    ),
-  );
-  return call.result(
-    call.wasm._callConv2d(
-      call.array('x', x),
-      call.array('w', w),
-      call.optional('bias', bias),
-      call.number('groups', groups),
-    ),
-  );
+  return call(operations.conv2d, [x, w], options, extra);
 }
 
 /**
@@ -170,23 +130,7 @@ export function attention<Q extends Float, K extends Float>(
   } = {},
   ...extra: []
 ): GpuArray<Common<Q, K>> {
-  checkNoMore('attention', extra);
-  const call = Call.on('attention', q, options, ['causal', 'offset', 'scale', 'out']);
-  const { causal, offset, scale } = options;
-  const isNumber = typeof offset === 'number';
-  return call.result(
-    call.wasm._callAttention(
-      call.array('q', q),
-      call.array('k', k),
-      call.array('v', v),
-      call.flag('causal', causal),
-      +isNumber,
-      isNumber ? offset : 0,
-      isNumber ? 0 : call.optional('offset', offset),
-      +(scale !== undefined),
-      scale === undefined ? 0 : call.number('scale', scale),
-    ),
-  );
+  return call(operations.attention, [q, k, v], options, extra);
 }
 
 /** Along the last axis. */
@@ -195,9 +139,7 @@ export function softmax<T extends Float>(
   options: OutOption<T> = {},
   ...extra: []
 ): GpuArray<T> {
-  checkNoMore('softmax', extra);
-  const call = Call.on('softmax', x, options, ['out']);
-  return call.result(call.wasm._callSoftmax(call.array('x', x)));
+  return call(operations.softmax, [x], options, extra);
 }
 
 /** (x - mean) / √(variance + epsilon) × weight + bias, along the last axis. By default epsilon is 1e-5. */
@@ -210,27 +152,10 @@ export function layerNorm<T extends Float>(
   } = {},
   ...extra: []
 ): GpuArray<T> {
-  checkNoMore('layerNorm', extra);
-  const call = Call.on('layerNorm', x, options, ['weight', 'bias', 'epsilon', 'out']);
-  const { weight, bias, epsilon = 1e-5 } = options;
-  return call.result(
-    call.wasm._callLayerNorm(
-      call.array('x', x),
-      call.optional('weight', weight),
-      call.optional('bias', bias),
-      call.number('epsilon', epsilon),
-    ),
-  );
+  return call(operations.layerNorm, [x], options, extra);
 }
 
-type FftOptions = { readonly out?: Partial<Complex> };
-
-function transform(name: string, re: unknown, im: unknown, options: FftOptions): Complex {
-  const call = Call.on(name, re, options, ['out'], ['re', 'im']);
-  return call.result(
-    call.wasm._callFft(call.array('re', re), call.optional('im', im), +(name === 'ifft')),
-  );
-}
+type FftOptions = LabelOption & { readonly out?: Partial<Complex> };
 
 /** The discrete Fourier transform along the last axis, of any length, and not scaled. */
 export function fft(
@@ -239,8 +164,7 @@ export function fft(
   options: FftOptions = {},
   ...extra: []
 ): Complex {
-  checkNoMore('fft', extra);
-  return transform('fft', re, im, options);
+  return call(operations.fft, [re, im], options, extra);
 }
 
 /** The inverse of `fft`. */
@@ -250,6 +174,5 @@ export function ifft(
   options: FftOptions = {},
   ...extra: []
 ): Complex {
-  checkNoMore('ifft', extra);
-  return transform('ifft', re, im, options);
+  return call(operations.ifft, [re, im], options, extra);
 }

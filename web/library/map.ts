@@ -1,8 +1,9 @@
-import { GpuArray } from '../array.js';
-import { wrongArgument } from '../error.js';
-import type { Thread, ValueOf } from '../language.js';
-import type { ElementType } from '../types.js';
-import { Call, type Float, type Scalar } from './call.js';
+import * as operations from '../../build/wasm/bindings/operations.mjs';
+import { GpuArray } from '../arrays/array.js';
+import { wrongArgument } from '../base/error.js';
+import type { ElementType } from '../base/types.js';
+import { callOn, type Float, type LabelOption, type Scalar } from '../calls/call.js';
+import type { Thread, ValueOf } from '../kernels/language.js';
 
 /** An array, or one number for all its elements. Changing a number never recompiles. */
 export type Operand = GpuArray | number;
@@ -28,9 +29,11 @@ type Mapped<A extends readonly Operand[], R> = R extends boolean
       : Extract<TypesOf<A>, { lanes: 1 }> | Scalar<'f32' | 'i32' | 'u32'>
     : ElementType;
 
-export type MapOptions<T extends ElementType> =
-  | { readonly type: T; readonly out?: GpuArray<T> }
-  | { readonly type?: T; readonly out: GpuArray<T> };
+export type MapOptions<T extends ElementType> = LabelOption &
+  (
+    | { readonly type: T; readonly out?: GpuArray<T> }
+    | { readonly type?: T; readonly out: GpuArray<T> }
+  );
 
 /** `f` of each element, in one launch. The operands broadcast as in NumPy. */
 export function map<A extends readonly Operand[], T extends ElementType>(
@@ -41,6 +44,10 @@ export function map<A extends readonly Operand[], R>(
   f: (...values: [...ValuesOf<A>, Thread]) => R,
   ...operands: A
 ): GpuArray<Mapped<A, R>>;
+export function map<A extends readonly Operand[], R>(
+  f: (...values: [...ValuesOf<A>, Thread]) => R,
+  ...rest: [...A, LabelOption]
+): GpuArray<Mapped<A, R>>;
 export function map(f: unknown, ...operands: unknown[]): GpuArray {
   if (typeof f !== 'function') throw wrongArgument('map takes its function first', f);
   const last = operands.at(-1);
@@ -48,6 +55,5 @@ export function map(f: unknown, ...operands: unknown[]): GpuArray {
   const options = (hasOptions ? operands.pop() : {}) as Partial<MapOptions<ElementType>>;
   const first =
     operands.find((operand) => operand instanceof GpuArray) ?? options.out ?? operands[0];
-  const call = Call.on('map', first, options, ['out', 'type']);
-  return call.result(call.wasm._callMap(call.callback(f), call.operands(operands)));
+  return callOn(GpuArray.contextOf(first, 'map'), operations.map, [f, operands], options);
 }

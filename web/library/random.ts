@@ -1,51 +1,15 @@
 // Random numbers by Philox4x32-10. An element depends only on the seed and its index.
 
-import { type GpuArray, passShape, type Shape } from '../array.js';
-import { checkNoMore } from '../error.js';
-import { Gpu } from '../gpu.js';
-import { bool, type DataType, type ElementType, f32, type ScalarName, u64 } from '../types.js';
-import { putValue } from '../values.js';
-import { Call, type Float, type OutOption, type Scalar } from './call.js';
+import * as operations from '../../build/wasm/bindings/operations.mjs';
+import type { GpuArray, Shape } from '../arrays/array.js';
+import type { ElementType, ScalarName } from '../base/types.js';
+import { callOn, type Float, type OutOption, type Scalar } from '../calls/call.js';
+import { Gpu } from '../gpu/gpu.js';
 
 export interface RandomOptions<T extends ElementType> extends OutOption<T> {
   /** A whole number of up to 64 bits. By default a random one. */
   readonly seed?: number | bigint;
   readonly type?: T;
-}
-
-// As src/library/random/random.h numbers them.
-const DISTRIBUTIONS = ['uniform', 'normal', 'bernoulli'] as const;
-
-/** `defaults` has the distribution's own options. */
-function draw<R>(
-  name: (typeof DISTRIBUTIONS)[number],
-  gpu: Gpu,
-  shape: Shape,
-  options: RandomOptions<ElementType>,
-  defaults: Record<string, number>,
-  usual: DataType,
-): R {
-  const own = Object.keys(defaults);
-  const call = new Call(name, Gpu.contextOf(gpu, name), options, [...own, 'seed', 'type', 'out']);
-  const { seed = Math.floor(Math.random() * 2 ** 53), type = options.out?.type ?? usual } = options;
-  const [a = 0, b = 0] = own.map((key) =>
-    call.number(key, (options as Record<string, unknown>)[key] ?? defaults[key]),
-  );
-  const words = new Float64Array(2);
-  putValue(words, 0, u64, seed, name, 'seed');
-  const [low = 0, high = 0] = words;
-  return call.result(
-    call.wasm._callRandom(
-      DISTRIBUTIONS.indexOf(name),
-      call.type(type),
-      passShape(call.context, shape),
-      +(options.seed !== undefined),
-      low,
-      high,
-      a,
-      b,
-    ),
-  );
 }
 
 /** From `low` up to but not including `high`, by default 0 and 1. As u32, whole random words. */
@@ -55,8 +19,7 @@ export function uniform<T extends Float | Scalar<'u32'> = Scalar<'f32'>>(
   options: RandomOptions<T> & { readonly low?: number; readonly high?: number } = {},
   ...extra: []
 ): GpuArray<T> {
-  checkNoMore('uniform', extra);
-  return draw('uniform', gpu, shape, options, { low: 0, high: 1 }, f32);
+  return callOn(Gpu.contextOf(gpu, 'uniform'), operations.uniform, [shape], options, extra);
 }
 
 export function normal<T extends Float = Scalar<'f32'>>(
@@ -65,8 +28,7 @@ export function normal<T extends Float = Scalar<'f32'>>(
   options: RandomOptions<T> & { readonly mean?: number; readonly std?: number } = {},
   ...extra: []
 ): GpuArray<T> {
-  checkNoMore('normal', extra);
-  return draw('normal', gpu, shape, options, { mean: 0, std: 1 }, f32);
+  return callOn(Gpu.contextOf(gpu, 'normal'), operations.normal, [shape], options, extra);
 }
 
 /** True, or 1, with the probability `p`, by default 0.5. */
@@ -76,6 +38,5 @@ export function bernoulli<T extends Scalar<Exclude<ScalarName, 'i64' | 'u64'>> =
   options: RandomOptions<T> & { readonly p?: number } = {},
   ...extra: []
 ): GpuArray<T> {
-  checkNoMore('bernoulli', extra);
-  return draw('bernoulli', gpu, shape, options, { p: 0.5 }, bool);
+  return callOn(Gpu.contextOf(gpu, 'bernoulli'), operations.bernoulli, [shape], options, extra);
 }

@@ -1,12 +1,12 @@
 // Reductions, scans, and what rests on them.
 
-import { type GpuArray, passShape } from '../array.js';
-import type { GivenValue } from '../data.js';
-import { checkNoMore } from '../error.js';
-import type { Thread, ValueOf } from '../language.js';
-import type { DataType, ElementType, ScalarName } from '../types.js';
-import { putValue } from '../values.js';
-import { Call, type OutOption, type Scalar } from './call.js';
+import * as operations from '../../build/wasm/bindings/operations.mjs';
+import type { GpuArray } from '../arrays/array.js';
+import { checkOptions } from '../base/error.js';
+import type { DataType, ElementType, ScalarName } from '../base/types.js';
+import { call, type OutOption, type Scalar } from '../calls/call.js';
+import type { GivenValue } from '../engine/data.js';
+import type { Thread, ValueOf } from '../kernels/language.js';
 
 export interface ReduceOptions<T extends ElementType> extends OutOption<T> {
   /** The axes to reduce, which may count back from -1. By default all. */
@@ -68,39 +68,6 @@ export type MeanOf<T extends Numeric> = T['scalar'] extends 'f32' | 'f16' | 'bf1
 type AnyReduceOptions = ReduceOptions<ElementType> & Partial<TypeOption<ElementType>>;
 type AnyScanOptions = ScanOptions<ElementType> & Partial<TypeOption<ElementType>>;
 
-const REDUCE_OPTIONS = ['axis', 'keepDims', 'out'];
-const TOTAL_OPTIONS = [...REDUCE_OPTIONS, 'type'];
-// As src/library/reduce/reduce.h numbers them.
-const REDUCTIONS = ['sum', 'prod', 'mean', 'min', 'max', 'argmin', 'argmax'] as const;
-
-function passAxes(call: Call, { axis }: ReduceOptions<ElementType>): number {
-  return axis === undefined
-    ? -1
-    : Math.min(passShape(call.context, axis, `${call.name}: 'axis'`), 9);
-}
-
-function reduction<R>(
-  name: (typeof REDUCTIONS)[number],
-  x: GpuArray,
-  options: ReduceOptions<ElementType>,
-): R {
-  const call = Call.on(
-    name,
-    x,
-    options,
-    name === 'sum' || name === 'prod' ? TOTAL_OPTIONS : REDUCE_OPTIONS,
-  );
-  const keeps = call.flag('keepDims', options.keepDims);
-  return call.result(
-    call.wasm._callReduction(
-      REDUCTIONS.indexOf(name),
-      call.array('x', x),
-      passAxes(call, options),
-      keeps,
-    ),
-  );
-}
-
 /** An integer total that does not fit its type rejects the read. */
 export function sum<R extends Numeric, T extends Numeric = Numeric>(
   x: GpuArray<T>,
@@ -111,8 +78,7 @@ export function sum<T extends Numeric>(
   options?: ReduceOptions<TotalOf<T>>,
 ): GpuArray<TotalOf<T>>;
 export function sum(x: GpuArray, options: AnyReduceOptions = {}, ...extra: []): GpuArray {
-  checkNoMore('sum', extra);
-  return reduction('sum', x, options);
+  return call(operations.sum, [x], options, extra);
 }
 
 export function prod<R extends Numeric, T extends Numeric = Numeric>(
@@ -124,8 +90,7 @@ export function prod<T extends Numeric>(
   options?: ReduceOptions<TotalOf<T>>,
 ): GpuArray<TotalOf<T>>;
 export function prod(x: GpuArray, options: AnyReduceOptions = {}, ...extra: []): GpuArray {
-  checkNoMore('prod', extra);
-  return reduction('prod', x, options);
+  return call(operations.prod, [x], options, extra);
 }
 
 export function mean<T extends Numeric>(
@@ -133,8 +98,7 @@ export function mean<T extends Numeric>(
   options: ReduceOptions<MeanOf<T>> = {},
   ...extra: []
 ): GpuArray<MeanOf<T>> {
-  checkNoMore('mean', extra);
-  return reduction('mean', x, options);
+  return call(operations.mean, [x], options, extra);
 }
 
 /** NaN wins. */
@@ -143,8 +107,7 @@ export function min<T extends Numeric>(
   options: ReduceOptions<T> = {},
   ...extra: []
 ): GpuArray<T> {
-  checkNoMore('min', extra);
-  return reduction('min', x, options);
+  return call(operations.min, [x], options, extra);
 }
 
 /** NaN wins. */
@@ -153,8 +116,7 @@ export function max<T extends Numeric>(
   options: ReduceOptions<T> = {},
   ...extra: []
 ): GpuArray<T> {
-  checkNoMore('max', extra);
-  return reduction('max', x, options);
+  return call(operations.max, [x], options, extra);
 }
 
 /** The index of the first NaN, or else of the first minimum. */
@@ -163,8 +125,7 @@ export function argmin(
   options: ReduceOptions<Scalar<'i32'>> = {},
   ...extra: []
 ): GpuArray<Scalar<'i32'>> {
-  checkNoMore('argmin', extra);
-  return reduction('argmin', x, options);
+  return call(operations.argmin, [x], options, extra);
 }
 
 /** The index of the first NaN, or else of the first maximum. */
@@ -173,8 +134,7 @@ export function argmax(
   options: ReduceOptions<Scalar<'i32'>> = {},
   ...extra: []
 ): GpuArray<Scalar<'i32'>> {
-  checkNoMore('argmax', extra);
-  return reduction('argmax', x, options);
+  return call(operations.argmax, [x], options, extra);
 }
 
 /** As a list's `reduce`, if `f` is associative. It need not be commutative. */
@@ -197,48 +157,7 @@ export function reduce(
   options: AnyReduceOptions = {},
   ...extra: []
 ): GpuArray {
-  checkNoMore('reduce', extra);
-  const call = Call.on('reduce', x, options, TOTAL_OPTIONS);
-  const callback = call.callback(f);
-  const axes = passAxes(call, options);
-  putValue(
-    call.context.engine.numbers,
-    Math.max(axes, 0),
-    options.type ?? x.type,
-    identity,
-    'reduce',
-    'identity',
-  );
-  return call.result(
-    call.wasm._callReduce(
-      call.array('x', x),
-      callback,
-      axes,
-      call.flag('keepDims', options.keepDims),
-    ),
-  );
-}
-
-function scanWith<R>(
-  name: string,
-  x: GpuArray,
-  options: AnyScanOptions,
-  fold?: [unknown, unknown],
-): R {
-  const call = Call.on(name, x, options, ['axis', 'exclusive', 'out', 'type']);
-  const { axis, exclusive } = options;
-  const callback = fold ? call.callback(fold[0]) : 0;
-  if (fold)
-    putValue(call.context.engine.numbers, 0, options.type ?? x.type, fold[1], name, 'identity');
-  return call.result(
-    call.wasm._callScan(
-      call.array('x', x),
-      callback,
-      +(axis !== undefined),
-      axis === undefined ? 0 : call.number('axis', axis),
-      call.flag('exclusive', exclusive),
-    ),
-  );
+  return call(operations.reduce, [x, f, identity], options, extra);
 }
 
 /** What `reduce` gives up to each element. */
@@ -261,8 +180,7 @@ export function scan(
   options: AnyScanOptions = {},
   ...extra: []
 ): GpuArray {
-  checkNoMore('scan', extra);
-  return scanWith('scan', x, options, [f, identity]);
+  return call(operations.scan, [x, f, identity], options, extra);
 }
 
 export function cumsum<R extends Numeric, T extends Numeric = Numeric>(
@@ -274,8 +192,7 @@ export function cumsum<T extends Numeric>(
   options?: ScanOptions<TotalOf<T>>,
 ): GpuArray<TotalOf<T>>;
 export function cumsum(x: GpuArray, options: AnyScanOptions = {}, ...extra: []): GpuArray {
-  checkNoMore('cumsum', extra);
-  return scanWith('cumsum', x, options);
+  return call(operations.cumsum, [x], options, extra);
 }
 
 /** The elements that pass, in order and in front of zeros. Their number goes to `count`, so nothing waits. */
@@ -296,13 +213,14 @@ export function filter(
   options: OutOption<ElementType> & { readonly count?: GpuArray } = {},
   ...extra: []
 ): GpuArray | Promise<GpuArray> {
-  checkNoMore('filter', extra);
-  const call = Call.on('filter', x, options, ['count', 'out']);
+  checkOptions('filter', options, ['count', 'out', 'label']);
   const isPadded = options.count !== undefined;
-  call.aim(options.count);
-  const [all, count] = call.results(
-    call.wasm._callFilter(call.array('x', x), call.callback(f), +isPadded),
-  ) as [GpuArray, GpuArray];
+  const { kept: all, count } = call<Record<'kept' | 'count', GpuArray>>(
+    operations.filter,
+    [x, f, isPadded],
+    { out: { kept: options.out, count: options.count }, label: options.label },
+    extra,
+  );
   if (isPadded) return all;
 
   // This outlives any scope, and the caller's use of `out`.
@@ -329,15 +247,5 @@ export function histogram(
   options: HistogramOptions = {},
   ...extra: []
 ): GpuArray<Scalar<'u32'>> {
-  checkNoMore('histogram', extra);
-  const call = Call.on('histogram', x, options, ['bins', 'range', 'out']);
-  const { bins = 10, range } = options;
-  return call.result(
-    call.wasm._callHistogram(
-      call.array('x', x),
-      call.number('bins', bins),
-      +(range !== undefined),
-      ...call.pair('range', range === undefined ? [0, 0] : range),
-    ),
-  );
+  return call(operations.histogram, [x], options, extra);
 }

@@ -34,8 +34,7 @@ struct Attention {
   double scale;
   bool isCausal;
   Array y;
-  double offset = 0;
-  Array offsets = {};
+  Operand offset = {}; // A number, or one for each batch.
 
   void run(Job& job, uint32_t queries) const {
     const Tile tile = tileOf(queries, quads);
@@ -43,16 +42,16 @@ struct Attention {
     const Array parts = splits == 1 ? y : job.allocate(kF32, {splits, y.length});
     const Array totals =
         splits == 1 ? Array{} : job.allocate({Scalar::F32, 2}, {splits, size.batches, size.m});
-    const bool isWide = factors[2].layout != Factor::kDeep && factors[2].isAligned(4, size.n);
-    Call call(job, "attention", tile.threads());
-    factors[0].pass(call, "q");
-    factors[1].pass(call, "k");
-    factors[2].pass(call, "v", isWide ? 4 : 1);
-    tile.pass(call);
-    if (splits > 1) call.out("totals", totals);
-    if (offsets.buffer) call.in("offsets", offsets);
-    else if (isCausal) call.value("offset", kI32, offset);
-    call.out("y", parts.packed(isWide ? 4 : 1))
+    const bool isWide = !factors[2].isDeep && factors[2].isAligned(4, size.n);
+    Launch launch(job, "attention", tile.threads());
+    factors[0].pass(launch, "q");
+    factors[1].pass(launch, "k");
+    factors[2].pass(launch, "v", isWide ? 4 : 1);
+    tile.pass(launch);
+    if (splits > 1) launch.out("totals", totals);
+    if (offset.array.buffer) launch.in("offsets", offset.array);
+    else if (isCausal) launch.value("offset", kI32, offset);
+    launch.out("y", parts.packed(isWide ? 4 : 1))
         .values("batchSizes", heads)
         .values("sizes", {size.batches, size.m, keys, size.k, size.n, span})
         .value("scale", kF32, scale)
@@ -60,20 +59,22 @@ struct Attention {
         .flag("isPadded", !isCausal && keys % kKeys != 0)
         .flag("isShallow", size.k < kDepth)
         .fastMath()
-        .launchGroups(tile.countFor(size) * splits);
+        .runGroups(tile.countFor(size) * splits);
     if (splits > 1)
-      Call(job, "joinAttention")
+      Launch(job, "joinAttention")
           .in("parts", parts)
           .in("totals", totals)
           .out("y", y)
           .value("width", size.n)
-          .launch();
+          .run();
   }
 };
 
-void checkOffset(Job& job, const Shape& q, const Shape& k, const AttentionOptions& options) {
-  const auto& [isCausal, offset, offsets, scale] = options;
-  const bool isGiven = offset || offsets != nullptr;
+void checkOffset(Job& job, const Shape& q, const Shape& k) {
+  const bool isCausal = job.call.flag("causal");
+  const bool isGiven = job.call.has("offset");
+  const Array* offsets =
+      isGiven && job.call.array("offset").buffer ? &job.call.array("offset") : nullptr;
   job.require(isCausal || !isGiven, "offset does nothing without causal. Pass both, or neither.");
   if (isCausal && !isGiven && q[2] != k[2])
     job.require(false, concat({"causal needs an offset where queries and keys differ in number. "
@@ -83,14 +84,16 @@ void checkOffset(Job& job, const Shape& q, const Shape& k, const AttentionOption
                            .c_str());
   job.require(offsets != nullptr ? offsets->type == kI32 && offsets->shape.rank() <= 1 &&
                                        (offsets->length == q[0] || offsets->length == 1)
-                                 : std::fmod(offset.value_or(0), 1) == 0,
+                                 : std::fmod(job.call.number("offset"), 1) == 0,
               "offset must be a whole number, or an i32 array with one for each batch.");
 }
 
 } // namespace
 
-Array attention(Job& job, Array q, Array k, Array v, const AttentionOptions& options) {
-  const auto& [isCausal, offset, offsets, scale] = options;
+void inferAttention(Job& job) {
+  const Array& q = job.call.array("q");
+  const Array& k = job.call.array("k");
+  const Array& v = job.call.array("v");
   for (const Array* x : {&q, &k, &v}) {
     job.requireFloats(*x);
     job.require(x->shape.rank() == 4,
@@ -102,28 +105,41 @@ Array attention(Job& job, Array q, Array k, Array v, const AttentionOptions& opt
   job.require(q.shape[3] == k.shape[3], "q and k differ in depth. Make them equal.");
   if (!job.require(!job.hasFailed() && v.shape.endingIn(0) == k.shape.endingIn(0),
                    "k and v differ before their last axis. Give each key a value."))
-    return {};
-  checkOffset(job, q.shape, k.shape, options);
-  Array y = job.result(q.type == k.type && k.type == v.type ? q.type : kF32,
-                       q.shape.endingIn(v.shape[3]));
-  if (y.length == 0 || !job.require(k.shape[3] != 0, "the keys have no depth. Give them some."))
-    return y;
+    return;
+  checkOffset(job, q.shape, k.shape);
+  const Shape shape = q.shape.endingIn(v.shape[3]);
+  job.returns(q.type == k.type && k.type == v.type ? q.type : kF32, shape);
+  job.require(shape.count() == 0 || k.shape[3] != 0, "the keys have no depth. Give them some.");
+}
+
+void planAttention(Job& job) {
+  const Call& call = job.call;
+  Array q = call.array("q");
+  Array k = call.array("k");
+  Array v = call.array("v");
+  const Array y = job.result();
+  if (job.hasFailed() || y.length == 0) return;
   if (k.length == 0) {
-    job.library.runtime.clear(y);
-    return y;
+    job.stream.clear(y);
+    return;
   }
 
+  const uint32_t shared = q.shape[1] / k.shape[1];
+  const bool isCausal = call.flag("causal");
   Attention plan{{Factor::of(job, q, false), Factor::of(job, k, false), Factor::of(job, v, true)},
                  {q.shape[0], k.shape[1], shared},
                  {q.shape[2], q.shape[3], v.shape[3], q.shape[0] * q.shape[1]},
                  k.shape[2],
                  0,
                  1,
-                 scale.value_or(1 / std::sqrt(q.shape[3])),
+                 call.has("scale") ? call.number("scale") : 1 / std::sqrt(q.shape[3]),
                  isCausal,
                  y};
-  plan.offset = std::clamp<double>(offset.value_or(0), -1. * plan.size.m, plan.keys);
-  if (offsets != nullptr) plan.offsets = offsets->broadcast({q.shape[0]});
+  if (call.has("offset")) plan.offset = call["offset"][0];
+  // The kernel clamps it further. An input of a recording is refused if it does not fit.
+  if (plan.offset.variable == 0)
+    plan.offset.number = std::clamp<double>(plan.offset.number, INT32_MIN, INT32_MAX);
+  if (plan.offset.array.buffer) plan.offset.array = plan.offset.array.broadcast({q.shape[0]});
   plan.factors[0].batchStrides = {q.strides[0], shared * q.strides[1], q.strides[1]};
   plan.factors[1].batchStrides = {k.strides[0], k.strides[1], 0};
   plan.factors[2].batchStrides = {v.strides[0], v.strides[1], 0};
@@ -149,7 +165,6 @@ Array attention(Job& job, Array q, Array k, Array v, const AttentionOptions& opt
     Tuner::addToKey(key, extent, 4);
   job.tuned(std::move(key), heights,
             [plan](Job& own, uint32_t queries) { plan.run(own, queries); });
-  return y;
 }
 
 } // namespace gridloom

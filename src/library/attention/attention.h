@@ -4,16 +4,9 @@
 
 namespace gridloom {
 
-struct AttentionOptions {
-  // Then query i sees the keys up to offset + i.
-  bool isCausal = false;
-  std::optional<double> offset = {};
-  const Array* offsets = nullptr; // In place of that, one for each batch.
-  std::optional<double> scale = {};
-};
-
 // softmax(scale × q kᵀ) v, of [batch, heads, length, depth]. Several heads of q may share one of k
-// and v.
-Array attention(Job& job, Array q, Array k, Array v, const AttentionOptions& options);
+// and v. If it is causal, query i sees the keys up to offset + i.
+void inferAttention(Job& job);
+void planAttention(Job& job);
 
 } // namespace gridloom

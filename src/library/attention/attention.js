@@ -1,12 +1,12 @@
-import { layouts, loaderOf, multiplyTiles, shareOf, stagingFor } from '../blocks/tiles.js';
+import { loaderOf, multiplyTiles, shareOf, stagingFor } from '../blocks/tiles.js';
 import { sourceOf } from '../matmul/matmul.js';
 import { higher, lowestPeak } from '../rows/rows.js';
 
 // Where the first query of a head stands among the keys. Past these bounds nothing changes.
 function offsetFor({ offset = 0, offsets = null, batchSizes, sizes }, head, g) {
-  if (offsets === null) return offset;
   const [, queries, keys] = sizes;
-  return g.clamp(offsets[(head / (batchSizes[1] * batchSizes[2])) | 0], -queries, keys);
+  const own = offsets === null ? offset : offsets[(head / (batchSizes[1] * batchSizes[2])) | 0];
+  return g.clamp(own, -queries, keys);
 }
 
 // A workgroup takes a tile of queries through a `span` of the keys. For each tile of those it finds the
@@ -35,7 +35,7 @@ export function attention(args, g) {
   const q = loaderOf(source(args.q, queries), top, height, depth, leftStaging, g);
   const keySource = source(args.k, keys);
   const values = source(args.v, valueDepth);
-  const lanes = args.v.layout === layouts().wide ? 4 : 1;
+  const lanes = args.v.isWide ? 4 : 1;
   const zero = lanes === 4 ? g.vec(g.f32, 4)(0) : 0;
   const read = (cursor, j) => {
     if (args.isPadded) return j < keys ? values.read(cursor, j) : zero;

@@ -12,9 +12,9 @@ export function fits({ holder = null }, value, g) {
   return !!lanesOf(value, lanes, g).reduce((all, lane) => all & laneFits(lane), 1);
 }
 
-// Gives the value back, and raises the alarm if it `counts` and does not fit.
+// Gives the value back, and traps if it `counts` and does not fit.
 export function held(args, value, g, counts = true) {
-  if (!fits(args, value, g) && counts) g._raiseAlarm();
+  if (!fits(args, value, g) && counts) g._trap();
   return value;
 }
 

@@ -45,12 +45,13 @@ void Teams::splitFully() {
   chunks = static_cast<uint32_t>(ceilDivide(lines.length, span));
 }
 
-void Teams::launch(Call& call) const {
-  call.values("teams", {lines.outer, lines.length, lines.inner,
+void Teams::run(Launch& launch) const {
+  launch
+      .values("teams", {lines.outer, lines.length, lines.inner,
                         static_cast<uint32_t>(std::countr_zero(along)),
                         static_cast<uint32_t>(std::countr_zero(across)),
                         static_cast<uint32_t>(ceilDivide(lines.inner, across)), chunks, span})
-      .launchGroups(groups * chunks);
+      .runGroups(groups * chunks);
 }
 
 } // namespace gridloom

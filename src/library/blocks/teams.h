@@ -1,7 +1,7 @@
 // How the threads of a workgroup share the lines along one axis of an array. See teams.js.
 #pragma once
 
-#include "library/call.h"
+#include "library/launch.h"
 
 namespace gridloom {
 
@@ -26,7 +26,7 @@ struct Teams {
   // Cuts them after every step.
   void splitFully();
   // Passes this as `teams`, and launches.
-  void launch(Call& call) const;
+  void run(Launch& launch) const;
 
   Lines lines;
   uint32_t along;  // The threads of a team.

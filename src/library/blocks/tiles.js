@@ -4,14 +4,9 @@
 // right one. A workgroup of `down` × `across` threads walks along them, `depth` at a time, through
 // workgroup memory. There four lines make a quad. Each thread keeps `rows` rows of `quads` quads.
 
-// How an operand lies in memory, and so which of its elements neighbouring threads fetch.
-export function layouts() {
-  return {
-    deep: 0, // Each line is in a row.
-    wide: 1, // Lines lie side by side, and four are read as a vector.
-    spread: 2, // The same without vectors. A quad's lines lie far apart, so that threads stay adjacent.
-  };
-}
+// An operand says how it lies in memory, and so which of its elements neighbouring threads fetch. If
+// it `isDeep`, each line is in a row. Otherwise lines lie side by side. If it `isWide`, four of those are
+// read as a vector, and if not, a quad's lines lie far apart, so that threads stay adjacent.
 
 // Workgroup memory for `size` lines. With one more quad a step, deep stores spread over the banks.
 export function stagingFor(size, depth, g) {
@@ -20,8 +15,14 @@ export function stagingFor(size, depth, g) {
 
 // Moves `size` lines from `first` on into `staging`. The source has `count` lines, gives a cursor for
 // one, and reads at a cursor and a depth.
-export function loaderOf({ layout, count, cursorOf, read }, first, size, depth, staging, g) {
-  const [isDeep, isWide] = [layout === layouts().deep, layout === layouts().wide];
+export function loaderOf(
+  { isDeep, isWide, count, cursorOf, read },
+  first,
+  size,
+  depth,
+  staging,
+  g,
+) {
   const quads = size / 4;
   const stride = isDeep ? quads + 1 : quads;
   const lineOf = (quad, lane) => first + (isDeep || isWide ? 4 * quad + lane : quad + lane * quads);

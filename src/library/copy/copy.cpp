@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
-#include "library/call.h"
+#include "library/launch.h"
 #include "support/integers.h"
 
 namespace gridloom {
@@ -12,16 +11,6 @@ namespace {
 
 // Smaller arrays stay in the cache, where the order of the reads matters little.
 constexpr uint32_t kMinTransposed = 1 << 14;
-
-// Elements move as integers, which keeps all their bits and needs fewer kernels.
-Array asBits(Array array) {
-  const uint32_t bytes = array.type.bytes();
-  if (bytes == 1 || bytes == 2) array.type = {bytes == 1 ? Scalar::U8 : Scalar::U16};
-  else if (bytes % 4 == 0 && bytes <= 16)
-    array.type = {Scalar::U32, static_cast<uint8_t>(bytes / 4)};
-  else if (contains(kFractions & ~kSingles, array.type)) array.type.scalar = Scalar::U16;
-  return array;
-}
 
 // The axis whose elements lie closest in memory, not counting those that repeat.
 uint32_t closestAxis(const Walk& walk) {
@@ -67,9 +56,9 @@ void transpose(Job& job, const Array& from, const Array& to) {
     if (axis != rowAxis) addAxis(axis, 1);
   addAxis(rowAxis, height);
   addAxis(columnAxis, width);
-  Call(job, "transpose")
+  Launch(job, "transpose")
       .in("from", from.storage())
-      .out("to", to.packed(lanes))
+      .fills("to", to.packed(lanes))
       .values("sizes", batch[0])
       .values("fromStrides", batch[1])
       .values("toStrides", batch[2])
@@ -78,61 +67,34 @@ void transpose(Job& job, const Array& from, const Array& to) {
       .type("type", to.type)
       .constant("items", items)
       .constant("lanes", lanes)
-      .launchGroups(static_cast<uint64_t>(batch[0].count()));
+      .runGroups(static_cast<uint64_t>(batch[0].count()));
+}
+
+// `to` is no view.
+void copyInRow(Job& job, const Array& from, const Array& to) {
+  if (isTransposed(from)) transpose(job, asBits(from), asBits(to));
+  else copy(job, from, to);
 }
 
 } // namespace
 
-void copy(Job& job, const Array& from, const Array& to, uint32_t first) {
-  Call(job, first == 0 ? "copy" : "copyInto")
-      .in("from", asBits(from))
-      .out("to", asBits(to))
-      .value("first", first)
-      .launch(LaunchSize::threads(from.length));
+void inferContiguous(Job& job) { job.returns(job.call.array("x").type, job.call.array("x").shape); }
+
+void planContiguous(Job& job) { copyInRow(job, job.call.array("x"), job.result()); }
+
+void copy(Job& job, const Array& from, const Array& to) {
+  if (!job.hasFailed())
+    job.check(job.library.runtime.copier.copy(job.stream, from, to, 0, job.call.label));
 }
 
 Array contiguous(Job& job, const Array& x) {
   Array result = job.allocate(x.type, x.shape);
-  if (isTransposed(x)) transpose(job, asBits(x), asBits(result));
-  else copy(job, x, result);
+  copyInRow(job, x, result);
   return result;
 }
 
 Array inOrder(Job& job, const Array& x) { return isTransposed(x) ? contiguous(job, x) : x; }
 
-bool isPlain(const Array& x) {
-  return x.buffer && x.offset == 0 && x.walk().rank() == 0 && x.buffer->canCopyFrom &&
-         x.buffer->capacity % 16 == 0;
-}
-
-Array plain(Job& job, const Array& x) { return isPlain(x) ? x : contiguous(job, x); }
-
-Result<void> upload(Library& library, const Array& array, double offset, double count) {
-  if (offset < 0 || offset != std::trunc(offset) || count != std::trunc(count) ||
-      offset + count > array.length)
-    return failure(code::kArgument,
-                   {count, " elements of ", nameOf(array.type), " at offset ", offset,
-                    " do not fit an array of ", array.length, ". Check the data's length."});
-  const auto first = static_cast<uint32_t>(offset);
-  const auto length = static_cast<uint32_t>(count);
-  const uint64_t start = (uint64_t{array.offset} + first) * array.type.bytes();
-  const bool reachesEnd = !array.isView && first + length == array.length;
-  Runtime& runtime = library.runtime;
-  if (array.walk().rank() == 0 && start % 4 == 0 && array.buffer->canCopyTo &&
-      (reachesEnd || length * array.type.bytes() % 4 == 0))
-    return runtime.write(array, start, reachesEnd && first == 0);
-  Job job(library, "write");
-  const Array stop = job.allocate(array.type, {length});
-  if (!job.hasFailed()) job.check(runtime.write(stop, 0, true));
-  copy(job, stop, array, first);
-  return job.finish();
-}
-
-Result<std::shared_ptr<Buffer>> download(Library& library, const Array& array) {
-  Job job(library, "read");
-  job.check(library.runtime.refuseIfRecording("A read"));
-  const Array source = plain(job, array);
-  return job.finish().and_then([&] { return library.runtime.read(source); });
-}
+Array plain(Job& job, const Array& x) { return x.isPlain() ? x : contiguous(job, x); }
 
 } // namespace gridloom

@@ -1,13 +1,5 @@
 import { skewed } from '../blocks/teams.js';
 
-export function copy({ from, to }, g) {
-  to[g.id] = from[g.id];
-}
-
-export function copyInto({ from, to, first }, g) {
-  to[first + g.id] = from[g.id];
-}
-
 // A workgroup reads a tile down its columns and writes it along its rows, `lanes` at a time. The
 // last two of `sizes` count the tiles.
 export function transpose(args, g) {

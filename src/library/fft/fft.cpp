@@ -29,8 +29,8 @@ Signal allocateSignal(Job& job, const Shape& shape) {
 }
 
 // The first launch scales what it reads, so that no sum overflows on the way to a result that fits.
-Call& pass(Call& call, const Signal& x, const Signal& y, double scale) {
-  return call.in("re", x.re)
+Launch& pass(Launch& launch, const Signal& x, const Signal& y, double scale) {
+  return launch.in("re", x.re)
       .in("im", x.im)
       .out("outRe", y.re)
       .out("outIm", y.im)
@@ -51,12 +51,11 @@ void transform(Job& job, const Signal& source, const Signal& y, Lines lines, dou
     Signal next = passes == 1 ? y : allocateSignal(job, {lines.outer, lines.length});
     Teams teams({lines.outer, 1U << radixBits, lines.length >> radixBits}, points, job.workgroup(),
                 false);
-    Call call(job, "fft");
-    teams.launch(
-        pass(call, x, next, doneBits == 0 ? scale : 1)
-            .value("done", 1U << doneBits)
-            .constant("points", points)
-            .constant("firstRadix", radixBits == 0 ? 1 : 2U << (radixBits - 1) % kPointBits));
+    Launch launch(job, "fft");
+    teams.run(pass(launch, x, next, doneBits == 0 ? scale : 1)
+                  .value("done", 1U << doneBits)
+                  .constant("points", points)
+                  .constant("firstRadix", radixBits == 0 ? 1 : 2U << (radixBits - 1) % kPointBits));
     x = std::move(next);
     doneBits += radixBits;
   }
@@ -82,22 +81,22 @@ void transformByFactors(Job& job, const Signal& source, const Signal& y, Lines l
     const bool isLast = done * radix == lines.length;
     const uint32_t transforms = y.re.length / radix;
     Signal next = isLast ? y : allocateSignal(job, y.re.shape);
-    Call call(job, "mixedFft");
-    pass(call, x, next, done == 1 ? scale : 1)
+    Launch launch(job, "mixedFft");
+    pass(launch, x, next, done == 1 ? scale : 1)
         .value("length", lines.length)
         .value("done", done)
         .constant("radix", radix)
-        .launch(LaunchSize::threads(transforms));
+        .run(LaunchSize::threads(transforms));
     x = std::move(next);
     done *= radix;
   }
 }
 
 void transformPlainly(Job& job, const Signal& x, const Signal& y, Lines lines, double scale) {
-  Call call(job, "plainFft");
-  pass(call, x, y, scale)
+  Launch launch(job, "plainFft");
+  pass(launch, x, y, scale)
       .value("length", lines.length)
-      .launchGroups(ceilDivide(y.re.length, job.workgroup()));
+      .runGroups(ceilDivide(y.re.length, job.workgroup()));
 }
 
 // Bluestein's algorithm: a transform of any length is a convolution with a chirp. The chirp is
@@ -109,10 +108,10 @@ void transformByChirp(Job& job, const Signal& x, const Signal& y, Lines lines, d
   const uint32_t padded = std::bit_ceil((2 * lines.length) - 1);
   const auto step = [&](const char* kernel, const Signal& from, const Signal& to, uint32_t rows,
                         uint32_t length, double factor = 1) {
-    Call call(job, kernel);
-    pass(call, from, to, factor)
+    Launch launch(job, kernel);
+    pass(launch, from, to, factor)
         .values("sizes", {lines.outer, lines.length, padded})
-        .launch(LaunchSize::threads(1. * rows * length));
+        .run(LaunchSize::threads(1. * rows * length));
   };
   const Signal a = allocateSignal(job, {lines.outer + 1, padded});
   const Signal b = allocateSignal(job, a.re.shape);
@@ -125,17 +124,26 @@ void transformByChirp(Job& job, const Signal& x, const Signal& y, Lines lines, d
 
 } // namespace
 
-void fft(Job& job, const Array& re, const Array* im, bool isInverse) {
+void inferFft(Job& job) {
+  const Array& re = job.call.array("re");
+  const Array* im = job.call.optional("im");
   job.requireType(re, kSingles, "f32");
   job.require(im == nullptr || (im->type == kF32 && im->shape == re.shape),
               "the two parts differ. Give them one type and shape.");
   job.require(re.shape.rank() != 0, "it needs an axis. Reshape the array.");
-  const Signal y{job.result(kF32, re.shape), job.result(kF32, re.shape)};
+  job.returns(kF32, re.shape);
+  job.returns(kF32, re.shape);
+}
+
+void planFft(Job& job) {
+  const Array& re = job.call.array("re");
+  const Array* im = job.call.optional("im");
+  const bool isInverse = Direction{job.call.operation->variant} == Direction::Inverse;
+  const Signal y{job.result(0), job.result(1)};
   if (job.hasFailed() || re.length == 0) return;
 
-  const Signal x{plain(job, re), im != nullptr
-                                     ? plain(job, *im)
-                                     : job.take(job.library.runtime.zeros(kF32, re.shape))};
+  const Signal x{plain(job, re),
+                 im != nullptr ? plain(job, *im) : job.take(job.stream.zeros(kF32, re.shape))};
   const Lines lines = Lines::rows(re.shape);
   const bool isShort = lines.length <= job.workgroup() &&
                        (lines.length <= kShortLength || 1. * re.length * lines.length <= kFewTerms);

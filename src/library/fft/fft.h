@@ -4,7 +4,10 @@
 
 namespace gridloom {
 
+enum class Direction : uint8_t { Forward, Inverse };
+
 // Along the last axis. It gives the real and the imaginary parts. Only the inverse is scaled.
-void fft(Job& job, const Array& re, const Array* im, bool isInverse);
+void inferFft(Job& job);
+void planFft(Job& job);
 
 } // namespace gridloom

@@ -4,7 +4,8 @@
 
 namespace gridloom {
 
-// Counts in equal bins from `low` to `high`, as in NumPy. With no range, that of the finite values.
-Array histogram(Job& job, const Array& x, double bins, std::optional<std::array<double, 2>> range);
+// Counts in equal bins over `range`, as in NumPy. With no range, that of the finite values.
+void inferHistogram(Job& job);
+void planHistogram(Job& job);
 
 } // namespace gridloom

@@ -12,7 +12,7 @@ export function geometry({ counts, words, workgroup, maxGroups, countsGroups, ca
   const total = productOf(wanted) * (countsGroups ? productOf([...workgroup]) : 1n);
   const fits = Math.max(...groups) <= maxGroups;
   const isTooLarge = total > 1n << 30n || (total > 0n && !fits && !canFold);
-  if (isTooLarge) g._raiseAlarm();
+  if (isTooLarge) g._trap();
 
   const all = isTooLarge || total === 0n ? 0 : (groups[0] * groups[1] * groups[2]) | 0;
   const rows = Math.ceil(all / maxGroups) | 0;

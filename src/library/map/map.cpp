@@ -28,61 +28,71 @@ Shape broadcastShape(Job& job, const Shape& a, const Shape& b) {
   return shape;
 }
 
-void Elementwise::fit(Job& job, const Shape& shape) {
-  extent = {shape.fromEnd(0), shape.fromEnd(1)};
-  for (auto& [array, number] : operands) {
-    if (!array.buffer) continue;
-    if (!broadcastsTo(array.shape, shape)) {
+Elementwise Elementwise::of(const Call& call, const char* attribute) {
+  const std::span<const Operand> operands = call[attribute];
+  return {call.callback, nullptr, {operands.begin(), operands.end()}};
+}
+
+void Elementwise::check(Job& job, const Shape& shape) const {
+  for (const auto& [array, number, variable] : operands)
+    if (!broadcastsTo(array.shape, shape))
       job.require(false, concat({array.shape.text(), " does not broadcast to the result, ",
                                  shape.text(), ". Reshape it."})
                              .c_str());
-      return;
-    }
-    array = inOrder(job, array).broadcast(shape);
-  }
 }
 
-void Elementwise::pass(Call& call) const {
-  if (exported != nullptr) call.function("f", exported);
-  call.callback(callback.get()).values("extent", extent).list("operands");
+void Elementwise::fit(Job& job, const Shape& shape) {
+  extent = {shape.fromEnd(0), shape.fromEnd(1)};
+  for (auto& [array, number, variable] : operands)
+    if (array.buffer) array = inOrder(job, array).broadcast(shape);
+}
+
+void Elementwise::pass(Launch& launch) const {
+  if (exported != nullptr) launch.function("f", exported);
+  launch.callback(callback.get()).values("extent", extent).list("operands");
   const bool hasFractions = std::ranges::any_of(operands, [](const Operand& it) {
     return it.array.buffer && (it.array.type.isStruct() || holdsFractions(it.array.type.scalar));
   });
-  for (const auto& [array, number] : operands) {
-    call.object("operand");
+  for (const Operand& operand : operands) {
+    launch.object("operand");
     // Beside floats, a number is not to recompile when it happens to be whole.
-    const Type holder = hasFractions ? kNumber : holderOf(number + 0);
-    if (array.buffer) call.in("array", array);
-    else if (holder == kI64) call.value("whole", kNumber, number);
-    else call.value("number", holder, number);
-    call.close();
+    const Type holder = hasFractions ? kNumber : holderOf(operand.number + 0);
+    if (operand.array.buffer) launch.in("array", operand.array);
+    else if (holder == kI64) launch.value("whole", kNumber, operand);
+    else launch.value("number", holder, operand);
+    launch.close();
   }
-  call.close();
+  launch.close();
 }
 
-Array map(Job& job, Elementwise function) {
+void inferMap(Job& job) {
+  const Call& call = job.call;
   Shape shape;
-  for (const Operand& operand : function.operands)
+  for (const Operand& operand : call["operands"])
     shape = broadcastShape(job, shape, operand.array.shape);
-  function.fit(job, shape);
-  if (job.hasFailed()) return {};
-  Type type = job.wanted == kVoid && job.outs[0] != nullptr ? job.outs[0]->type : job.wanted;
-  const bool isAskedFor = type != kVoid;
-  if (!isAskedFor) {
-    Call probe(job, "firstResult");
+  Type type = call.type() == kVoid && call.out() != nullptr ? call.out()->type : call.type();
+  if (type == kVoid && !job.hasFailed()) {
+    const Elementwise function = Elementwise::of(call, "operands");
+    Launch probe(job, "firstResult");
     function.pass(probe);
     type = probe.resultType();
   }
-  Array y = job.result(type, shape);
-  mapInto(job, function, y, !isAskedFor && type.scalar != Scalar::F16);
-  return y;
+  job.returns(type, shape);
+}
+
+void planMap(Job& job) {
+  const Array y = job.result();
+  Elementwise function = Elementwise::of(job.call, "operands");
+  function.fit(job, y.shape);
+  const bool isAskedFor = job.call.has("type") || job.call.out() != nullptr;
+  mapInto(job, function, y, !isAskedFor && y.type.scalar != Scalar::F16);
 }
 
 void mapInto(Job& job, const Elementwise& function, const Array& y, bool isHeld) {
-  Call call(job, "map");
-  function.pass(call);
-  if (isHeld) call.holding(y.type);
-  call.out("y", y).launch(LaunchSize::threads(y.length));
+  Launch launch(job, "map");
+  function.pass(launch);
+  if (isHeld) launch.holding(y.type);
+  launch.out("y", y).run(LaunchSize::threads(y.length));
 }
 
 } // namespace gridloom

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "library/call.h"
+#include "library/launch.h"
 
 namespace gridloom {
 
@@ -12,17 +12,24 @@ struct Elementwise {
   Shape extent = {1, 1}; // The width and height of the result, for g.x, g.y and g.z.
 
   explicit operator bool() const { return callback || exported != nullptr; }
-  // Broadcasts the operands to the shape.
+  // The call's function, of the operands in that attribute.
+  static Elementwise of(const Call& call, const char* attribute);
+
+  // Requires that the operands broadcast to the shape.
+  void check(Job& job, const Shape& shape) const;
+  // Broadcasts them.
   void fit(Job& job, const Shape& shape);
   // For `applied` in map.js.
-  void pass(Call& call) const;
+  void pass(Launch& launch) const;
 };
 
 // The shape that both broadcast to, as in NumPy.
 Shape broadcastShape(Job& job, const Shape& a, const Shape& b);
 
 // Unless the caller asks for a type, the result has one that holds what the function returns.
-Array map(Job& job, Elementwise function);
+void inferMap(Job& job);
+void planMap(Job& job);
+
 // If it `isHeld`, a result that does not fit rejects the read. Otherwise it is stored as in a typed
 // array.
 void mapInto(Job& job, const Elementwise& function, const Array& y, bool isHeld);

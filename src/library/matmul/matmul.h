@@ -4,20 +4,13 @@
 
 namespace gridloom {
 
-// Weights of [k, n] in blocks along k. See quantize.js.
-struct Quantized {
-  Array values;
-  Array scales;
-  double bits;
-  double block;
-  double k;
-};
-
-// As NumPy's: a vector counts as a row or a column, and the leading axes broadcast.
-Array matmul(Job& job, Array a, Array b, Elementwise epilogue = {});
-Array matmul(Job& job, Array a, const Quantized& b, Elementwise epilogue = {});
+// As NumPy's: a vector counts as a row or a column, and the leading axes broadcast. With `scales`,
+// b has weights of [k, n] in blocks along k. See quantize.js.
+void inferMatmul(Job& job);
+void planMatmul(Job& job);
 
 // Gives the values and the scales.
-void quantize(Job& job, const Array& w, double bits, double block);
+void inferQuantize(Job& job);
+void planQuantize(Job& job);
 
 } // namespace gridloom

@@ -1,16 +1,14 @@
 // c = a × b, for batches of an m×k and a k×n matrix. Each operand names the function that reads it.
 import { fits, held } from '../blocks/held.js';
 import { add, lanesOf, teamOf, teamTotal } from '../blocks/teams.js';
-import { layouts, loaderOf, multiplyTiles, shareOf, stagingFor } from '../blocks/tiles.js';
+import { loaderOf, multiplyTiles, shareOf, stagingFor } from '../blocks/tiles.js';
 import { applied } from '../map/map.js';
 
 // Reads lines at fixed strides. A wide array holds vectors, and counts in them.
-export function stridedLines({ array, layout, lineStride, depthStride }, start) {
-  const isDeep = layout === layouts().deep;
+export function stridedLines({ array, isDeep, isWide, lineStride, depthStride }, start) {
   const read = (cursor, j) => array[cursor + (isDeep ? j : j * depthStride)];
   return {
-    cursorOf: (line) =>
-      start + (isDeep ? line * lineStride : layout === layouts().wide ? line >> 2 : line),
+    cursorOf: (line) => start + (isDeep ? line * lineStride : isWide ? line >> 2 : line),
     read,
     runAt: (cursor, j) => [read(cursor, j)],
   };
@@ -22,7 +20,8 @@ export function startOf({ start, batchStrides }, batchSizes, batch, g) {
 
 export function sourceOf(operand, count, batchSizes, batch, g) {
   return {
-    layout: operand.layout,
+    isDeep: operand.isDeep,
+    isWide: operand.isWide,
     count,
     ...operand.reader(operand, startOf(operand, batchSizes, batch, g), g),
   };
@@ -118,7 +117,7 @@ export function tiledProduct(args, g) {
       });
     });
   });
-  if (!allFit) g._raiseAlarm();
+  if (!allFit) g._trap();
 }
 
 // A few `vectors` times a matrix, at the speed that the matrix can be read. A team takes a line of it,
@@ -128,8 +127,8 @@ export function vectorProduct(args, g) {
   const [few, many] = isFlipped ? [args.n, args.m] : [args.m, args.n];
   const [small, large] = isFlipped ? [args.b, args.a] : [args.a, args.b];
   const team = teamOf(args, g);
-  const isDeep = large.layout === layouts().deep;
-  const lanes = large.layout === layouts().wide ? 4 : 1;
+  const { isDeep } = large;
+  const lanes = large.isWide ? 4 : 1;
   const batch = isDeep ? (team.row / many) | 0 : team.row;
   const line = isDeep ? team.row - batch * many : lanes * team.column;
   const [matrix, vector] = [

@@ -17,28 +17,28 @@ constexpr uint32_t kMaxUnrolledTaps = 49;
 constexpr uint32_t kEnoughVectorGroups = 2048;
 
 uint32_t lanesOf(const Factor& factor, uint32_t lines) {
-  return factor.layout != Factor::kDeep && factor.isAligned(4, lines) ? 4 : 1;
+  return !factor.isDeep && factor.isAligned(4, lines) ? 4 : 1;
 }
 
-// Has `launch` fill c with `lanes` at a time. With several splits it fills a slice for each, and
+// Has `run` fill c with `lanes` at a time. With several splits it fills a slice for each, and
 // the epilogue follows their sum.
-void fill(Job& job, const Product& product, Call& call, uint32_t splits, uint32_t lanes,
-          FunctionRef<void()> launch) {
+void fill(Job& job, const Product& product, Launch& launch, uint32_t splits, uint32_t lanes,
+          FunctionRef<void()> run) {
   const auto& [size, batchSizes, a, b, c, epilogue, pixels] = product;
   const Array slices = splits == 1 ? c : job.allocate(kF32, {splits, c.length});
-  call.out("c", slices.packed(lanes))
+  launch.fills("c", slices.packed(lanes))
       .value("m", size.m)
       .value("n", size.n)
       .value("batches", size.batches)
       .values("batchSizes", batchSizes);
   // A short filter's loop unrolls, and the places of its taps fold.
-  if (pixels != 0 && size.k <= kMaxUnrolledTaps) call.constant("k", size.k);
-  else call.value("k", size.k);
-  if (pixels != 0) call.value("pixels", pixels).value("length", c.length);
-  const bool isHeld = job.wanted == kVoid;
-  if (epilogue && splits == 1) epilogue.pass(call);
-  if (isHeld && splits == 1) call.holding(c.type);
-  launch();
+  if (pixels != 0 && size.k <= kMaxUnrolledTaps) launch.constant("k", size.k);
+  else launch.value("k", size.k);
+  if (pixels != 0) launch.value("pixels", pixels).value("length", c.length);
+  const bool isHeld = job.call.type() == kVoid;
+  if (epilogue && splits == 1) epilogue.pass(launch);
+  if (isHeld && splits == 1) launch.holding(c.type);
+  run();
   if (splits == 1) return;
   const Array sums = epilogue ? job.allocate(kF32, c.shape) : c;
   reduceInto(job, "summing", kF32, slices, {1, splits, c.length}, sums, isHeld);
@@ -49,10 +49,10 @@ void fill(Job& job, const Product& product, Call& call, uint32_t splits, uint32_
 }
 
 void multiplyPlainly(Job& job, const Product& product) {
-  Call call(job, "plainProduct");
-  product.a.pass(call, "a");
-  product.b.pass(call, "b");
-  fill(job, product, call, 1, 1, [&] { call.launch(LaunchSize::threads(product.c.length)); });
+  Launch launch(job, "plainProduct");
+  product.a.pass(launch, "a");
+  product.b.pass(launch, "b");
+  fill(job, product, launch, 1, 1, [&] { launch.run(LaunchSize::threads(product.c.length)); });
 }
 
 void multiplyVectors(Job& job, const Product& product) {
@@ -61,8 +61,8 @@ void multiplyVectors(Job& job, const Product& product) {
   const Factor& large = isFlipped ? product.a : product.b;
   const Factor& small = isFlipped ? product.b : product.a;
   const uint32_t lines = isFlipped ? size.m : size.n;
-  const bool isDeep = large.layout == Factor::kDeep;
-  const bool areBothDeep = isDeep && small.layout == Factor::kDeep;
+  const bool isDeep = large.isDeep;
+  const bool areBothDeep = isDeep && small.isDeep;
   const uint32_t runs =
       areBothDeep && large.isAligned(4, size.k) && small.isAligned(4, size.k) ? 4 : 1;
   const uint32_t lanes = lanesOf(large, lines);
@@ -74,47 +74,47 @@ void multiplyVectors(Job& job, const Product& product) {
                      : Lines{size.batches, steps, lines / lanes},
               loads, job.workgroup());
   teams.split(kEnoughVectorGroups);
-  Call call(job, "vectorProduct");
-  large.pass(call, isFlipped ? "a" : "b", runs * lanes);
-  small.pass(call, isFlipped ? "b" : "a", runs);
-  call.constant("vectors", (isFlipped ? size.n : size.m) == 1 ? 1 : kMaxVectors)
+  Launch launch(job, "vectorProduct");
+  large.pass(launch, isFlipped ? "a" : "b", runs * lanes);
+  small.pass(launch, isFlipped ? "b" : "a", runs);
+  launch.constant("vectors", (isFlipped ? size.n : size.m) == 1 ? 1 : kMaxVectors)
       .constant("loads", loads)
       .constant("runs", runs)
       .flag("isFlipped", isFlipped);
-  fill(job, product, call, teams.chunks, 1, [&] { teams.launch(call); });
+  fill(job, product, launch, teams.chunks, 1, [&] { teams.run(launch); });
 }
 
 void multiplyTiles(Job& job, const Product& product, const Tile& tile, uint32_t span) {
   const MatmulSize& size = product.size;
   const auto splits = static_cast<uint32_t>(ceilDivide(size.k, span));
   const uint32_t width = lanesOf(product.b, size.n);
-  const bool hasQuads = size.n % 4 == 0 && (width == 4 || product.b.layout == Factor::kDeep);
-  Call call(job, "tiledProduct", tile.threads());
-  product.a.pass(call, "a", lanesOf(product.a, size.m));
-  product.b.pass(call, "b", width);
-  tile.pass(call);
-  call.constant("lanes", hasQuads ? 4 : 1).flag("isShallow", size.k < tile.depth);
-  if (splits > 1) call.value("span", span);
-  fill(job, product, call, splits, hasQuads ? 4 : 1,
-       [&] { call.launchGroups(tile.countFor(size) * splits); });
+  const bool hasQuads = size.n % 4 == 0 && (width == 4 || product.b.isDeep);
+  Launch launch(job, "tiledProduct", tile.threads());
+  product.a.pass(launch, "a", lanesOf(product.a, size.m));
+  product.b.pass(launch, "b", width);
+  tile.pass(launch);
+  launch.constant("lanes", hasQuads ? 4 : 1).flag("isShallow", size.k < tile.depth);
+  if (splits > 1) launch.value("span", span);
+  fill(job, product, launch, splits, hasQuads ? 4 : 1,
+       [&] { launch.runGroups(tile.countFor(size) * splits); });
 }
 
 bool suitsTensors(const Factor& factor, uint32_t lines, uint32_t depth) {
-  return factor.array.type == kF16 &&
-         factor.isAligned(8, factor.layout == Factor::kDeep ? depth : lines);
+  return factor.array.type == kF16 && factor.isAligned(8, factor.isDeep ? depth : lines);
 }
 
 void multiplyTensors(Job& job, const Product& product, const TensorTile& tile) {
-  Call call(job, "tensorProduct", tile.down * tile.across * job.device().features.maxSubgroupSize);
-  product.a.pass(call, "a", 8);
-  product.b.pass(call, "b", 8);
-  call.constant("down", tile.down)
+  Launch launch(job, "tensorProduct",
+                tile.down * tile.across * job.device().features.maxSubgroupSize);
+  product.a.pass(launch, "a", 8);
+  product.b.pass(launch, "b", 8);
+  launch.constant("down", tile.down)
       .constant("across", tile.across)
       .constant("rows", tile.rows)
       .constant("columns", tile.columns)
       .constant("depth", tile.depth)
       .constant("side", tile.side);
-  fill(job, product, call, 1, 4, [&] { call.launchGroups(tile.countFor(product.size)); });
+  fill(job, product, launch, 1, 4, [&] { launch.runGroups(tile.countFor(product.size)); });
 }
 
 } // namespace
@@ -131,38 +131,39 @@ Factor Factor::of(Job& job, Array& x, bool areColumns) {
     return x.shape.fromEnd(axis) == 1 ? 0 : x.strides.fromEnd(axis);
   };
   const bool isDeep = strideOf(depthAxis) == 1 || !isInRow(lineAxis);
-  return {x.storage(), isDeep ? kDeep : kSpread, x.offset, strideOf(lineAxis), strideOf(depthAxis)};
+  return {x.storage(), isDeep, x.offset, strideOf(lineAxis), strideOf(depthAxis)};
 }
 
 bool Factor::isAligned(uint32_t lanes, uint32_t extent) const {
-  uint32_t all = start | extent | (layout == kDeep ? lineStride : depthStride);
+  uint32_t all = start | extent | (isDeep ? lineStride : depthStride);
   for (const uint32_t stride : batchStrides.sizes()) all |= stride;
   const auto isWhole = [](const Array& it) { return !it.buffer || it.buffer->capacity % 16 == 0; };
   return isStrided && all % lanes == 0 && isWhole(array) && isWhole(scales);
 }
 
-void Factor::pass(Call& call, const char* name, uint32_t lanes) const {
+void Factor::pass(Launch& launch, const char* name, uint32_t lanes) const {
   Array packed = array.packed(lanes);
   if (lanes == 8) packed.type = {Scalar::U32, 4};
-  call.object(name)
+  launch.object(name)
       .in("array", packed)
       .value("start", start / lanes)
       .value("lineStride", lineStride / lanes)
       .value("depthStride", depthStride / lanes)
       .values("values", values)
       .function("reader", reader)
-      .constant("layout", lanes > 1 && layout == kSpread ? kWide : layout);
-  if (scales.buffer) call.in("scales", scales.packed(lanes));
-  call.list("batchStrides");
-  for (const uint32_t stride : batchStrides.sizes()) call.value("", stride / lanes);
-  call.close().list("constants");
-  for (const uint32_t number : constants.sizes()) call.constant("", number);
-  call.close().close();
+      .flag("isDeep", isDeep)
+      .flag("isWide", lanes > 1 && !isDeep);
+  if (scales.buffer) launch.in("scales", scales.packed(lanes));
+  launch.list("batchStrides");
+  for (const uint32_t stride : batchStrides.sizes()) launch.value("", stride / lanes);
+  launch.close().list("constants");
+  for (const uint32_t number : constants.sizes()) launch.constant("", number);
+  launch.close().close();
 }
 
-Type typeOfProduct(Job& job, Type factors, const Elementwise& epilogue) {
+Type typeOfProduct(Job& job, Type factors, std::span<const Operand> inputs) {
   bool agree = true;
-  for (const auto& [array, number] : epilogue.operands) {
+  for (const auto& [array, number, variable] : inputs) {
     job.require(
         array.type.scalar != Scalar::F64,
         "a product is computed in f32, so its inputs cannot be f64. Convert them with map().");
@@ -198,11 +199,11 @@ void multiply(Job& job, const Product& product) {
   if (1. * product.c.length * size.k < kMinTunedProducts) {
     options.resize(1);
   } else {
-    key =
-        concat({job.name, " ", span == 0 ? "tensors " : "", nameOf(product.a.array.type), " ",
-                nameOf(product.b.array.type), " ",
-                std::to_underlying(product.a.layout) + (3 * std::to_underlying(product.b.layout)) +
-                    (9 * lanesOf(product.b, size.n))});
+    // Stored choices have these keys.
+    key = concat({job.name(), " ", span == 0 ? "tensors " : "", nameOf(product.a.array.type), " ",
+                  nameOf(product.b.array.type), " ",
+                  (product.a.isDeep ? 0 : 2) + (product.b.isDeep ? 0 : 6) +
+                      (9 * lanesOf(product.b, size.n))});
     for (const uint32_t extent : {size.batches, size.m, size.k, size.n})
       Tuner::addToKey(key, extent, 8);
   }

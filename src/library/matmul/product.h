@@ -8,11 +8,8 @@ namespace gridloom {
 
 // The rows of a left matrix, or the columns of a right one. See tiles.js.
 struct Factor {
-  // As tiles.js numbers them.
-  enum Layout : uint8_t { kDeep, kWide, kSpread };
-
-  Array array; // All of a buffer.
-  Layout layout = kSpread;
+  Array array;         // All of a buffer.
+  bool isDeep = false; // Each line is in a row.
   // These count in elements.
   uint32_t start = 0;
   uint32_t lineStride = 1;
@@ -33,7 +30,7 @@ struct Factor {
   // Whether it can be read so many elements at a time, where its rows in memory have `extent`.
   bool isAligned(uint32_t lanes, uint32_t extent) const;
   // With `lanes` the array holds vectors, and lines that lie side by side are wide.
-  void pass(Call& call, const char* name, uint32_t lanes = 1) const;
+  void pass(Launch& launch, const char* name, uint32_t lanes = 1) const;
 };
 
 struct Product {
@@ -47,7 +44,7 @@ struct Product {
 };
 
 // The factors' own type, unless the caller asks for another, or the epilogue brings one in.
-Type typeOfProduct(Job& job, Type factors, const Elementwise& epilogue);
+Type typeOfProduct(Job& job, Type factors, std::span<const Operand> inputs);
 
 void multiply(Job& job, const Product& product);
 

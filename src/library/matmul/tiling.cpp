@@ -92,8 +92,8 @@ uint64_t TensorTile::countFor(const MatmulSize& size) const {
   return countOf(height(), width(), size);
 }
 
-void Tile::pass(Call& call) const {
-  call.constant("down", down)
+void Tile::pass(Launch& launch) const {
+  launch.constant("down", down)
       .constant("across", across)
       .constant("rows", rows)
       .constant("quads", quads)

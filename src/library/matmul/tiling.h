@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "library/call.h"
+#include "library/launch.h"
 
 namespace gridloom {
 
@@ -27,7 +27,7 @@ struct Tile {
   uint32_t height() const { return down * rows; }
   uint32_t width() const { return 4 * across * quads; }
   uint64_t countFor(const MatmulSize& size) const;
-  void pass(Call& call) const;
+  void pass(Launch& launch) const;
 };
 
 // As tensor.js names them.

@@ -1,7 +1,7 @@
 #include "library/pixels/pixels.h"
 
-#include "library/call.h"
 #include "library/copy/copy.h"
+#include "library/launch.h"
 #include "support/integers.h"
 
 namespace gridloom {
@@ -13,15 +13,17 @@ constexpr Type kPixel{Scalar::U8, 4};
 
 uint32_t pitchOf(uint32_t width) { return static_cast<uint32_t>(roundUp(width, 64)); }
 
-Array fromImage(Job& job, const Shape& shape) {
-  Array result = job.result(kPixel, shape);
+void inferFromImage(Job& job) { job.returns(kPixel, shapeOf(job)); }
+
+void planFromImage(Job& job) {
+  const Array result = job.result();
+  const Shape& shape = result.shape;
   const Array rows = job.allocate(kPixel, {shape[0], pitchOf(shape[1])});
   Array inside = rows.asView();
   inside.shape = shape;
   inside.length = result.length;
   if (!job.hasFailed()) job.check(job.library.runtime.lend(rows, true));
   copy(job, inside, result);
-  return result;
 }
 
 Result<void> draw(Library& library, const Array& image) {
@@ -35,9 +37,11 @@ Result<void> draw(Library& library, const Array& image) {
                    {"gpu.draw cannot show ", nameOf(type), " ", shape.text(),
                     ". Pass floats, u8 or bools as [height, width], with up to 4 channels as "
                     "lanes or as a third axis."});
-  Job job(library, "gpu.draw");
+  static constexpr Operation kDraw{"gpu.draw"};
+  const Call call{&kDraw};
+  Job job(library, library.runtime, call);
   const Array rows = job.allocate(kPixel, {shape[0], pitchOf(shape[1])});
-  Call(job, "pixels")
+  Launch(job, "pixels")
       .in("image", image)
       .out("rows", rows)
       .value("width", shape[1])
@@ -45,7 +49,7 @@ Result<void> draw(Library& library, const Array& image) {
       .constant("channels", channels)
       .flag("isVector", type.isVector())
       .constant("top", isFraction ? 1 : 255)
-      .launch();
+      .run();
   return job.finish().and_then([&] { return library.runtime.lend(rows, false); });
 }
 

@@ -9,7 +9,8 @@ namespace gridloom {
 uint32_t pitchOf(uint32_t width);
 
 // Has the host fill padded rows, and gives them as [height, width].
-Array fromImage(Job& job, const Shape& shape);
+void inferFromImage(Job& job);
+void planFromImage(Job& job);
 
 // Lends the host the padded rows of an array of [height, width], or [height, width, channels].
 Result<void> draw(Library& library, const Array& image);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "library/call.h"
+#include "library/launch.h"
 #include "support/integers.h"
 
 namespace gridloom {
@@ -17,48 +17,72 @@ double largestOf(Type type) {
   return type.scalar == Scalar::BF16 ? 0x1.fep127 : 0x1.fffffep127;
 }
 
-} // namespace
+bool isFraction(Type type) { return contains(kFractions, type) && !type.isVector(); }
 
-Array random(Job& job, Distribution distribution, Type type, const Shape& shape, Seed seed,
-             double a, double b) {
-  const bool isFraction = contains(kFractions, type) && !type.isVector();
-  const char* draw = "drawBernoulli";
-  if (distribution == Distribution::Uniform) {
-    job.require(
-        isFraction || (type == kU32 && a == 0 && b == 1),
-        "it gives f32, f16 or bf16, or with no range all the bits of u32. Scale those with map().");
-    job.require(a <= b && b - a <= largestOf(kF32),
-                "low must not pass high, and high - low must fit f32.");
-    job.require(std::max(-a, b) <= largestOf(type),
-                "low and high must fit the type. Narrow the range, or use a wider type.");
-    draw = isFraction ? "drawUniform" : "drawWords";
-  } else if (distribution == Distribution::Normal) {
-    job.require(isFraction, "it gives f32, f16 or bf16. Convert those with map().");
-    job.require(b >= 0 && std::abs(a) + (kMostDeviations * b) <= largestOf(type),
-                "std must be 0 or more, and mean ± 6.8 std must fit the type.");
-    draw = "drawNormal";
-  } else {
-    job.require(contains(kAny & ~kLongs, type) && !type.isVector(),
-                "it gives booleans, floats, or integers of up to 32 bits.");
-    job.require(a >= 0 && a <= 1, "p must be from 0 to 1.");
-  }
-  Array y = job.result(type, shape);
+// Says what the result is, and gives its type.
+Type returnsRandom(Job& job, Type usual) {
+  const Type type = job.resultType(usual, job.call.out() != nullptr ? job.call.out()->type : usual);
+  job.returns(type, shapeOf(job));
+  return type;
+}
+
+// `function` turns random words into values, with its parameters `a` and `b`.
+void draw(Job& job, const char* function, double a, double b = 0) {
+  const Array y = job.result();
+  const std::span<const Operand> seed = job.call["seed"];
   // The last quad may reach into the buffer's spare room.
   const auto quads = static_cast<uint32_t>(ceilDivide(y.length, 4));
-  Call call(job, "random");
-  if (!seed.isGiven && job.library.runtime.isRecording()) {
-    const Array replays = job.allocate(kI32, {1});
-    Call(job, "countReplay", 1).out("replays", replays).launch();
-    call.in("replays", replays);
-  }
-  call.out("y", {y.buffer, {type == kBool ? Scalar::U8 : type.scalar, 4}, {quads}, quads})
-      .value("key", kWordPair, std::array{seed.words[0], seed.words[1], 0., 0.})
+  Launch(job, "random")
+      .fills("y", {y.buffer, {y.type == kBool ? Scalar::U8 : y.type.scalar, 4}, {quads}, quads})
+      .value("low", kU32, seed[0])
+      .value("high", kU32, seed[1])
       .value("a", kF32, a)
       .value("b", kF32, b)
-      .function("draw", draw)
-      .type("type", type)
-      .launch();
-  return y;
+      .function("draw", function)
+      .type("type", y.type)
+      .run();
 }
+
+} // namespace
+
+void inferUniform(Job& job) {
+  const Type type = returnsRandom(job, kF32);
+  const double low = job.call.number("low");
+  const double high = job.call.number("high");
+  job.require(
+      isFraction(type) || (type == kU32 && low == 0 && high == 1),
+      "it gives f32, f16 or bf16, or with no range all the bits of u32. Scale those with map().");
+  job.require(low <= high && high - low <= largestOf(kF32),
+              "low must not pass high, and high - low must fit f32.");
+  job.require(std::max(-low, high) <= largestOf(type),
+              "low and high must fit the type. Narrow the range, or use a wider type.");
+}
+
+void planUniform(Job& job) {
+  draw(job, job.call.results[0].type == kU32 ? "drawWords" : "drawUniform", job.call.number("low"),
+       job.call.number("high"));
+}
+
+void inferNormal(Job& job) {
+  const Type type = returnsRandom(job, kF32);
+  const double deviation = job.call.number("std");
+  job.require(isFraction(type), "it gives f32, f16 or bf16. Convert those with map().");
+  job.require(deviation >= 0 && std::abs(job.call.number("mean")) + (kMostDeviations * deviation) <=
+                                    largestOf(type),
+              "std must be 0 or more, and mean ± 6.8 std must fit the type.");
+}
+
+void planNormal(Job& job) {
+  draw(job, "drawNormal", job.call.number("mean"), job.call.number("std"));
+}
+
+void inferBernoulli(Job& job) {
+  const Type type = returnsRandom(job, kBool);
+  job.require(contains(kAny & ~kLongs, type) && !type.isVector(),
+              "it gives booleans, floats, or integers of up to 32 bits.");
+  job.require(job.call.number("p") >= 0 && job.call.number("p") <= 1, "p must be from 0 to 1.");
+}
+
+void planBernoulli(Job& job) { draw(job, "drawBernoulli", job.call.number("p")); }
 
 } // namespace gridloom

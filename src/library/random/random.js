@@ -15,13 +15,9 @@ export function philox(counter, key, g) {
   return words;
 }
 
-export function countReplay({ replays }, g) {
-  replays[g.id]++;
-}
-
 export function random(args, g) {
-  const { replays = [0] } = args;
-  args.y[g.id] = args.draw(philox(g.vec(g.id, replays[0], 0, 0) >>> 0, args.key, g), args, g);
+  const words = philox(g.vec(g.id, 0, 0, 0) >>> 0, g.vec(args.low, args.high), g);
+  args.y[g.id] = args.draw(words, args, g);
 }
 
 // From 0 up to 1.

@@ -12,25 +12,37 @@ namespace {
 // Enough to fill a large GPU, and few enough for one workgroup to finish their results.
 constexpr uint32_t kEnoughGroups = 4096;
 
-} // namespace
-
-Reducible reducibleOf(Job& job, const Array& x, const Axes& axes) {
-  const uint32_t rank = x.shape.rank();
-  uint32_t reduced = axes.listed ? 0 : (1U << rank) - 1;
-  for (const double given : axes.listed.value_or(std::span<const double>{})) {
-    const uint32_t bit = 1U << axisOf(job, x, given);
+// A bit for each axis of `x` that is reduced.
+uint32_t reducedAxes(Job& job, const Array& x) {
+  if (!job.call.has("axis")) return (1U << x.shape.rank()) - 1;
+  uint32_t reduced = 0;
+  for (const Operand& given : job.call["axis"]) {
+    const uint32_t bit = 1U << axisOf(job, x, given.number);
     job.require((reduced & bit) == 0, "an axis is listed twice. List each once.");
     reduced |= bit;
   }
-  const auto isReduced = [&](uint32_t axis) { return (reduced >> axis & 1) != 0; };
+  return reduced;
+}
 
-  Shape result;
+} // namespace
+
+Shape reducedShape(Job& job, const Array& x) {
+  const uint32_t reduced = reducedAxes(job, x);
+  const bool keepsAxes = job.call.flag("keepDims");
+  Shape shape;
+  for (uint32_t axis = 0; axis < x.shape.rank(); ++axis)
+    if (const bool isReduced = (reduced >> axis & 1) != 0; !isReduced || keepsAxes)
+      shape.push(isReduced ? 1 : x.shape[axis]);
+  return shape;
+}
+
+Reducible reducibleOf(Job& job, const Array& x) {
+  const uint32_t rank = x.shape.rank();
+  const uint32_t reduced = reducedAxes(job, x);
   std::vector<double> order;
   uint32_t kept = 0;
-  for (uint32_t axis = 0; axis < rank; ++axis) {
-    if (!isReduced(axis) || axes.areKept) result.push(isReduced(axis) ? 1 : x.shape[axis]);
-    order.insert(isReduced(axis) ? order.end() : order.begin() + kept++, axis);
-  }
+  for (uint32_t axis = 0; axis < rank; ++axis)
+    order.insert((reduced >> axis & 1) != 0 ? order.end() : order.begin() + kept++, axis);
   // The reduced axes start at the end, and move forward until the elements are in a row. If they
   // never are, they stay there.
   Array arranged = job.take(x.transposed(order));
@@ -45,7 +57,7 @@ Reducible reducibleOf(Job& job, const Array& x, const Axes& axes) {
   }
   arranged = inOrder(job, arranged);
   const Lines lines = Lines::along(arranged.shape, first, first + rank - kept);
-  return {std::move(arranged), lines, result};
+  return {std::move(arranged), lines};
 }
 
 Type accumulatorOf(Type type) {
@@ -89,7 +101,7 @@ void reduceInto(Job& job, const char* reducer, Type state, Array x, Lines lines,
   for (bool isFirst = true;; isFirst = false) {
     // A lone line may end in part of a vector.
     const bool isWide = isFirst && lines.inner == 1 &&
-                        (lines.length % 4 == 0 || lines.outer == 1) && isPlain(x) &&
+                        (lines.length % 4 == 0 || lines.outer == 1) && x.isPlain() &&
                         x.type.lanes == 1 && x.type != kBool && !x.type.isWide();
     const uint32_t lanes = isWide ? 4 : 1;
     const uint32_t loads = isWide || x.type.lanes > 1 ? 4 : 8;
@@ -100,43 +112,55 @@ void reduceInto(Job& job, const char* reducer, Type state, Array x, Lines lines,
     lines.length = teams.chunks;
     const bool isLast = teams.chunks == 1;
     Array states = isLast ? y : job.allocate(state, {lines.outer, lines.length, lines.inner});
-    Call call(job, "reduce");
-    if (isLast && isHeld) call.holding(y.type);
-    teams.launch(call.in("x", x.packed(lanes))
-                     .out("y", states)
-                     .value("count", count)
-                     .function("reducer", reducer)
-                     .type("state", state)
-                     .constant("lanes", lanes)
-                     .constant("loads", loads)
-                     .flag("isDouble", state.scalar == Scalar::F64)
-                     .flag("narrows", isLast && narrows(state, y.type))
-                     .flag("isFirst", isFirst)
-                     .flag("isLast", isLast));
+    Launch launch(job, "reduce");
+    if (isLast && isHeld) launch.holding(y.type);
+    teams.run(launch.in("x", x.packed(lanes))
+                  .fills("y", states)
+                  .value("count", count)
+                  .function("reducer", reducer)
+                  .type("state", state)
+                  .constant("lanes", lanes)
+                  .constant("loads", loads)
+                  .flag("isDouble", state.scalar == Scalar::F64)
+                  .flag("narrows", isLast && narrows(state, y.type))
+                  .flag("isFirst", isFirst)
+                  .flag("isLast", isLast));
     if (isLast) return;
     x = std::move(states);
   }
 }
 
-Array reduce(Job& job, Reduction reduction, const Array& x, const Axes& axes) {
-  static constexpr std::array kReducers{"summing",  "multiplying", "averaging",    "least",
-                                        "greatest", "leastPlace",  "greatestPlace"};
+void inferReduction(Job& job) {
+  const Reduction reduction{job.call.operation->variant};
+  const Array& x = job.call.array("x");
   const bool findsPlace = reduction >= Reduction::Argmin;
   if (findsPlace) job.requireType(x, kAny & ~kLongs & ~kDoubles, "numbers of up to 32 bits");
   else job.requireType(x, kAny, "numbers, or vectors of up to 4", 4);
-  // Where the order does not matter, that of the memory is the quickest.
-  const Array reversed = job.take(x.transposed({}));
-  const bool isReversed = !findsPlace && !axes.listed && reversed.walk().rank() == 0;
-  const auto [source, lines, shape] = reducibleOf(job, isReversed ? reversed : x, axes);
-  if (!job.require(reduction < Reduction::Min || lines.length != 0,
-                   "there is nothing to choose from along an empty axis. Check the length first."))
-    return {};
-
-  Type state = findsPlace ? kWordPair : accumulatorOf(x.type);
+  const uint32_t reduced = reducedAxes(job, x);
+  for (uint32_t axis = 0; reduction >= Reduction::Min && axis < x.shape.rank(); ++axis)
+    job.require((reduced >> axis & 1) == 0 || x.shape[axis] != 0,
+                "there is nothing to choose from along an empty axis. Check the length first.");
   Type type = findsPlace ? kI32 : x.type;
-  const char* reducer = kReducers[std::to_underlying(reduction)];
   if (reduction <= Reduction::Prod) type = totalOf(job, x.type);
   if (reduction == Reduction::Mean && !holdsFractions(type.scalar)) type = type.with(Scalar::F32);
+  job.returns(type, reducedShape(job, x));
+}
+
+void planReduction(Job& job) {
+  static constexpr std::array kReducers{"summing",  "multiplying", "averaging",    "least",
+                                        "greatest", "leastPlace",  "greatestPlace"};
+  const Reduction reduction{job.call.operation->variant};
+  const Array& x = job.call.array("x");
+  const bool findsPlace = reduction >= Reduction::Argmin;
+  // Where the order does not matter, that of the memory is the quickest.
+  const Array reversed = job.take(x.transposed({}));
+  const bool isReversed = !findsPlace && !job.call.has("axis") && reversed.walk().rank() == 0;
+  const auto [source, lines] = reducibleOf(job, isReversed ? reversed : x);
+
+  const Array y = job.result();
+  const Type type = y.type;
+  Type state = findsPlace ? kWordPair : accumulatorOf(x.type);
+  const char* reducer = kReducers[std::to_underlying(reduction)];
   // A total of words is taken in 64 bits, unless it is sure to fit 32.
   const bool isProduct = reduction == Reduction::Prod;
   if (type.isWide() && !findsPlace) state = type;
@@ -149,9 +173,7 @@ Array reduce(Job& job, Reduction reduction, const Array& x, const Axes& axes) {
   const bool isHeld = multipliesWholes || (reduction <= Reduction::Prod &&
                                            totalMayOverflow(x.type, lines.length, type));
   if (multipliesWholes && !type.isWide()) reducer = "multiplyingWords";
-  Array y = job.result(type, shape);
   reduceInto(job, reducer, state, source, lines, y, isHeld);
-  return y;
 }
 
 } // namespace gridloom

@@ -5,22 +5,17 @@
 
 namespace gridloom {
 
-// web/library/reduce.ts has these numbers.
 enum class Reduction : uint8_t { Sum, Prod, Mean, Min, Max, Argmin, Argmax };
-
-struct Axes {
-  std::optional<std::span<const double>> listed = {}; // All of them if there is no list.
-  bool areKept = false;                               // As axes of size 1.
-};
 
 // An array with the axes to reduce side by side.
 struct Reducible {
   Array x;
   Lines lines;
-  Shape result;
 };
 
-Reducible reducibleOf(Job& job, const Array& x, const Axes& axes);
+// These follow the call's `axis` and `keepDims`.
+Shape reducedShape(Job& job, const Array& x);
+Reducible reducibleOf(Job& job, const Array& x);
 // What sums of this type are taken in.
 Type accumulatorOf(Type type);
 // What they give, unless the caller asks for another type.
@@ -32,7 +27,8 @@ bool totalMayOverflow(Type type, uint32_t count, Type total);
 // Whether such a state has to be converted before it is stored. See `narrowed` in held.js.
 bool narrows(Type state, Type result);
 
-Array reduce(Job& job, Reduction reduction, const Array& x, const Axes& axes = {});
+void inferReduction(Job& job);
+void planReduction(Job& job);
 
 // With a reducer of the kernel text, whose states have that type. `x` is plain. If it `isHeld`, a
 // result that does not fit rejects the read.

@@ -36,11 +36,11 @@ Array momentsOf(Job& job, const Array& x, Lines lines) {
   const uint32_t lanes = lanesFor(lines);
   const Teams teams = teamsFor(job, lines, kManyNumbers);
   const Array chunks = job.allocate({Scalar::F32, 4}, {lines.outer, teams.chunks});
-  teams.launch(Call(job, "chunkMoments")
-                   .in("x", x.packed(lanes))
-                   .out("y", chunks)
-                   .constant("lanes", lanes)
-                   .constant("items", kManyNumbers / lanes));
+  teams.run(Launch(job, "chunkMoments")
+                .in("x", x.packed(lanes))
+                .out("y", chunks)
+                .constant("lanes", lanes)
+                .constant("items", kManyNumbers / lanes));
   return statesOf(job, "moments", chunks.type, chunks, Lines::rows(chunks.shape));
 }
 
@@ -53,44 +53,55 @@ struct Scaling {
   double epsilon = 0;
 };
 
-Array scaleRows(Job& job, const Array& x, const Scaling& scaling) {
-  job.requireFloats(x);
-  if (!job.require(x.shape.rank() != 0, "it needs an axis. Reshape the array.")) return {};
-  const Lines lines = Lines::rows(x.shape);
-  for (const Array* factor : {scaling.weight, scaling.bias})
-    if (factor != nullptr && job.requireFloats(*factor))
-      job.require(factor->shape == Shape{lines.length},
-                  "weight and bias need one axis, as long as the rows. Reshape them.");
-  Array y = job.result(x.type, x.shape);
-  if (y.length == 0) return y;
+void scaleRows(Job& job, const Scaling& scaling) {
+  const Array& x = job.call.array("x");
+  const Array y = job.result();
+  if (y.length == 0) return;
 
+  const Lines lines = Lines::rows(x.shape);
   const Array source = plain(job, x);
   const uint32_t lanes = lanesFor(lines);
   const bool isLong = lines.length > kManyNumbers * job.workgroup();
   const bool holdsMany = !isLong && lines.length > kFewNumbers * job.workgroup();
   const uint32_t numbers = holdsMany ? kManyNumbers : kFewNumbers;
 
-  Call call(job, scaling.kernel);
-  if (isLong) call.in("found", scaling.reduceRows(job, source, lines));
-  if (scaling.weight != nullptr) call.in("weight", plain(job, *scaling.weight).packed(lanes));
-  if (scaling.bias != nullptr) call.in("bias", plain(job, *scaling.bias).packed(lanes));
-  call.in("x", source.packed(lanes))
-      .out("y", y.packed(lanes))
+  Launch launch(job, scaling.kernel);
+  if (isLong) launch.in("found", scaling.reduceRows(job, source, lines));
+  if (scaling.weight != nullptr) launch.in("weight", plain(job, *scaling.weight).packed(lanes));
+  if (scaling.bias != nullptr) launch.in("bias", plain(job, *scaling.bias).packed(lanes));
+  launch.in("x", source.packed(lanes))
+      .fills("y", y.packed(lanes))
       .value("count", lines.length)
       .value("rootEpsilon", kF32, std::sqrt(scaling.epsilon))
       .constant("lanes", lanes)
       .constant("items", numbers / lanes);
-  teamsFor(job, lines, numbers).launch(call);
-  return y;
+  teamsFor(job, lines, numbers).run(launch);
 }
 
 } // namespace
 
-Array softmax(Job& job, const Array& x) { return scaleRows(job, x, {"softmax", exponentialsOf}); }
+void inferRows(Job& job) {
+  const Array& x = job.call.array("x");
+  job.requireFloats(x);
+  job.require(x.shape.rank() != 0, "it needs an axis. Reshape the array.");
+  for (const Array* factor : {job.call.optional("weight"), job.call.optional("bias")})
+    if (factor != nullptr && job.requireFloats(*factor))
+      job.require(factor->shape == Shape{x.shape.fromEnd(0)},
+                  "weight and bias need one axis, as long as the rows. Reshape them.");
+  job.returns(x.type, x.shape);
+}
 
-Array layerNorm(Job& job, const Array& x, const Array* weight, const Array* bias, double epsilon) {
-  job.require(epsilon >= 0, "epsilon must be 0 or more.");
-  return scaleRows(job, x, {"layerNorm", momentsOf, weight, bias, epsilon});
+void inferLayerNorm(Job& job) {
+  job.require(job.call.number("epsilon") >= 0, "epsilon must be 0 or more.");
+  inferRows(job);
+}
+
+void planSoftmax(Job& job) { scaleRows(job, {"softmax", exponentialsOf}); }
+
+void planLayerNorm(Job& job) {
+  const Call& call = job.call;
+  scaleRows(job, {"layerNorm", momentsOf, call.optional("weight"), call.optional("bias"),
+                  call.number("epsilon")});
 }
 
 } // namespace gridloom

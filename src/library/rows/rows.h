@@ -5,7 +5,9 @@
 
 namespace gridloom {
 
-Array softmax(Job& job, const Array& x);
-Array layerNorm(Job& job, const Array& x, const Array* weight, const Array* bias, double epsilon);
+void inferRows(Job& job);
+void inferLayerNorm(Job& job);
+void planSoftmax(Job& job);
+void planLayerNorm(Job& job);
 
 } // namespace gridloom

@@ -12,7 +12,6 @@ constexpr uint32_t kEnoughScanGroups = 2048;
 constexpr uint32_t kWorkgroup = 128;
 constexpr uint32_t kWordsPerThread = 16;
 
-// As scan.js numbers them.
 enum Output : uint8_t { kTotal, kInclusive, kExclusive, kKept, kKeptAndZeros };
 
 class Scan {
@@ -29,13 +28,13 @@ public:
   }
 
   void total(const Array& y) {
-    if (teams_.chunks == 1) launch(kTotal, y, true);
+    if (teams_.chunks == 1) run(kTotal, y, true);
     else Scan(job_, chunkTotals(), chunkLines(), fold_).total(y);
   }
 
   void write(Output output, const Array& y, const Array* count = nullptr) {
     if (teams_.chunks == 1) {
-      launch(output, y, true, nullptr, count);
+      run(output, y, true, nullptr, count);
       return;
     }
     const Array carries = allocateChunks();
@@ -43,7 +42,7 @@ public:
     Fold inner = fold_;
     inner.isHeld &= fold_.callback != nullptr;
     Scan(job_, chunkTotals(), chunkLines(), inner).write(kExclusive, carries);
-    launch(output, y, true, &carries, count);
+    run(output, y, true, &carries, count);
   }
 
 private:
@@ -62,28 +61,32 @@ private:
 
   Array chunkTotals() {
     Array totals = allocateChunks();
-    launch(kTotal, totals, false);
+    run(kTotal, totals, false);
     return totals;
   }
 
-  void launch(Output output, const Array& y, bool isSeeded, const Array* carries = nullptr,
-              const Array* count = nullptr) {
-    Call call(job_, "scan", workgroup_);
-    if (carries != nullptr) call.in("carries", *carries);
-    if (count != nullptr) call.out("count", *count);
-    if (test_ != nullptr) call.values("extent", {x_.shape.fromEnd(0), x_.shape.fromEnd(1)});
-    if (fold_.isHeld && (fold_.callback != nullptr || output != kTotal)) call.holding(y.type);
-    teams_.launch(call.in("x", x_)
-                      .out("y", y)
-                      .value("identity", state_, fold_.first)
-                      .callback(test_ != nullptr ? test_ : fold_.callback)
-                      .type("state", state_)
-                      .constant("items", items_)
-                      .constant("output", output)
-                      .flag("narrows", narrows(state_, y.type))
-                      .flag("isTest", test_ != nullptr)
-                      .flag("isSum", fold_.callback == nullptr)
-                      .flag("isSeeded", isSeeded));
+  void run(Output output, const Array& y, bool isSeeded, const Array* carries = nullptr,
+           const Array* count = nullptr) {
+    Launch launch(job_, "scan", workgroup_);
+    if (carries != nullptr) launch.in("carries", *carries);
+    if (count != nullptr) launch.out("count", *count);
+    if (test_ != nullptr) launch.values("extent", {x_.shape.fromEnd(0), x_.shape.fromEnd(1)});
+    if (fold_.isHeld && (fold_.callback != nullptr || output != kTotal)) launch.holding(y.type);
+    if (output < kKept) launch.fills("y", y);
+    else launch.out("y", y);
+    teams_.run(launch.in("x", x_)
+                   .value("identity", state_, fold_.first)
+                   .callback(test_ != nullptr ? test_ : fold_.callback)
+                   .type("state", state_)
+                   .constant("items", items_)
+                   .flag("isTotal", output == kTotal)
+                   .flag("isInclusive", output == kInclusive)
+                   .flag("isPadded", output == kKeptAndZeros)
+                   .flag("compacts", output >= kKept)
+                   .flag("narrows", narrows(state_, y.type))
+                   .flag("isTest", test_ != nullptr)
+                   .flag("isSum", fold_.callback == nullptr)
+                   .flag("isSeeded", isSeeded));
   }
 
   Job& job_;
@@ -107,14 +110,14 @@ bool holdsIdentity(Type type, const Fold& fold) {
 // Settles what the user's function combines, and gives the type of the result.
 Type settle(Job& job, const Array& x, Fold& fold) {
   if (x.type.isStruct() || x.type == kBool) {
-    job.require(job.wanted == kVoid || job.wanted == x.type,
+    job.require(job.call.type() == kVoid || job.call.type() == x.type,
                 "type is only for numbers and vectors.");
     return fold.state = x.type;
   }
   Type natural = x.type.loaded();
   // The small type holds every result if it holds those of two elements.
-  if (natural != x.type && job.wanted == kVoid && holdsIdentity(x.type, fold) &&
-      Call(job, "firstCombined").in("x", x).callback(fold.callback).resultType() == x.type)
+  if (natural != x.type && job.call.type() == kVoid && holdsIdentity(x.type, fold) &&
+      Launch(job, "firstCombined").in("x", x).callback(fold.callback).resultType() == x.type)
     natural = x.type;
   const Type type = job.resultType(natural, x.type);
   if (!job.require(!type.isStruct() && type != kBool && type.lanes == x.type.lanes &&
@@ -129,13 +132,36 @@ Type settle(Job& job, const Array& x, Fold& fold) {
   return type;
 }
 
+// The call's function and identity. It points into `identity`.
+Fold foldOf(const Call& call, std::vector<double>& identity) {
+  if (!call.callback) return {};
+  identity = call.numbers("identity");
+  return {call.callback.get(), Argument(identity.data())};
+}
+
+Lines scannedLines(Job& job, const Array& x) {
+  if (!job.call.has("axis")) return {1, x.length, 1};
+  const uint32_t axis = axisOf(job, x, job.call.number("axis"));
+  return Lines::along(x.shape, axis, axis + 1);
+}
+
 } // namespace
 
-Array reduce(Job& job, const Array& x, Fold fold, const Axes& axes) {
-  const auto [source, lines, shape] = reducibleOf(job, x, axes);
-  Array y = job.result(settle(job, x, fold), shape);
-  Scan(job, source, lines, fold).total(y);
-  return y;
+void inferReduce(Job& job) {
+  const Array& x = job.call.array("x");
+  std::vector<double> identity;
+  Fold fold = foldOf(job.call, identity);
+  const Shape shape = reducedShape(job, x);
+  job.returns(settle(job, x, fold), shape);
+}
+
+void planReduce(Job& job) {
+  const Array& x = job.call.array("x");
+  std::vector<double> identity;
+  Fold fold = foldOf(job.call, identity);
+  settle(job, x, fold);
+  const auto [source, lines] = reducibleOf(job, x);
+  Scan(job, source, lines, fold).total(job.result());
 }
 
 void scanInto(Job& job, const Array& x, Lines lines, const Fold& fold, bool isExclusive,
@@ -143,35 +169,55 @@ void scanInto(Job& job, const Array& x, Lines lines, const Fold& fold, bool isEx
   Scan(job, x, lines, fold).write(isExclusive ? kExclusive : kInclusive, y);
 }
 
-Array scan(Job& job, const Array& x, Fold fold, std::optional<double> axis, bool isExclusive) {
+void inferScan(Job& job) {
+  const Array& x = job.call.array("x");
+  std::vector<double> identity;
+  Fold fold = foldOf(job.call, identity);
   const bool isSum = fold.callback == nullptr;
-  if (isSum && !job.requireType(x, kAny, "numbers, or vectors of up to 4", 4)) return {};
-  const uint32_t along = axis ? axisOf(job, x, *axis) : 0;
-  const Lines lines = Lines::along(x.shape, along, axis ? along + 1 : kMaxRank);
+  if (isSum && !job.requireType(x, kAny, "numbers, or vectors of up to 4", 4)) return;
+  scannedLines(job, x);
   const Type type = isSum ? totalOf(job, x.type) : settle(job, x, fold);
-  if (isSum) {
+  if (!isSum && job.call.flag("exclusive") && !type.isStruct() && !holdsFractions(type.scalar))
+    job.require(holdsIdentity(type, fold),
+                "the first result is the identity, which type cannot hold. Pass a wider one.");
+  job.returns(type, job.call.has("axis") ? x.shape : Shape{x.length});
+}
+
+void planScan(Job& job) {
+  const Array& x = job.call.array("x");
+  const Array y = job.result();
+  const Lines lines = scannedLines(job, x);
+  std::vector<double> identity;
+  Fold fold = foldOf(job.call, identity);
+  if (fold.callback != nullptr) {
+    settle(job, x, fold);
+  } else {
+    const Type type = y.type;
     const Type own = accumulatorOf(x.type);
     const bool staysWord = type == own || !mayOverflow(x.type, lines.length, own);
     fold.state = type.isWide() ? type : (staysWord || own.isWide() ? own : own.with(Scalar::I64));
     if (own.isLong() && holdsFractions(type.scalar)) fold.state = type.loaded();
     fold.isHeld = totalMayOverflow(x.type, lines.length, type);
-  } else if (isExclusive && !type.isStruct() && !holdsFractions(type.scalar)) {
-    job.require(holdsIdentity(type, fold),
-                "the first result is the identity, which type cannot hold. Pass a wider one.");
   }
-  Array y = job.result(type, axis ? x.shape : Shape{x.length});
-  if (y.length != 0) scanInto(job, inOrder(job, x), lines, fold, isExclusive, y);
-  return y;
+  if (y.length != 0) scanInto(job, inOrder(job, x), lines, fold, job.call.flag("exclusive"), y);
 }
 
-void filter(Job& job, const Array& x, Callback& test, bool isPadded) {
-  const Array y = job.result(x.type, {x.length});
-  const Array* given = job.outs[1];
-  job.require(given == nullptr || (given->type == kI32 && given->length == 1),
+void inferFilter(Job& job) {
+  const Array& x = job.call.array("x");
+  job.returns(x.type, {x.length});
+  const Array* count = job.call.out(1);
+  job.require(count == nullptr || (count->type == kI32 && count->length == 1),
               "count must be an array of one i32.");
-  const Array count = job.result(kI32, {});
-  Scan(job, inOrder(job, x), {1, x.length, 1}, {}, &test)
-      .write(isPadded ? kKeptAndZeros : kKept, y, &count);
+  job.returns(kI32, {});
+}
+
+void planFilter(Job& job) {
+  const Array& x = job.call.array("x");
+  const Array y = job.result(0);
+  const Array count = job.result(1);
+  const Fold counting;
+  Scan(job, inOrder(job, x), {1, x.length, 1}, counting, job.call.callback.get())
+      .write(job.call.flag("isPadded") ? kKeptAndZeros : kKept, y, &count);
 }
 
 } // namespace gridloom

@@ -17,15 +17,17 @@ struct Fold {
   bool isHeld = false; // A result that does not fit rejects the read.
 };
 
-Array reduce(Job& job, const Array& x, Fold fold, const Axes& axes = {});
-// With no axis, of all the elements in a row.
-Array scan(Job& job, const Array& x, Fold fold, std::optional<double> axis = {},
-           bool isExclusive = false);
+void inferReduce(Job& job);
+void planReduce(Job& job);
+// With no axis, of all the elements in a row. With no function, of sums.
+void inferScan(Job& job);
+void planScan(Job& job);
 // `x` is plain.
 void scanInto(Job& job, const Array& x, Lines lines, const Fold& fold, bool isExclusive,
               const Array& y);
 
 // Gives the elements that pass the test, in front of zeros if `isPadded`, and then their count.
-void filter(Job& job, const Array& x, Callback& test, bool isPadded);
+void inferFilter(Job& job);
+void planFilter(Job& job);
 
 } // namespace gridloom

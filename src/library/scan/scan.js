@@ -3,10 +3,10 @@ import { add, skewed, teamOf, teamScan } from '../blocks/teams.js';
 
 // A sum of words wraps. The first that does not fit shows when it is redone from the sum before it.
 function checkSum(args, sum, value, place, g) {
-  const { state, output, holder = null } = args;
+  const { state, isInclusive, holder = null } = args;
   if (holder === null) return;
   if (holder.type === g.f16) return void held(args, sum, g);
-  const [isInclusive, length] = [output === 1, args.teams[1]];
+  const length = args.teams[1];
   const before = isInclusive ? g.asStored(state, sum - g.asStored(state, value)) : sum;
   held(args, g.i64(before) + g.i64(value), g, isInclusive || place < length - 1);
 }
@@ -20,8 +20,8 @@ export function firstCombined({ x, f }, g) {
 // side, and in between each thread combines a run of them. If it `isSeeded`, the chunk's carry or else
 // `identity` goes in front, exactly once. If `f` is a test, what it passes is counted.
 export function scan(args, g) {
-  const { x, y, state, items, output, isTest, isSum, isSeeded, f = add, carries = null } = args;
-  const [total, inclusive, kept, keptAndZeros] = [0, 1, 3, 4];
+  const { x, y, state, items, isTest, isSum, isSeeded, f = add, carries = null } = args;
+  const { isTotal, isInclusive, compacts, isPadded } = args;
   const team = teamOf(args, g);
   const { along, across, rank, begin, end } = team;
   // Each call gets values of its own, since it may change them.
@@ -60,10 +60,10 @@ export function scan(args, g) {
       g,
     );
 
-    if (output !== total) {
+    if (!isTotal) {
       const start = rank === 0 ? copyOf(carry) : combine(carry, scanned.before, rank <= last);
       g.unroll(items, (i) => {
-        const upTo = output === inclusive ? i : i - 1;
+        const upTo = isInclusive ? i : i - 1;
         staged[slotOf(rank * items + i)] =
           upTo < 0 ? start : combine(start, run[upTo], from + rank * items + i < end);
       });
@@ -73,16 +73,16 @@ export function scan(args, g) {
         const result = staged[slotOf(i * along + rank)];
         if (!team.isLive || place >= end) return;
         if (isSum && !isTest) checkSum(args, result, value, place, g);
-        if (output < kept) y[team.indexOf(place)] = narrowed(args, result, g);
+        if (!compacts) y[team.indexOf(place)] = narrowed(args, result, g);
         else if (passes) y[result] = value;
-        else if (output === keptAndZeros) y[y.length - 1 - (place - result)] = x[-1];
+        else if (isPadded) y[y.length - 1 - (place - result)] = x[-1];
       });
     }
-    const goesOn = output === total || from + items * along < end;
+    const goesOn = isTotal || from + items * along < end;
     carry = isSeeded || from > begin ? combine(carry, scanned.total, goesOn) : scanned.total;
   }
 
   if (!team.isLive || rank !== 0) return;
-  if (output === total) y[team.chunkIndex] = carry;
-  else if (output >= kept && team.chunk === team.chunks - 1) args.count[0] = carry;
+  if (isTotal) y[team.chunkIndex] = carry;
+  else if (compacts && team.chunk === team.chunks - 1) args.count[0] = carry;
 }

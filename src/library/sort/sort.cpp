@@ -11,7 +11,7 @@
 namespace gridloom {
 namespace {
 
-// For each thread, as sort.js has them.
+// The keys that a thread holds.
 constexpr uint32_t kBitonicItems = 8;
 constexpr uint32_t kRadixItems = 16;
 // Fewer keys are sorted in the time that another launch takes.
@@ -36,11 +36,11 @@ Array asWords(Array array) {
 }
 
 // What is missing from `to` is not written.
-Call& pass(Call& call, const Pairs& from, const Pairs& to, Order order) {
-  if (from.values.buffer) call.in("values", asWords(from.values));
-  if (to.keys.buffer) call.out("sortedKeys", asWords(to.keys));
-  if (to.values.buffer) call.out("sortedValues", asWords(to.values));
-  return call.in("keys", asWords(from.keys))
+Launch& pass(Launch& launch, const Pairs& from, const Pairs& to, Order order) {
+  if (from.values.buffer) launch.in("values", asWords(from.values));
+  if (to.keys.buffer) launch.out("sortedKeys", asWords(to.keys));
+  if (to.values.buffer) launch.out("sortedValues", asWords(to.values));
+  return launch.in("keys", asWords(from.keys))
       .value("flip", kI32, order.isDescending ? -1 : 0)
       .type("type", order.type);
 }
@@ -67,14 +67,15 @@ void tournament(Job& job, const Pairs& from, Entrants entrants, const Pairs& to,
     const auto parts = static_cast<uint32_t>(ceilDivide(entrants.count, width));
     isLast = parts == 1;
     const Pairs next = isLast ? to : Pairs{{}, job.allocate(kU32, {lines.outer, parts, kept})};
-    Call call(job, "bitonicSort");
-    if (entrants.places.buffer) call.in("places", entrants.places);
-    if (entrants.heats != 0) call.value("heats", entrants.heats);
-    pass(call, from, next, order)
+    Launch launch(job, "bitonicSort");
+    if (entrants.places.buffer) launch.in("places", entrants.places);
+    if (entrants.heats != 0) launch.value("heats", entrants.heats);
+    pass(launch, from, next, order)
         .value("length", lines.length)
+        .constant("items", kBitonicItems)
         .values("sizes", {lines.outer, entrants.count,
                           static_cast<uint32_t>(std::countr_zero(width)), parts, kept})
-        .launchGroups(ceilDivide(uint64_t{lines.outer} * parts, tile / width));
+        .runGroups(ceilDivide(uint64_t{lines.outer} * parts, tile / width));
     entrants = {parts * kept, next.values};
   }
 }
@@ -87,12 +88,12 @@ Entrants qualifiers(Job& job, const Array& keys, uint32_t kept, Order order) {
   if (size < 4 || keys.length < kMinQualified) return {lines.length};
   const auto heats = static_cast<uint32_t>(ceilDivide(lines.length, size));
   const Array winners = job.allocate(kU32, {lines.outer, heats});
-  Call call(job, "heatWinners");
-  pass(call, {keys}, {}, order)
+  Launch launch(job, "heatWinners");
+  pass(launch, {keys}, {}, order)
       .value("length", lines.length)
       .value("heats", heats)
       .out("winners", winners)
-      .launch();
+      .run();
   const Array best = job.allocate(kU32, {lines.outer, kept});
   tournament(job, {keys}, {heats, winners}, {{}, best}, kept, order);
   return {size * kept, best, heats};
@@ -113,15 +114,16 @@ void radixSort(Job& job, Pairs from, const Pairs& to, Lines lines, Order order) 
     if (!next.keys.buffer && shift + bits < 32)
       next.keys = job.allocate(kU32, {lines.outer, lines.length});
     if (!isEven && to.values.buffer) next.values = job.allocate(kU32, {lines.outer, lines.length});
-    const auto launch = [&](Call& call) {
-      call.values("sizes", {lines.length, tiles, shift})
-          .launchGroups(uint64_t{lines.outer} * tiles);
+    const auto run = [&](Launch& launch) {
+      launch.values("sizes", {lines.length, tiles, shift})
+          .constant("items", kRadixItems)
+          .runGroups(uint64_t{lines.outer} * tiles);
     };
-    Call count(job, "countDigits", digits);
-    launch(pass(count, {from.keys}, {}, order).out("counts", counts));
+    Launch count(job, "countDigits", digits);
+    run(pass(count, {from.keys}, {}, order).out("counts", counts));
     scanInto(job, counts, Lines::rows(counts.shape), {}, false, ends);
-    Call scatter(job, "scatterDigits", digits);
-    launch(pass(scatter, from, next, order).in("ends", ends));
+    Launch scatter(job, "scatterDigits", digits);
+    run(pass(scatter, from, next, order).in("ends", ends));
     from = std::move(next);
   }
 }
@@ -151,56 +153,71 @@ void sortInto(Job& job, const Array& keys, const Array& values, const Pairs& to,
   }
 }
 
-// The length of a row.
-uint32_t checkKeys(Job& job, const Array& keys) {
+const Array& checkKeys(Job& job, const char* name) {
+  const Array& keys = job.call.array(name);
   job.requireType(keys, kWords | kSingles, "keys of f32, i32 or u32");
   job.require(keys.shape.rank() != 0, "it needs an axis. Reshape the array.");
-  return keys.shape.fromEnd(0);
+  return keys;
+}
+
+void sortWhole(Job& job, const Array& keys, const Array& values, const Pairs& to) {
+  sortInto(job, keys, values, to, keys.shape.fromEnd(0), job.call.flag("descending"));
 }
 
 } // namespace
 
-Array sort(Job& job, const Array& x, bool isDescending) {
-  const uint32_t length = checkKeys(job, x);
-  Array y = job.result(x.type, x.shape);
-  sortInto(job, x, {}, {y}, length, isDescending);
-  return y;
+void inferSort(Job& job) {
+  const Array& x = checkKeys(job, "x");
+  job.returns(x.type, x.shape);
 }
 
-Array argsort(Job& job, const Array& x, bool isDescending) {
-  const uint32_t length = checkKeys(job, x);
-  Array y = job.result(kI32, x.shape);
-  sortInto(job, x, {}, {{}, y}, length, isDescending);
-  return y;
-}
+void planSort(Job& job) { sortWhole(job, job.call.array("x"), {}, {job.result()}); }
 
-void sortPairs(Job& job, const Array& keys, const Array& values, bool isDescending) {
-  const uint32_t length = checkKeys(job, keys);
+void inferArgsort(Job& job) { job.returns(kI32, checkKeys(job, "x").shape); }
+
+void planArgsort(Job& job) { sortWhole(job, job.call.array("x"), {}, {{}, job.result()}); }
+
+void inferSortPairs(Job& job) {
+  const Array& keys = checkKeys(job, "keys");
+  const Array& values = job.call.array("values");
   job.require(keys.shape == values.shape, "the shapes differ. Give each key one value.");
-  const Pairs to{job.result(keys.type, keys.shape), job.result(values.type, values.shape)};
+  job.returns(keys.type, keys.shape);
+  job.returns(values.type, values.shape);
+}
+
+void planSortPairs(Job& job) {
+  const Array& keys = job.call.array("keys");
+  const Array& values = job.call.array("values");
+  const Pairs to{job.result(0), job.result(1)};
   if (values.type.bytes() == 4) {
-    sortInto(job, keys, plain(job, values), to, length, isDescending);
+    sortWhole(job, keys, plain(job, values), to);
     return;
   }
   // Values of other sizes move once, at the end.
   const Array indices = job.allocate(kI32, keys.shape);
-  sortInto(job, keys, {}, {to.keys, indices}, length, isDescending);
-  Call(job, "gatherRows")
+  sortWhole(job, keys, {}, {to.keys, indices});
+  Launch(job, "gatherRows")
       .in("x", values)
       .in("indices", indices)
       .out("y", to.values)
-      .value("length", length)
-      .launch();
+      .value("length", keys.shape.fromEnd(0))
+      .run();
 }
 
-void topk(Job& job, const Array& x, double k, bool isSmallest) {
-  const uint32_t length = checkKeys(job, x);
-  if (!job.require(k >= 0 && k <= length && k == std::trunc(k),
+void inferTopk(Job& job) {
+  const Array& x = checkKeys(job, "x");
+  const double k = job.call.number("k");
+  if (!job.require(k >= 0 && k <= x.shape.fromEnd(0) && k == std::trunc(k),
                    "k must be a whole number from 0 to the length of a row."))
     return;
   const Shape shape = x.shape.endingIn(static_cast<uint32_t>(k));
-  const Pairs to{job.result(x.type, shape), job.result(kI32, shape)};
-  sortInto(job, x, {}, to, shape.fromEnd(0), !isSmallest);
+  job.returns(x.type, shape);
+  job.returns(kI32, shape);
+}
+
+void planTopk(Job& job) {
+  const Pairs to{job.result(0), job.result(1)};
+  sortInto(job, job.call.array("x"), {}, to, to.keys.shape.fromEnd(0), !job.call.flag("smallest"));
 }
 
 } // namespace gridloom

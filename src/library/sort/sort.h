@@ -5,11 +5,13 @@
 
 namespace gridloom {
 
-Array sort(Job& job, const Array& x, bool isDescending = false);
-Array argsort(Job& job, const Array& x, bool isDescending = false);
-// Gives the keys and the values.
-void sortPairs(Job& job, const Array& keys, const Array& values, bool isDescending = false);
-// Gives the values and their indices.
-void topk(Job& job, const Array& x, double k, bool isSmallest = false);
+void inferSort(Job& job);
+void planSort(Job& job);
+void inferArgsort(Job& job);
+void planArgsort(Job& job);
+void inferSortPairs(Job& job);
+void planSortPairs(Job& job);
+void inferTopk(Job& job);
+void planTopk(Job& job);
 
 } // namespace gridloom

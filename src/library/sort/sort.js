@@ -23,7 +23,7 @@ export function heatWinners(args, g) {
   winners[g.id] = best.y;
 }
 
-// A workgroup holds 8 keys a thread. It sorts `count` keys of each row in parts of `width`, and writes
+// A workgroup holds `items` keys a thread. It sorts `count` keys of each row in parts of `width`, and writes
 // the first `kept` of each part. They are the whole row, or those at `places`, or with `heats` all
 // that were in a heat with those.
 export function bitonicSort(args, g) {
@@ -31,7 +31,7 @@ export function bitonicSort(args, g) {
   const { values = null, sortedKeys = null, sortedValues = null } = args;
   const [rows, count, widthBits, parts, kept] = args.sizes;
   const width = 1 << widthBits;
-  const pairs = g.shared(g.vec(g.u32, 2), 8 * g.groupSize);
+  const pairs = g.shared(g.vec(g.u32, 2), args.items * g.groupSize);
   const eachSlot = (visit) => {
     for (let slot = g.local; slot < pairs.length; slot += g.groupSize) {
       const whole = g.group * (pairs.length >> widthBits) + (slot >> widthBits);
@@ -53,7 +53,7 @@ export function bitonicSort(args, g) {
   // Each merge first compares with the mirror image, so that every run ascends.
   for (let half = 1; half < width; half *= 2) {
     for (let gap = half; gap > 0; gap >>= 1) {
-      const loaded = g.unroll(4, (i) => {
+      const loaded = g.unroll(args.items / 2, (i) => {
         const pair = g.local + i * g.groupSize;
         const low = 2 * pair - (pair & (gap - 1));
         const high = low ^ (gap === half ? 2 * gap - 1 : gap);
@@ -73,13 +73,13 @@ export function bitonicSort(args, g) {
   });
 }
 
-// One pass of a radix sort gives a workgroup a tile of 16 keys a thread, and a thread a digit.
+// One pass of a radix sort gives a workgroup a tile of `items` keys a thread, and a thread a digit.
 function radixTile(args, g) {
   const [length, tiles, shift] = args.sizes;
   const row = (g.group / tiles) | 0;
   const tile = g.group - row * tiles;
-  const first = 16 * g.groupSize * tile;
-  const count = Math.min(length - first, 16 * g.groupSize);
+  const first = args.items * g.groupSize * tile;
+  const count = Math.min(length - first, args.items * g.groupSize);
   return {
     first,
     count,
@@ -95,7 +95,7 @@ function radixTile(args, g) {
 export function countDigits(args, g) {
   const { count, indexOf, digitOf, counter } = radixTile(args, g);
   const tally = g.shared(g.i32, g.groupSize);
-  g.unroll(16, (i) => args.keys[indexOf(g.local + i * g.groupSize)]).forEach((word, i) => {
+  g.unroll(args.items, (i) => args.keys[indexOf(g.local + i * g.groupSize)]).forEach((word, i) => {
     if (g.local + i * g.groupSize < count) g.atomicAdd(tally, digitOf(word), 1);
   });
   g.barrier();
@@ -107,9 +107,9 @@ export function countDigits(args, g) {
 export function scatterDigits(args, g) {
   const { keys, ends, values = null, sortedKeys = null, sortedValues = null } = args;
   const { first, count, rowStart, indexOf, digitOf, counter, lastCounter } = radixTile(args, g);
-  const words = g.shared(g.i32, 16 * g.groupSize);
+  const words = g.shared(g.i32, Math.max(args.items, g.groupSize / 16) * g.groupSize);
   const [team, lane] = [g.local >> 4, g.local % 16];
-  const places = g.unroll(16, (i) => 256 * team + 16 * i + lane);
+  const places = g.unroll(args.items, (i) => 16 * args.items * team + 16 * i + lane);
   const own = places.map((place) => keys[indexOf(place)]);
   const [end, total] = [ends[counter], ends[lastCounter]];
 
@@ -133,7 +133,7 @@ export function scatterDigits(args, g) {
   const counted = g.unroll(g.groupSize / 16, (i) => words[i * g.groupSize + g.local] >> 16);
   const inTile = counted.reduce((a, b) => a + b);
   const starts = g.groupExclusiveSum(g.vec(inTile, total));
-  const padding = g.local === g.groupSize - 1 ? 16 * g.groupSize - count : 0;
+  const padding = g.local === g.groupSize - 1 ? args.items * g.groupSize - count : 0;
   const shifts = g.shared(g.i32, g.groupSize);
   shifts[g.local] = rowStart + starts.y + end - (inTile - padding) - starts.x;
   let start = starts.x;
@@ -150,7 +150,7 @@ export function scatterDigits(args, g) {
       words[slot] = unsorted[i] | 0;
     });
     g.barrier();
-    return g.unroll(16, (i) => words[g.local + i * g.groupSize] >>> 0);
+    return g.unroll(args.items, (i) => words[g.local + i * g.groupSize] >>> 0);
   };
   const sorted = inOrder(own);
   const targets = sorted.map((word, i) => shifts[digitOf(word)] + g.local + i * g.groupSize);

@@ -23,9 +23,10 @@ uint32_t alignmentInWgsl(Type type, bool isField) {
 } // namespace
 
 Result<Program> describeWgsl(const Kernel& kernel) {
-  Program program{.code = kernel.wgsl, .cost = Cost(kernel.wgsl), .isRaw = true};
-  program.module.main.workgroup = kernel.workgroup;
-  program.usage.resize(kernel.parameters.size());
+  Program program{{.code = kernel.wgsl,
+                   .workgroup = kernel.workgroup,
+                   .cost = Cost(kernel.wgsl),
+                   .isRaw = true}};
   for (size_t i = 0; i < kernel.parameters.size(); ++i) {
     const auto index = static_cast<uint16_t>(i);
     const Parameter& parameter = kernel.parameters[i];
@@ -37,9 +38,7 @@ Result<Program> describeWgsl(const Kernel& kernel) {
       if (alignmentInWgsl(type, false) == 0)
         return refuse("' has a vector of 3 lanes, which WGSL would place elsewhere. Use 4 lanes, "
                       "or follow it with a scalar.");
-      const bool isWritten = parameter.role == Parameter::Role::Output;
-      program.arrays.push_back({0, index, isWritten});
-      program.usage[i] = {.isUsed = true, .isStoredAtId = isWritten, .isOnlyAtId = false};
+      program.arrays.push_back({0, index, parameter.role == Parameter::Role::Output});
       continue;
     }
     if (parameter.role == Parameter::Role::Constant ||

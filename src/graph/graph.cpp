@@ -1,0 +1,147 @@
+#include "graph/graph.h"
+
+#include <bit>
+
+namespace gridloom {
+namespace {
+
+Result<void> replace(Array& array, const Graph::Substitution& substitution) {
+  if (!array.buffer) return {};
+  return substitution.arrays(array).transform([&](Array&& other) { array = std::move(other); });
+}
+
+void replace(double& number, uint32_t& variable, const Graph::Substitution& substitution) {
+  if (variable == 0) return;
+  number = substitution.numbers[variable - 1];
+  variable = substitution.variables[variable - 1];
+}
+
+Result<void> emitStep(Stream& stream, Step step, const Graph::Substitution& substitution) {
+  for (Step::Operand& operand : step.operands)
+    if (Result<void> status = replace(operand.array, substitution); !status) return status;
+  for (size_t i = 0; i < step.numbers.size(); ++i)
+    replace(step.numbers[i], step.variables[i], substitution);
+  if (!step.launchable) {
+    stream.clear(step.operands[0].array);
+    return {};
+  }
+  std::vector<Argument> arguments;
+  step.listArguments(arguments);
+  return stream.launch(step.launchable, arguments, step.options);
+}
+
+} // namespace
+
+Array Graph::addInput(std::string name, const Array& array) {
+  const Array whole{nullptr, array.type, array.shape, array.length};
+  const Input& input = inputs.emplace_back(
+      std::move(name), array,
+      placeholder(Buffer::Kind::Input, capacityFor(whole.bytes(), runtime.info)));
+  return {input.placeholder, array.type, array.shape, array.length};
+}
+
+uint32_t Graph::addValue(Parameter parameter, const Argument& argument, bool isInput) {
+  const auto first = static_cast<uint32_t>(numbers.size());
+  for (size_t i = 0; i < parameter.numbers.size(); ++i) numbers.push_back(argument[i]);
+  values.push_back({std::move(parameter), first, isInput});
+  return static_cast<uint32_t>(values.size() - 1);
+}
+
+Result<uint32_t> Graph::findValue(std::string_view name) const {
+  for (uint32_t i = 0; i < values.size(); ++i) {
+    if (values[i].isInput || values[i].parameter.name != name) continue;
+    if (!values[i].isAmbiguous) return i;
+    return failure(
+        code::kArgument,
+        {"replay: the recorded launches gave '", name,
+         "' different values or types. Make the one that changes an input of gpu.record."});
+  }
+  return failure(code::kArgument, {"replay: no recorded launch takes a value '", name,
+                                   "', and it is no input. Name it as one, as in gpu.record(({ ",
+                                   name, " }) => …, { ", name, " })."});
+}
+
+Result<void> Graph::add(Call call) {
+  if (!call.operation->isRecordable) return cannotRecord("An image");
+  for (Operand& operand : call.operands) {
+    if (operand.array.buffer) uses.try_emplace(operand.array.buffer.get(), false);
+    if (operand.variable == Operand::kRandom) {
+      numbers.push_back(operand.number);
+      drawn.push_back(operand.variable = static_cast<uint32_t>(numbers.size()));
+    } else if (operand.variable != 0 && !std::ranges::contains(callOperands, operand.variable)) {
+      callOperands.push_back(operand.variable);
+    }
+  }
+  for (const Array& result : call.results) uses[result.buffer.get()] = true;
+  calls_.emplace_back(steps.size(), std::move(call));
+  return {};
+}
+
+Result<void> Graph::launch(const std::shared_ptr<Launchable>& launchable,
+                           std::span<const Argument> arguments, const LaunchOptions& options) {
+  if (Result<void> status = Schedule::launch(launchable, arguments, options); !status)
+    return status;
+  Step& step = steps.back();
+  const Kernel& kernel = launchable->kernel;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (const Array* array = arguments[i].array) {
+      uses[array->buffer.get()] |= step.usageOf(i).isStored;
+      continue;
+    }
+    const Parameter& parameter = kernel.parameters[i];
+    const auto variables =
+        std::span(step.variables).subspan(step.operands[i].firstNumber, parameter.numbers.size());
+    if (kernel.imports != nullptr || parameter.isCaptured || std::ranges::max(variables) != 0)
+      continue;
+    const auto known = std::ranges::find_if(values, [&](const Value& it) {
+      return !it.isInput && it.parameter.name == parameter.name;
+    });
+    Value& value =
+        known != values.end() ? *known : values[addValue(parameter, arguments[i], false)];
+    bool isSame = value.parameter.type == parameter.type;
+    for (size_t k = 0; isSame && k < variables.size(); ++k)
+      isSame = std::bit_cast<uint64_t>(numbers[value.first + k]) ==
+               std::bit_cast<uint64_t>(arguments[i][k]);
+    value.isAmbiguous |= !isSame;
+    for (uint32_t k = 0; isSame && k < variables.size(); ++k) variables[k] = value.first + k + 1;
+  }
+  return {};
+}
+
+Result<Call> Graph::substitute(Call call, const Substitution& substitution) const {
+  Result<void> status;
+  bool mayDiffer = false;
+  for (auto& [array, number, variable] : call.operands) {
+    if (status) status = replace(array, substitution);
+    mayDiffer |= variable != 0;
+    replace(number, variable, substitution);
+  }
+  for (std::vector<Array>* arrays : {&call.outs, &call.results})
+    for (Array& array : *arrays)
+      if (status) status = replace(array, substitution);
+  if (!status) return Failure(std::move(status.error()));
+  // Other numbers may give another type, and two outs may have become one array.
+  if (!mayDiffer && call.results.size() == 1) return call;
+  const Result<std::vector<Array>> results = infer(library, call);
+  if (!results) return Failure(results.error());
+  if (const Type type = (*results)[0].type; type != call.results[0].type)
+    return failure(code::kArgument,
+                   {"replay: with these numbers, ", call.operation->name, " would give ",
+                    nameOf(type), " where it gave ", nameOf(call.results[0].type),
+                    " when it was recorded. Give that call a { type }."});
+  return call;
+}
+
+Result<void> Graph::emit(Stream& stream, FunctionRef<Result<void>(Call)> take,
+                         const Substitution& substitution) const {
+  Result<void> status;
+  auto call = calls_.begin();
+  for (size_t step = 0; status && step <= steps.size(); ++step) {
+    for (; status && call != calls_.end() && call->first == step; ++call)
+      status = substitute(call->second, substitution).and_then(take);
+    if (status && step < steps.size()) status = emitStep(stream, steps[step], substitution);
+  }
+  return status;
+}
+
+} // namespace gridloom

@@ -1,0 +1,66 @@
+// What a recorded function did: its calls of the library, which are not planned yet, between its
+// own launches. Its arrays and numbers may be inputs, which each replay can replace.
+#pragma once
+
+#include "library/operation.h"
+#include "schedule/schedule.h"
+
+namespace gridloom {
+
+class Graph final : public Schedule {
+public:
+  struct Input {
+    std::string name;
+    Array recorded;
+    std::shared_ptr<Buffer> placeholder;
+  };
+  // A value that replays can replace. Each of its numbers is one variable.
+  struct Value {
+    Parameter parameter;
+    uint32_t first;
+    // Otherwise it stands for all the values that launches were given under its name.
+    bool isInput;
+    bool isAmbiguous = false; // Those differ.
+  };
+  // What takes the place of its arrays and variables where it is emitted.
+  struct Substitution {
+    FunctionRef<Result<Array>(const Array&)> arrays;
+    std::span<const double> numbers;
+    std::span<const uint32_t> variables; // Of the stream that it is emitted to.
+  };
+
+  explicit Graph(Library& library) : Schedule(library.runtime), library(library) {}
+
+  Library& library;
+  std::vector<Input> inputs;
+  std::vector<std::shared_ptr<Buffer>> results; // The memory of the arrays that outlive it.
+  std::vector<Value> values;
+  std::vector<double> numbers;        // By variable, as recorded.
+  std::vector<uint32_t> drawn;        // The variables that each replay draws at random.
+  std::vector<uint32_t> callOperands; // Those that calls take, whose plans depend on their kind.
+  // The buffers that it names, and whether it writes them.
+  std::unordered_map<const Buffer*, bool> uses;
+
+  // Gives the array that stands for it.
+  Array addInput(std::string name, const Array& array);
+  // Gives its place in `values`.
+  uint32_t addValue(Parameter parameter, const Argument& argument, bool isInput);
+  // The place in `values` of what launches were given under this name.
+  Result<uint32_t> findValue(std::string_view name) const;
+
+  // It has its results.
+  Result<void> add(Call call);
+  Result<void> launch(const std::shared_ptr<Launchable>& launchable,
+                      std::span<const Argument> arguments, const LaunchOptions& options) override;
+
+  // Sends its launches to the stream, and its calls to `take`.
+  Result<void> emit(Stream& stream, FunctionRef<Result<void>(Call)> take,
+                    const Substitution& substitution) const;
+
+private:
+  Result<Call> substitute(Call call, const Substitution& substitution) const;
+
+  std::vector<std::pair<size_t, Call>> calls_; // Each with the number of steps before it.
+};
+
+} // namespace gridloom

@@ -1,0 +1,222 @@
+#include "graph/recording.h"
+
+#include <bit>
+
+#include "schedule/fusion.h"
+#include "support/integers.h"
+
+namespace gridloom {
+namespace {
+
+constexpr size_t kMaxPlans = 8;
+
+bool haveSameLayout(const Array& a, const Array& b) {
+  return a.isView == b.isView && a.offset == b.offset && a.walk() == b.walk();
+}
+
+} // namespace
+
+std::shared_ptr<const Array> Recording::follow(const Array& view) {
+  std::vector<Array> recorded;
+  recorded.reserve(graph_->inputs.size());
+  for (const Graph::Input& input : graph_->inputs) recorded.push_back(input.recorded);
+  // If the recorded array has no such view, the recording is refused when it is planned.
+  return followers_
+      .emplace_back(view, std::make_shared<Array>(boundView(view, recorded).value_or(view)))
+      .present;
+}
+
+Result<void> Recording::bindNumbers(const Replacements& replacements) {
+  static uint64_t draws = 0;
+  numbers_ = graph_->numbers;
+  variables_.assign(numbers_.size(), 0);
+  for (const uint32_t variable : graph_->drawn) {
+    double& word = numbers_[variable - 1];
+    word = static_cast<double>(mixHash(mixHash(std::bit_cast<uint64_t>(word), 1), ++draws) >> 32);
+    variables_[variable - 1] = Operand::kRandom;
+  }
+  const auto [arrays, values, variables] = replacements;
+  for (size_t next = 0; next < values.size();) {
+    const Graph::Value& value = graph_->values[static_cast<size_t>(values[next++])];
+    if (Result<void> fits = checkValue(value.parameter, Argument(&values[next])); !fits)
+      return failure(code::kArgument, {"replay: ", fits.error().message});
+    for (size_t i = 0; i < value.parameter.numbers.size(); ++i, ++next) {
+      numbers_[value.first + i] = values[next];
+      if (!variables.empty()) variables_[value.first + i] = variables[next];
+    }
+  }
+  return {};
+}
+
+// A result must not change under an input. And a view that is only read, such as the next rows of a
+// data set, is quicker to copy than to plan for.
+bool Recording::needsCopy(size_t input) const {
+  const Array& array = arrays_[input];
+  const auto writes = [&](const std::shared_ptr<Buffer>& buffer) {
+    const auto use = graph_->uses.find(buffer.get());
+    return use != graph_->uses.end() && use->second;
+  };
+  if (std::ranges::contains(graph_->results, array.buffer)) return true;
+  if (!array.isView || haveSameLayout(array, graph_->inputs[input].recorded)) return false;
+  for (size_t i = 0; i < arrays_.size(); ++i)
+    if (arrays_[i].buffer == array.buffer && writes(graph_->inputs[i].placeholder)) return false;
+  return !writes(array.buffer) && followers_.empty();
+}
+
+Result<void> Recording::bindArrays(const Replacements& replacements, Stream& stream) {
+  const std::vector<Graph::Input>& inputs = graph_->inputs;
+  arrays_.clear();
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Array& recorded = inputs[i].recorded;
+    const Array* given = i < replacements.arrays.size() ? replacements.arrays[i] : nullptr;
+    const Array& array = arrays_.emplace_back(given != nullptr ? *given : recorded);
+    if (array.type != recorded.type || array.shape != recorded.shape)
+      return failure(code::kArgument,
+                     {"replay: '", inputs[i].name, "' was recorded as ", nameOf(recorded.type), " ",
+                      recorded.shape.text(), ", but is now ", nameOf(array.type), " ",
+                      array.shape.text(), ". Make another recording for that."});
+  }
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (!needsCopy(i)) continue;
+    Result<Array> copy = graph_->runtime.copier.clone(stream, arrays_[i]);
+    if (!copy) return Failure(std::move(copy.error()));
+    arrays_[i] = *std::move(copy);
+  }
+  return {};
+}
+
+// With that array in place of the input that it is a view of, if it is one.
+Result<Array> Recording::boundView(const Array& array, std::span<const Array> inputs) const {
+  for (size_t i = 0; array.buffer->kind == Buffer::Kind::Input && i < inputs.size(); ++i)
+    if (graph_->inputs[i].placeholder == array.buffer) return array.takenOf(inputs[i]);
+  return array;
+}
+
+Result<void> Recording::emitPlanned(Stream& stream, std::span<const Array> inputs,
+                                    bool hasVariables) const {
+  std::vector<uint32_t> variables(numbers_.size());
+  for (uint32_t i = 0; hasVariables && i < variables.size(); ++i) variables[i] = i + 1;
+  return graph_->emit(
+      stream, [&](const Call& call) { return plan(graph_->library, stream, call); },
+      {[&](const Array& array) { return boundView(array, inputs); }, numbers_, variables});
+}
+
+// A plan depends on which inputs share a buffer, on where their elements are, and on the kinds of
+// number that calls are given.
+Result<Recording::Planned*> Recording::planned() {
+  key_.clear();
+  const auto firstWith = [&](const Array& array) {
+    return std::ranges::find(arrays_, array.buffer, &Array::buffer) - arrays_.begin();
+  };
+  for (const Array& array : arrays_) {
+    const Buffer& buffer = *array.buffer;
+    key_.push_back(graph_->uses.contains(&buffer) ? std::bit_cast<uintptr_t>(&buffer)
+                                                  : firstWith(array));
+    key_.push_back(uint64_t{array.offset} << 8 | buffer.capacity % 16 << 4 |
+                   (array.isView ? 4 : 0) | (buffer.canCopyFrom ? 2 : 0) |
+                   (buffer.canCopyTo ? 1 : 0));
+    for (uint32_t axis = 0; array.isView && axis < array.shape.rank(); ++axis)
+      key_.push_back(array.strides[axis]);
+  }
+  for (const uint32_t variable : graph_->callOperands)
+    key_.push_back(holderOf(numbers_[variable - 1] + 0).code());
+  if (const auto found = std::ranges::find(plans_, key_, &Planned::key); found != plans_.end()) {
+    std::rotate(found, found + 1, plans_.end());
+    return &plans_.back();
+  }
+
+  // The plan must not keep these arrays alive.
+  std::vector<Array> inputs = arrays_;
+  std::vector<std::shared_ptr<Buffer>> buffers;
+  for (Array& input : inputs) {
+    const Buffer& given = *input.buffer;
+    if (const size_t first = firstWith(input); first < buffers.size()) {
+      input.buffer = buffers[first];
+    } else if (!graph_->uses.contains(&given)) {
+      input.buffer = placeholder(Buffer::Kind::Input, given.capacity);
+      input.buffer->canCopyFrom = given.canCopyFrom;
+      input.buffer->canCopyTo = given.canCopyTo;
+    }
+    buffers.push_back(input.buffer);
+  }
+  Schedule schedule(graph_->runtime);
+  Result<void> status = emitPlanned(schedule, inputs, true);
+  if (status && kernels_ != nullptr) {
+    removeDeadSteps(schedule);
+    status = fuseSteps(schedule, *kernels_);
+  }
+  return status.and_then([&] { return Plan::of(schedule); }).transform([&](Plan&& plan) {
+    if (plans_.size() == kMaxPlans) plans_.erase(plans_.begin());
+    return &plans_.emplace_back(key_, std::move(buffers), std::move(plan));
+  });
+}
+
+Result<void> Recording::run() {
+  const Result<Planned*> found = planned();
+  if (!found) return Failure(found.error());
+  auto& [key, inputs, plan] = **found;
+  Runtime& runtime = graph_->runtime;
+  for (size_t i = 0; i < inputs.size(); ++i)
+    if (inputs[i]->kind == Buffer::Kind::Input) inputs[i]->bound = arrays_[i].buffer;
+  Result<void> status = plan.run(runtime.launcher, numbers_,
+                                 {[&](uint64_t bytes) { return runtime.allocator.acquire(bytes); },
+                                  [&](const Command& command) { runtime.queue.issue(command); }});
+  runtime.queue.settle();
+  for (const std::shared_ptr<Buffer>& input : inputs) input->bound = nullptr;
+  return status;
+}
+
+Result<void> Recording::appendTo(Graph& outer) {
+  // Each replay has temporaries of its own.
+  std::unordered_map<const Buffer*, std::shared_ptr<Buffer>> temporaries;
+  const auto substitute = [&](Array array) -> Result<Array> {
+    const Buffer& own = *array.buffer;
+    if (own.kind == Buffer::Kind::Result) array.buffer = own.bound;
+    if (own.kind != Buffer::Kind::Temporary) return boundView(array, arrays_);
+    std::shared_ptr<Buffer>& fresh = temporaries[&own];
+    if (!fresh) fresh = std::make_shared<Buffer>(own);
+    array.buffer = fresh;
+    return array;
+  };
+  return graph_->emit(outer, [&](Call call) { return outer.add(std::move(call)); },
+                      {substitute, numbers_, variables_});
+}
+
+Result<void> Recording::replay(const Replacements& replacements, Graph* outer) {
+  Result<void> status = bindNumbers(replacements).and_then([&] {
+    return bindArrays(replacements,
+                      outer != nullptr ? *outer : static_cast<Stream&>(graph_->runtime));
+  });
+  std::vector<Array> views;
+  for (size_t i = 0; status && i < followers_.size(); ++i) {
+    status = boundView(followers_[i].view, arrays_).transform([&](Array&& view) {
+      views.push_back(std::move(view));
+    });
+    if (status && views.back().buffer->kind != Buffer::Kind::Real)
+      status = failure(code::kArgument,
+                       {"replay: this recording returns one of its inputs, so that cannot be an "
+                        "array that another recording makes or is given. Have its function return "
+                        "nothing."});
+  }
+  if (status) status = outer != nullptr ? appendTo(*outer) : run();
+  for (size_t i = 0; status && i < views.size(); ++i) *followers_[i].present = std::move(views[i]);
+  arrays_.clear();
+  return status;
+}
+
+Result<std::vector<std::shared_ptr<Pipeline>>> Recording::pipelines() {
+  Result<void> status = bindNumbers({}).and_then([&] { return bindArrays({}, graph_->runtime); });
+  for (const Follower& follower : followers_)
+    if (status) status = boundView(follower.view, arrays_).transform([](const Array&) {});
+  return status.and_then([&] { return planned(); }).transform([](const Planned* it) {
+    return it->plan.pipelines();
+  });
+}
+
+Result<void> Recording::sendTo(Stream& stream) {
+  return bindNumbers({}).and_then([&] { return bindArrays({}, stream); }).and_then([&] {
+    return emitPlanned(stream, arrays_, false);
+  });
+}
+
+} // namespace gridloom

@@ -1,0 +1,60 @@
+#include "targets/analysis.h"
+
+#include "passes/dead_code.h"
+#include "passes/fuse.h"
+#include "passes/narrow.h"
+#include "passes/vectorise.h"
+
+namespace gridloom {
+namespace {
+
+// WGSL is not read, so it is taken to do all that its signature allows.
+Analysis analyseWgsl(const Kernel& kernel, Analysis analysis) {
+  for (const Parameter& parameter : kernel.parameters) {
+    const bool isWritten = parameter.role == Parameter::Role::Output;
+    analysis.usage.push_back({.isUsed = parameter.isArray(),
+                              .isStored = isWritten,
+                              .isStoredAtId = isWritten,
+                              .isOnlyAtId = false});
+  }
+  return analysis;
+}
+
+} // namespace
+
+Result<Analysis> analyse(const Kernel& kernel, const Target& target,
+                         Specialisation specialisation) {
+  Analysis analysis{std::move(specialisation)};
+  if (!kernel.wgsl.empty()) return analyseWgsl(kernel, std::move(analysis));
+  const auto& [workgroup, isLinear, captures] = analysis.specialisation;
+  Result<Elaborated> elaborated = elaborateFused(kernel, {workgroup, isLinear, {}, {}, captures});
+  if (!elaborated) return Failure(kernel.explain(std::move(elaborated.error())));
+
+  const auto isTrusted = [&](Span at) { return kernel.sourceAt(at) == nullptr; };
+  const auto isWatched = [&](Span at) { return target.isChecked && !isTrusted(at); };
+  analysis.cost = Cost(elaborated->function, isTrusted);
+  // Narrowing shows an index such as `g.id * stride + 0` to be g.id.
+  const Function function =
+      removeDeadCode(narrowNumbers(elaborated->function, {.isWatched = isWatched}).function);
+  analysis.usage = usageOfParameters(function, kernel.parameters.size());
+  analysis.readsAxes = elaborated->readsAxes;
+  analysis.isCooperative = function.isCooperative();
+  analysis.mayVectorise = target.isOptimised && isLinear && vectorWidthOf(function) > 1;
+  analysis.isElementwise =
+      isLinear && !analysis.isCooperative && std::ranges::all_of(analysis.usage, [](Usage it) {
+        return !it.isAtomic && (!it.isStored || it.isOnlyAtId);
+      });
+  for (const Instr& instr : function.code) {
+    analysis.size += instr.args[0] != kNoId ? 1 : 0;
+    analysis.isElementwise &= instr.op != Op::Position || instr.is(Position::Thread);
+    if (instr.op == Op::Declare)
+      analysis.size += function.memories[instr.imm].length * function.memories[instr.imm].stride;
+    if (!instr.accessesMemory()) continue;
+    analysis.hasLog |= function.memories[instr.imm].parameter == kLogParameter;
+    analysis.hasTrap |= function.memories[instr.imm].parameter == kTrapParameter;
+  }
+  analysis.elaborated = *std::move(elaborated);
+  return analysis;
+}
+
+} // namespace gridloom

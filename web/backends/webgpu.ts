@@ -1,0 +1,401 @@
+// Carries out what C++ asks of a GPUDevice (see bindings/web_device.cpp), and reports how it went.
+import { INDIRECT_OFFSET, LAUNCH_BYTES } from '../../build/wasm/bindings/constants.mjs';
+import { GridloomError } from '../base/error.js';
+import type { Engine } from '../engine/engine.js';
+import { Backend, type Transfer } from './backend.js';
+import { type BatchReport, BatchReporter } from './batch-report.js';
+import { type Canvas, contextOf, type Image } from './canvas.js';
+import { type Abilities, featuresCode } from './device.js';
+import { lost, type Outcome, rejected, watch } from './device-errors.js';
+import { Poller } from './poller.js';
+import * as Usage from './usages.js';
+
+const ARRAY_USAGE =
+  Usage.STORAGE | Usage.COPY_SRC | Usage.COPY_DST | Usage.VERTEX | Usage.INDEX | Usage.INDIRECT;
+
+interface Layout {
+  readonly group: GPUBindGroupLayout;
+  readonly pipeline: GPUPipelineLayout;
+  readonly launchBytes: number;
+}
+
+interface Group {
+  readonly group: GPUBindGroup;
+  /** How many dynamic offsets it takes. */
+  readonly offsets: number;
+}
+
+export class WebGpu extends Backend {
+  readonly #device: GPUDevice;
+  readonly #ownsDevice: boolean;
+  readonly #maxArrayBytes: number;
+  readonly #reporter: BatchReporter;
+  readonly #poller: Poller;
+  /** By handle. The first is the buffer of launch words. */
+  readonly #objects: unknown[];
+  readonly #freeHandles: number[] = [];
+  readonly #ownBuffers = new Set<unknown>();
+  readonly #handles = new Map<unknown, number>();
+  readonly #building = new Set<Promise<void>>();
+
+  #encoder: GPUCommandEncoder | undefined;
+  #pass: GPUComputePassEncoder | undefined;
+  #spentTextures: GPUTexture[] = [];
+  // What the open pass has bound.
+  #pipeline: unknown;
+  #group: unknown;
+  readonly #offset = new Uint32Array(1);
+
+  #reported: Promise<void> = Promise.resolve();
+  #ended: GridloomError | undefined;
+
+  constructor(engine: Engine, device: GPUDevice, ownsDevice: boolean, abilities: Abilities) {
+    super(engine);
+    this.#device = device;
+    this.#ownsDevice = ownsDevice;
+    this.#reporter = new BatchReporter(device);
+    this.#poller = new Poller(device.queue);
+    this.#objects = [
+      device.createBuffer({ size: LAUNCH_BYTES, usage: Usage.UNIFORM | Usage.COPY_DST }),
+    ];
+    this.#ownBuffers.add(this.#objects[0]);
+    device.lost.then(({ message }) => {
+      this.#ended ??= lost(message);
+    });
+    const { limits } = device;
+    this.#maxArrayBytes = Math.min(limits.maxBufferSize, limits.maxStorageBufferBindingSize);
+    engine.numbers.set(abilities.matrices.flat());
+    engine.wasm.openGpu(
+      featuresCode(abilities.features),
+      abilities.matrices.length,
+      abilities.maxSubgroupSize,
+      abilities.isSwiftShader,
+      this.#maxArrayBytes,
+      limits.maxStorageBuffersPerShaderStage,
+      limits.maxComputeWorkgroupStorageSize,
+      limits.maxComputeInvocationsPerWorkgroup,
+      limits.maxComputeWorkgroupSizeX,
+      limits.maxComputeWorkgroupSizeY,
+      limits.maxComputeWorkgroupSizeZ,
+      limits.maxComputeWorkgroupsPerDimension,
+      limits.minUniformBufferOffsetAlignment,
+      Math.min(limits.maxUniformBufferBindingSize, LAUNCH_BYTES),
+    );
+  }
+
+  // Called by C++
+
+  createBuffer(size: number, isReadback: boolean): number {
+    const usage = isReadback ? Usage.MAP_READ | Usage.COPY_DST : ARRAY_USAGE;
+    const close = watch(this.#device, `a buffer of ${size} bytes`, 'out-of-memory');
+    const buffer = this.#device.createBuffer({ size, usage });
+    this.#ownBuffers.add(buffer);
+    return this.#addWatched(buffer, close());
+  }
+
+  createLayout(writable: number, count: number, launchBytes: number): number {
+    const buffers = Array.from(
+      this.#words(writable, count),
+      (isWritable): GPUBufferBindingLayout => ({
+        type: isWritable ? 'storage' : 'read-only-storage',
+      }),
+    );
+    if (launchBytes)
+      buffers.push({ type: 'uniform', hasDynamicOffset: true, minBindingSize: launchBytes });
+    const entries = buffers.map((buffer, binding) => ({
+      binding,
+      visibility: Usage.COMPUTE,
+      buffer,
+    }));
+    const group = this.#device.createBindGroupLayout({ entries });
+    const pipeline = this.#device.createPipelineLayout({ bindGroupLayouts: [group] });
+    return this.#add({ group, pipeline, launchBytes } satisfies Layout);
+  }
+
+  createPipeline(
+    layout: number,
+    code: number,
+    codeBytes: number,
+    name: number,
+    nameBytes: number,
+    inBackground: boolean,
+  ): number {
+    const device = this.#device;
+    const label = this.#text(name, nameBytes);
+    const what = `the shader of '${label}'`;
+    const close = watch(device, what, 'internal');
+    const module = device.createShaderModule({ label, code: this.#text(code, codeBytes) });
+    const descriptor = {
+      label,
+      layout: (this.#objects[layout] as Layout).pipeline,
+      compute: { module },
+    };
+    if (!inBackground) return this.#addWatched(device.createComputePipeline(descriptor), close());
+
+    const parsed = close();
+    const handle = this.#add(descriptor);
+    const building = device
+      .createComputePipelineAsync(descriptor)
+      .catch((cause: Error) => rejected(what, cause.message))
+      .then(async (built) => {
+        const error = (await parsed) ?? (built instanceof GridloomError ? built : undefined);
+        this.#building.delete(building);
+        if (this.#objects[handle] !== descriptor) return;
+        this.#objects[handle] = built;
+        this.#reportResource(handle, error);
+      });
+    this.#building.add(building);
+    return handle;
+  }
+
+  createBindGroup(layoutHandle: number, buffers: number, count: number, words: number): number {
+    const { group: layout, launchBytes } = this.#objects[layoutHandle] as Layout;
+    const sizes = words ? this.#words(words, count) : undefined;
+    const resources = Array.from(this.#words(buffers, count), (handle, i): GPUBufferBinding => {
+      const buffer = this.bufferOf(handle);
+      return { buffer, size: sizes ? 4 * (sizes[i] as number) : this.capacityOf(buffer) };
+    });
+    if (launchBytes) resources.push({ buffer: this.bufferOf(0), size: launchBytes });
+    const entries = resources.map((resource, binding) => ({ binding, resource }));
+    const group = this.#device.createBindGroup({ layout, entries });
+    return this.#add({ group, offsets: launchBytes ? 1 : 0 } satisfies Group);
+  }
+
+  release(handle: number): void {
+    const object = this.#objects[handle];
+    // Whoever kept the buffer of an array and forgot the array may still be using it.
+    const isKept = this.#handles.delete(object) && this.isCollecting;
+    if (this.#ownBuffers.delete(object) && !isKept) (object as GPUBuffer).destroy();
+    this.#objects[handle] = undefined;
+    this.#freeHandles.push(handle);
+  }
+
+  dispatch(
+    pipelineHandle: number,
+    groupHandle: number,
+    offset: number,
+    x: number,
+    y: number,
+    z: number,
+    indirect: number,
+  ): void {
+    this.#pass ??= this.#commands().beginComputePass(this.#reporter.passDescriptor());
+    const pass = this.#pass;
+    const pipeline = this.#objects[pipelineHandle] as GPUComputePipeline;
+    const group = this.#objects[groupHandle] as Group;
+    if (pipeline !== this.#pipeline) pass.setPipeline(pipeline);
+    if (group !== this.#group || offset !== this.#offset[0]) {
+      this.#offset[0] = offset;
+      pass.setBindGroup(0, group.group, this.#offset, 0, group.offsets);
+    }
+    this.#pipeline = pipeline;
+    this.#group = group;
+    if (indirect) pass.dispatchWorkgroupsIndirect(this.bufferOf(indirect), INDIRECT_OFFSET);
+    // Each argument has its cost.
+    else if (y === 1 && z === 1) pass.dispatchWorkgroups(x);
+    else pass.dispatchWorkgroups(x, y, z);
+  }
+
+  clear(buffer: number, offset: number, bytes: number): void {
+    this.#commands().clearBuffer(this.bufferOf(buffer), offset, bytes);
+  }
+
+  copy(from: number, fromOffset: number, to: number, toOffset: number, bytes: number): void {
+    this.#commands().copyBufferToBuffer(
+      this.bufferOf(from),
+      fromOffset,
+      this.bufferOf(to),
+      toOffset,
+      bytes,
+    );
+  }
+
+  timeBatch(): void {
+    this.#reporter.isTimed = true;
+  }
+
+  submit(batch: number, words: number, count: number, trap: number): void {
+    const { queue } = this.#device;
+    const { wasm, memory } = this.engine;
+    const close = watch(this.#device, 'a batch of commands');
+    const encoder = this.#commands();
+    this.#encoder = undefined;
+    const readReport = this.#reporter.close(encoder, trap ? this.bufferOf(trap) : undefined);
+    if (count) queue.writeBuffer(this.bufferOf(0), 0, memory, words >>> 0, 4 * count);
+    queue.submit([encoder.finish()]);
+    for (const texture of this.#spentTextures.splice(0)) texture.destroy();
+    const outcome = close();
+    const report =
+      readReport && this.#poller.until(readReport()).catch((cause: Error) => lost(cause.message));
+    this.#inOrder(async () => {
+      const found: BatchReport | GridloomError = (await outcome) ?? (await report) ?? {};
+      if (found instanceof GridloomError) return wasm.batchFailed(batch, found.code, found.message);
+      if (found.times) wasm._batchTimed(batch, ...found.times);
+      for (const trap of found.traps ?? []) wasm._trapped(batch, ...trap);
+      wasm._batchSucceeded(batch);
+    });
+  }
+
+  // Called by the facade
+
+  bufferOf(handle: number): GPUBuffer {
+    return this.#objects[handle] as GPUBuffer;
+  }
+
+  /** How much of a buffer can be bound. */
+  capacityOf({ size }: GPUBuffer): number {
+    const most = Math.min(size, this.#maxArrayBytes);
+    return most - (most % 4);
+  }
+
+  /** Of a buffer that the caller has, which is ours if there is a `known` handle. */
+  handleOf(buffer: GPUBuffer, known?: number): number {
+    const handle = known ?? this.#handles.get(buffer) ?? this.#add(buffer);
+    this.#handles.set(buffer, handle);
+    return handle;
+  }
+
+  write(buffer: number, offset: number, data: ArrayBufferView<ArrayBuffer>): void {
+    const { queue } = this.#device;
+    const odd = data.byteLength % 4;
+    const whole = data.byteLength - odd;
+    // Deno aborts on a write of no bytes.
+    if (whole)
+      queue.writeBuffer(this.bufferOf(buffer), offset, data.buffer, data.byteOffset, whole);
+    if (!odd) return;
+    const last = new Uint8Array(4);
+    last.set(new Uint8Array(data.buffer, data.byteOffset + whole, odd));
+    queue.writeBuffer(this.bufferOf(buffer), offset + whole, last);
+  }
+
+  async read(handle: number, bytes: number): Promise<ArrayBuffer> {
+    const buffer = this.bufferOf(handle);
+    const reported = this.#reported;
+    try {
+      if (!bytes) return await this.idle().then(() => new ArrayBuffer(0));
+      const mapped = 4 * Math.ceil(bytes / 4);
+      await this.#poller.until(buffer.mapAsync(Usage.MAP_READ, 0, mapped));
+      const data = buffer.getMappedRange(0, mapped).slice(0, bytes);
+      buffer.unmap();
+      return data;
+    } catch (cause) {
+      throw this.#ended ?? lost((cause as Error).message);
+    } finally {
+      await reported;
+    }
+  }
+
+  takeImage(source: Image, width: number, height: number, pitch: number): Transfer {
+    const size = this.#checkedSize(width, height);
+    const usage = Usage.TEXTURE_COPY_SRC | Usage.TEXTURE_COPY_DST | Usage.RENDER_ATTACHMENT;
+    const texture = this.#device.createTexture({ size, format: 'rgba8unorm', usage });
+    this.#device.queue.copyExternalImageToTexture({ source }, { texture }, size);
+    // In the batch of the launch that takes the rows, so that the two fail together.
+    return (buffer) => {
+      this.#commands().copyTextureToBuffer(
+        { texture },
+        { buffer: this.bufferOf(buffer), bytesPerRow: 4 * pitch },
+        size,
+      );
+      this.#spentTextures.push(texture);
+    };
+  }
+
+  showOn(canvas: Canvas, pitch: number): Transfer {
+    const device = this.#device;
+    const size = this.#checkedSize(canvas.width, canvas.height);
+    const context = contextOf(canvas, 'webgpu');
+    const usage = Usage.TEXTURE_COPY_DST | Usage.RENDER_ATTACHMENT;
+    const format = 'rgba8unorm';
+    // Another Gpu, or the caller, may have had the canvas in between.
+    const was = context.getConfiguration();
+    if (was?.device !== device || was.format !== format || was.usage !== usage)
+      context.configure({ device, format, usage, alphaMode: 'premultiplied' });
+    return (buffer) => {
+      const encoder = device.createCommandEncoder();
+      encoder.copyBufferToTexture(
+        { buffer: this.bufferOf(buffer), bytesPerRow: 4 * pitch },
+        { texture: context.getCurrentTexture() },
+        size,
+      );
+      device.queue.submit([encoder.finish()]);
+    };
+  }
+
+  reported(): Promise<void> {
+    return this.#reported;
+  }
+
+  built(): Promise<unknown> {
+    return Promise.all(this.#building);
+  }
+
+  async idle(): Promise<void> {
+    await this.#poller.until(this.#device.queue.onSubmittedWorkDone()).catch((cause: Error) => {
+      this.#ended ??= lost(cause.message);
+    });
+    if (this.#ended) throw this.#ended;
+  }
+
+  override destroy(): void {
+    super.destroy();
+    this.#ended = new GridloomError(
+      'disposed',
+      'gpu.destroy() was called before the work ended. Await it first.',
+    );
+    for (const buffer of this.#ownBuffers) (buffer as GPUBuffer).destroy();
+    this.#reporter.destroy();
+    if (this.#ownsDevice) this.#device.destroy();
+  }
+
+  #add(object: unknown): number {
+    const handle = this.#freeHandles.pop() ?? this.#objects.length;
+    this.#objects[handle] = object;
+    return handle;
+  }
+
+  #addWatched(object: unknown, outcome: Outcome): number {
+    const handle = this.#add(object);
+    this.#inOrder(async () => {
+      const error = await outcome;
+      // The handle may belong to another object by now.
+      if (this.#objects[handle] === object) this.#reportResource(handle, error);
+    });
+    return handle;
+  }
+
+  #reportResource(handle: number, error: GridloomError | undefined): void {
+    if (this.isDestroyed) return;
+    if (error) this.engine.wasm.resourceFailed(handle, error.code, error.message);
+    else this.engine.wasm._resourceMade(handle);
+  }
+
+  #inOrder(report: () => Promise<void>): void {
+    this.#reported = this.#reported.then(report);
+  }
+
+  #checkedSize(width: number, height: number): [number, number] {
+    const most = this.#device.limits.maxTextureDimension2D;
+    if (Math.max(width, height) <= most) return [width, height];
+    throw new GridloomError(
+      'limit',
+      `A picture of ${width} × ${height} is too large: this device allows ${most} a side. Scale it down.`,
+    );
+  }
+
+  #words(address: number, count: number): Uint32Array {
+    return new Uint32Array(this.engine.memory, address >>> 0, count);
+  }
+
+  #text(address: number, bytes: number): string {
+    return new TextDecoder().decode(new Uint8Array(this.engine.memory, address >>> 0, bytes));
+  }
+
+  /** The encoder, outside any pass. */
+  #commands(): GPUCommandEncoder {
+    this.#pass?.end();
+    this.#pass = this.#pipeline = this.#group = undefined;
+    this.#encoder ??= this.#device.createCommandEncoder();
+    return this.#encoder;
+  }
+}

@@ -1,0 +1,257 @@
+// A call of the library, for any row of src/library/operations.cpp. This checks what kinds of
+// JavaScript value it is given, and lists them as bindings/library.cpp reads them. C++ checks the rest.
+import {
+  AttributeKind as Kind,
+  MAX_RANK,
+  NUMBERS_PER_ARRAY,
+  RANDOM_VARIABLE,
+} from '../../build/wasm/bindings/constants.mjs';
+import { GpuArray } from '../arrays/array.js';
+import type { Context } from '../arrays/context.js';
+import { checkNoMore, checkOptions, GridloomError, wrongArgument } from '../base/error.js';
+import { NumberInput } from '../base/input.js';
+import { checkType, type DataType, type ElementType, f32, u64 } from '../base/types.js';
+import { putValue } from '../engine/values.js';
+import { Callbacks } from './callbacks.js';
+
+export interface LabelOption {
+  /** The name of the call's launches in a profile. */
+  readonly label?: string;
+}
+
+export interface OutOption<T extends ElementType> extends LabelOption {
+  /** An array to hold the result, in place of a new one. */
+  readonly out?: GpuArray<T>;
+}
+
+export type Scalar<Name extends DataType['scalar']> = DataType<Name, 1>;
+export type Float = Scalar<'f32' | 'f16' | 'bf16'>;
+
+interface Attribute {
+  readonly name: string;
+  readonly kind: number;
+}
+
+/** @internal */
+export interface Operation {
+  readonly place: number;
+  readonly name: string;
+  /** How many of its arguments cannot be left out. */
+  readonly required: number;
+  readonly arguments: readonly Attribute[];
+  readonly options: readonly Attribute[];
+  /** Of all its options. */
+  readonly keys: readonly string[];
+  /** With these, the result and `out` are objects of several arrays. */
+  readonly results: readonly string[];
+}
+
+type Options = Readonly<Record<string, unknown>>;
+
+const MAX_OPERANDS = 256;
+const callbacksOf = new WeakMap<Context, Callbacks>();
+
+class Call {
+  readonly #context: Context;
+  readonly #operation: Operation;
+  readonly #args: readonly unknown[];
+  readonly #options: Options;
+  /** Those of the arguments, since a result may have one of them. */
+  readonly #types: DataType[] = [];
+  #callback: ReturnType<Callbacks['find']> | undefined;
+  #next = 0;
+
+  constructor(context: Context, operation: Operation, args: readonly unknown[], options: Options) {
+    this.#context = context;
+    this.#operation = operation;
+    this.#args = args;
+    this.#options = options;
+  }
+
+  run(): unknown {
+    const context = this.#context;
+    const { engine } = context;
+    const { name, place, keys, results } = this.#operation;
+    context.checkAlive();
+    checkOptions(name, this.#options, keys);
+    // Defining a function overwrites the engine's numbers, so that comes first.
+    this.#eachAttribute(this.#findCallback);
+    this.#eachAttribute(this.#putAttribute);
+
+    const { out, label } = this.#options;
+    if (results.length > 0 && out !== undefined)
+      checkOptions(`${name}: out`, out instanceof GpuArray ? [out] : (out as object), results);
+    const outs = results.length > 0 ? results.map((key) => (out as Options)?.[key]) : [out];
+    for (const array of outs) this.#put(array === undefined ? 0 : this.#handleOf('out', array));
+    engine.check(engine.wasm._call(place, this.#putLabel(label)));
+
+    const arrays = outs.map((array, i) => array ?? this.#result(i));
+    if (results.length === 0) return arrays[0];
+    return Object.fromEntries(results.map((key, i) => [key, arrays[i]]));
+  }
+
+  #eachAttribute(visit: (attribute: Attribute, value: unknown, isGiven: boolean) => void): void {
+    const { arguments: args, options, required } = this.#operation;
+    for (let i = 0; i < args.length + options.length; i++) {
+      const attribute = (args[i] ?? options[i - args.length]) as Attribute;
+      const value = i < args.length ? this.#args[i] : this.#options[attribute.name];
+      visit.call(this, attribute, value, i < required || value !== undefined);
+    }
+  }
+
+  #findCallback({ kind }: Attribute, value: unknown, isGiven: boolean): void {
+    if (kind !== Kind.Function || !isGiven) return;
+    const callbacks = callbacksOf.get(this.#context) ?? new Callbacks(this.#context);
+    callbacksOf.set(this.#context, callbacks);
+    this.#callback = callbacks.find(value, this.#operation.name);
+  }
+
+  #putAttribute({ name, kind }: Attribute, value: unknown, isGiven: boolean): void {
+    if (kind === Kind.Seed) this.#putSeed(value);
+    else if (!isGiven) this.#put(-1);
+    else if (kind === Kind.Function) this.#putCallback();
+    else if (kind === Kind.Operands) this.#putOperands(name, value);
+    else if (kind === Kind.Element) this.#putElement(name, value);
+    else if (kind !== Kind.Array && kind !== Kind.Operand)
+      this.#putNumbers(name, this.#listOf(name, kind, value));
+    else {
+      this.#put(1);
+      if (kind === Kind.Operand) this.#putArrayOrNumber(name, value);
+      else this.#putOperand(this.#handleOf(name, value), 0);
+    }
+  }
+
+  #putCallback(): void {
+    const [handle = 0, captured = []] = this.#callback ?? [];
+    this.#put(captured.length);
+    this.#put(handle);
+    for (const item of captured) this.#putArrayOrNumber('a captured array', item);
+  }
+
+  #listOf(name: string, kind: number, value: unknown): readonly unknown[] {
+    if (kind === Kind.Type) return [this.#context.engine.codeOf(this.#typeOf(value))];
+    if (kind === Kind.Flag) {
+      if (typeof value === 'boolean') return [+value];
+      throw this.#mistake(name, 'true or false', value);
+    }
+    if (kind === Kind.Number || (kind !== Kind.Range && typeof value === 'number')) return [value];
+    if (kind !== Kind.Numbers && !(Array.isArray(value) && value.length === 2))
+      throw this.#mistake(name, 'a list of two numbers', value);
+    if (!Array.isArray(value)) throw this.#mistake(name, 'a number or a list of numbers', value);
+    // C++ refuses so many.
+    return value.slice(0, MAX_RANK + 1);
+  }
+
+  #putNumbers(name: string, numbers: readonly unknown[]): void {
+    this.#put(numbers.length);
+    for (const number of numbers) {
+      if (typeof number !== 'number') throw this.#mistake(name, 'a number', number);
+      this.#put(number);
+    }
+  }
+
+  #putElement(name: string, value: unknown): void {
+    const type = this.#typeOf(this.#options.type ?? (this.#args[0] as GpuArray).type);
+    const { numbers } = this.#context.engine;
+    const first = this.#next + 1;
+    this.#next = putValue(numbers, first, type, value, this.#operation.name, name);
+    numbers[first - 1] = this.#next - first;
+  }
+
+  #putSeed(seed: unknown): void {
+    const words = new Float64Array(2);
+    const given = seed === undefined ? Math.floor(Math.random() * 2 ** 53) : seed;
+    putValue(words, 0, u64, given, this.#operation.name, 'seed');
+    this.#put(words.length);
+    for (const word of words) this.#putOperand(0, word, seed === undefined ? RANDOM_VARIABLE : 0);
+  }
+
+  #putOperands(name: string, operands: unknown): void {
+    if (!Array.isArray(operands)) throw this.#mistake(name, 'a list', operands);
+    if (operands.length > MAX_OPERANDS)
+      throw new GridloomError(
+        'limit',
+        `${this.#operation.name} takes at most ${MAX_OPERANDS} operands. Split the work.`,
+      );
+    this.#put(operands.length);
+    for (let i = 0; i < operands.length; i++) this.#putArrayOrNumber(i, operands[i]);
+  }
+
+  #putArrayOrNumber(name: string | number, value: unknown): void {
+    const { inputs } = this.#context;
+    if (typeof value === 'number') {
+      this.#putOperand(0, value);
+    } else if (inputs && value instanceof NumberInput) {
+      this.#put(0);
+      this.#put(value.value);
+      this.#put(inputs.variableOf({ input: value, type: f32, first: this.#next - 1 }));
+    } else {
+      const what = typeof name === 'number' ? `operand ${name + 1}` : name;
+      this.#putOperand(this.#handleOf(what, value), 0);
+    }
+  }
+
+  #putOperand(handle: number, number: number, variable = 0): void {
+    this.#put(handle);
+    this.#put(number);
+    this.#put(variable);
+  }
+
+  /** Gives its length in bytes. Only a profile shows it, now or at a replay. */
+  #putLabel(label: unknown): number {
+    const { engine, inputs, isProfiling } = this.#context;
+    if (label === undefined) return -1;
+    if (typeof label !== 'string') throw this.#mistake('label', 'a string', label);
+    return inputs || isProfiling ? new TextEncoder().encodeInto(label, engine.bytes).written : -1;
+  }
+
+  #put(number: number): void {
+    this.#context.engine.numbers[this.#next++] = number;
+  }
+
+  #handleOf(name: string, value: unknown): number {
+    const handle = GpuArray.handleOf(value, this.#context, this.#operation.name, name);
+    this.#types.push((value as GpuArray).type);
+    return handle;
+  }
+
+  #typeOf(value: unknown): DataType {
+    const type = checkType(this.#operation.name, value);
+    this.#types.push(type);
+    return type;
+  }
+
+  #result(place: number): GpuArray {
+    const { engine } = this.#context;
+    const handle = engine.numbers[place * NUMBERS_PER_ARRAY] as number;
+    const code = engine.numbers[place * NUMBERS_PER_ARRAY + 1] as number;
+    const type = this.#types.find((given) => engine.codeOf(given) === code) ?? engine.typeOf(code);
+    return new GpuArray(this.#context, type, handle, place);
+  }
+
+  #mistake(name: string, wanted: string, value: unknown): GridloomError {
+    return wrongArgument(`${this.#operation.name}: '${name}' must be ${wanted}`, value);
+  }
+}
+
+/** @internal `extra` is what the function was given after its options. */
+export function callOn<R>(
+  context: Context,
+  operation: Operation,
+  args: readonly unknown[],
+  options: object,
+  extra: readonly unknown[] = [],
+): R {
+  checkNoMore(operation.name, extra);
+  return new Call(context, operation, args, options as Options).run() as R;
+}
+
+/** @internal A call on the device of its first argument. */
+export function call<R>(
+  operation: Operation,
+  args: readonly unknown[],
+  options: object,
+  extra?: readonly unknown[],
+): R {
+  return callOn(GpuArray.contextOf(args[0], operation.name), operation, args, options, extra);
+}

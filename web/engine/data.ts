@@ -1,0 +1,196 @@
+// Between the user's data and the bytes of an array. C++ lays out what no typed array holds.
+
+import { GridloomError, wrongArgument } from '../base/error.js';
+import { DataType, f32, type ScalarName, StructType } from '../base/types.js';
+import type { Engine } from './engine.js';
+import { putValue, takerOf } from './values.js';
+
+interface TypedArrays {
+  f32: Float32Array<ArrayBuffer>;
+  f64: Float64Array<ArrayBuffer>;
+  f16: Float32Array<ArrayBuffer>;
+  bf16: Float32Array<ArrayBuffer>;
+  i8: Int8Array<ArrayBuffer>;
+  u8: Uint8Array<ArrayBuffer>;
+  bool: Uint8Array<ArrayBuffer>;
+  i16: Int16Array<ArrayBuffer>;
+  u16: Uint16Array<ArrayBuffer>;
+  i32: Int32Array<ArrayBuffer>;
+  u32: Uint32Array<ArrayBuffer>;
+  i64: BigInt64Array<ArrayBuffer>;
+  u64: BigUint64Array<ArrayBuffer>;
+}
+
+// The classes whose bytes are those of a type. The first that fits data gives its default type.
+const STORAGE = {
+  Float32Array: 'f32',
+  Float16Array: 'f16',
+  Int8Array: 'i8',
+  Uint8Array: 'u8',
+  Uint8ClampedArray: 'u8',
+  Int16Array: 'i16',
+  Uint16Array: 'u16',
+  Int32Array: 'i32',
+  Uint32Array: 'u32',
+  BigInt64Array: 'i64',
+  BigUint64Array: 'u64',
+} as const;
+
+const HOST = {
+  ...{ f32: Float32Array, f64: Float64Array, f16: Float32Array, bf16: Float32Array },
+  ...{ i8: Int8Array, u8: Uint8Array, bool: Uint8Array, i16: Int16Array, u16: Uint16Array },
+  ...{ i32: Int32Array, u32: Uint32Array, i64: BigInt64Array, u64: BigUint64Array },
+};
+
+type LaneOf<T extends DataType> = T['scalar'] extends 'bool'
+  ? boolean
+  : T['scalar'] extends 'i64' | 'u64'
+    ? bigint
+    : number;
+
+/** A value of type `T` outside kernels. */
+export type HostValue<T extends DataType> =
+  T extends StructType<infer F>
+    ? { -readonly [K in keyof F]: HostValue<F[K]> }
+    : T['lanes'] extends 1
+      ? LaneOf<T>
+      : LaneOf<T>[];
+
+/** What may be passed for one. */
+export type GivenValue<T extends DataType> =
+  T extends StructType<infer F>
+    ? { readonly [K in keyof F]: GivenValue<F[K]> }
+    : T['lanes'] extends 1
+      ? GivenLane<T>
+      : ArrayLike<GivenLane<T>>;
+
+type GivenLane<T extends DataType> = LaneOf<T> extends bigint ? bigint | number : LaneOf<T>;
+
+/** The data for an array: objects for structs, and otherwise the lanes side by side. */
+export type DataOf<T extends DataType> = ArrayLike<
+  (Record<Exclude<ScalarName, 'i64' | 'u64' | 'bool'>, number> & {
+    i64: bigint | number;
+    u64: bigint | number;
+    bool: boolean | number;
+    struct: T extends StructType ? GivenValue<T> : object;
+  })[T['scalar']]
+>;
+
+/** What reading an array gives. */
+export type TypedArrayOf<T extends DataType> = (TypedArrays & {
+  struct: (T extends StructType ? HostValue<T> : unknown)[];
+})[T['scalar']];
+
+/** The type for data that comes without one. */
+export type TypeOfData<D> = DataType<
+  D extends { readonly [Symbol.toStringTag]: infer N extends keyof typeof STORAGE }
+    ? (typeof STORAGE)[N]
+    : 'f32',
+  1
+>;
+
+function storageOf(data: unknown): ScalarName | undefined {
+  const tag = ArrayBuffer.isView(data) && (data as Float32Array)[Symbol.toStringTag];
+  return STORAGE[tag as keyof typeof STORAGE];
+}
+
+/** @internal */
+export function defaultTypeOf(data: unknown): DataType {
+  const scalar = storageOf(data);
+  return scalar ? new DataType(scalar, 1) : f32;
+}
+
+/** @internal How many elements the data makes. */
+export function lengthOf(data: ArrayLike<unknown>, type: DataType): number {
+  const isList = Array.isArray(data) || (ArrayBuffer.isView(data) && 'length' in data);
+  if (!isList) throw wrongArgument('Data must be a typed array or a list of numbers', data);
+  if (typeof data[0] === 'object' && data[0] && 'length' in data[0] && type.scalar !== 'struct')
+    throw new GridloomError(
+      'argument',
+      'Data must be flat, but this is a list of lists. Pass one list, as from data.flat(), and a shape.',
+    );
+  if (data.length % type.lanes === 0) return data.length / type.lanes;
+  throw new GridloomError(
+    'argument',
+    `${data.length} numbers do not make whole elements of ${type}. Pass a multiple of ${type.lanes}.`,
+  );
+}
+
+/** Calls `move` for stretches of items, which are structs or lanes, that fit the engine's buffers. */
+function inStretches(
+  engine: Engine,
+  item: DataType,
+  count: number,
+  move: (first: number, end: number, itemBytes: number, numbers: number) => void,
+): void {
+  const bytes = engine.bytesOf(item);
+  const numbers = engine.wasm._countNumbers(engine.codeOf(item));
+  const most = Math.floor(Math.min(engine.numbers.length / numbers, engine.bytes.length / bytes));
+  for (let first = 0; first < count; first += most) {
+    const end = Math.min(first + most, count);
+    move(first, end, bytes, (end - first) * numbers);
+  }
+}
+
+function itemOf(type: DataType): DataType {
+  return type.lanes === 1 ? type : new DataType(type.scalar, 1);
+}
+
+/** @internal Converts by value. An integer type takes only the numbers that it can hold. */
+export function toBytes(
+  engine: Engine,
+  type: DataType,
+  data: ArrayLike<unknown>,
+): ArrayBufferView<ArrayBuffer> {
+  if (storageOf(data) === type.scalar) {
+    const same = data as Uint8Array<ArrayBuffer & { resizable?: boolean; growable?: boolean }>;
+    // WebGPU takes no buffer whose length can change.
+    return same.buffer.resizable || same.buffer.growable ? same.slice() : same;
+  }
+  if (/^[iu]16$/.test(storageOf(data) ?? '') && /^b?f16$/.test(type.scalar))
+    throw new GridloomError(
+      'argument',
+      `16-bit integers for an array of ${type} could be values or bits. Pass values as Float32Array.from(data). Upload bits as u16, and read them in a kernel with ${type.scalar === 'f16' ? 'g.unpackF16(bits)' : 'g.bitcast(g.f32, bits << 16)'}.`,
+    );
+  const item = itemOf(type);
+  const isTyped = ArrayBuffer.isView(data) && typeof data[0] === 'number';
+  if (isTyped && type.scalar === 'f32') return new Float32Array(data as ArrayLike<number>);
+  if (isTyped && type.scalar === 'f64') return new Float64Array(data as ArrayLike<number>);
+  const fitsAsItIs = isTyped && !(type instanceof StructType) && !type.scalar.endsWith('64');
+  const bytes = new Uint8Array(data.length * engine.bytesOf(item));
+  inStretches(engine, item, data.length, (first, end, itemBytes, count) => {
+    const { numbers } = engine;
+    if (fitsAsItIs) numbers.set((data as Float32Array).subarray(first, end));
+    else
+      for (let i = first, next = 0; i < end; i++) {
+        const isFlag = type.scalar === 'bool' && (data[i] === 0 || data[i] === 1);
+        next = putValue(numbers, next, item, isFlag ? !!data[i] : data[i], 'Data', i);
+      }
+    engine.check(engine.wasm._packData(engine.codeOf(item), count));
+    bytes.set(engine.bytes.subarray(0, (end - first) * itemBytes), first * itemBytes);
+  });
+  return bytes;
+}
+
+/** @internal */
+export function fromBytes<T extends DataType>(
+  engine: Engine,
+  type: T,
+  bytes: ArrayBuffer,
+): TypedArrayOf<T> {
+  const Host = HOST[type.scalar as ScalarName];
+  const item = itemOf(type);
+  const count = bytes.byteLength / engine.bytesOf(item);
+  if (Host?.BYTES_PER_ELEMENT === engine.bytesOf(item)) return new Host(bytes) as TypedArrayOf<T>;
+  const data = Host ? new Float32Array(count) : ([] as unknown[]);
+  const taker = takerOf(item);
+  inStretches(engine, item, count, (first, end, itemBytes, numberCount) => {
+    engine.bytes.set(new Uint8Array(bytes, first * itemBytes, (end - first) * itemBytes));
+    engine.wasm._unpackData(engine.codeOf(item), numberCount);
+    const numbers = engine.numbers.subarray(0, numberCount);
+    if (data instanceof Float32Array) return data.set(numbers, first);
+    const from = { numbers, next: 0 };
+    while (data.length < end) data.push(taker(from));
+  });
+  return data as TypedArrayOf<T>;
+}

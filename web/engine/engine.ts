@@ -1,0 +1,92 @@
+// One instance of the C++ engine. The wasm is inlined, so loading it needs no bundler setting.
+import { WORDS_BYTES } from '../../build/wasm/bindings/constants.mjs';
+import type { MainModule } from '../../build/wasm/bindings/engine.mjs';
+import { type ErrorCode, GridloomError } from '../base/error.js';
+import { type DataType, StructType, typeWithCode } from '../base/types.js';
+
+async function unpack(bytes: Uint8Array<ArrayBuffer>): Promise<WebAssembly.Module> {
+  // A Response would be shorter, but Node takes 50 ms to load it. A gzip ends with its full size.
+  const wasm = new Uint8Array(new DataView(bytes.buffer).getUint32(bytes.length - 4, true));
+  const { readable, writable } = new DecompressionStream('gzip');
+  const writer = writable.getWriter();
+  writer.write(bytes).then(() => writer.close());
+  let length = 0;
+  const write = (chunk: Uint8Array) => {
+    wasm.set(chunk, length);
+    length += chunk.length;
+  };
+  await readable.pipeTo(new WritableStream({ write }));
+  return WebAssembly.compile(wasm).catch((cause: unknown) => {
+    const cure =
+      "If the page has a Content-Security-Policy, add 'wasm-unsafe-eval' to its script-src.";
+    throw new GridloomError('unavailable', `WebAssembly did not compile. ${cure}`, { cause });
+  });
+}
+
+/** Gives a function that makes instances of one build of the engine. */
+export function loaderOf<Module extends MainModule>(
+  instantiate: (options: { wasm: WebAssembly.Module }) => Promise<Module>,
+  packed: Uint8Array<ArrayBuffer>,
+): () => Promise<Engine<Module>> {
+  let unpacked: Promise<WebAssembly.Module> | undefined;
+  return async () => {
+    unpacked ??= unpack(packed);
+    return new Engine(await instantiate({ wasm: await unpacked }));
+  };
+}
+
+export class Engine<Module extends MainModule = MainModule> {
+  readonly wasm: Module & { host?: object };
+  #numbers: Float64Array<ArrayBuffer>;
+  readonly #structs = new WeakMap<StructType, number>();
+  readonly #structsByCode = new Map<number, StructType>();
+
+  constructor(wasm: Module) {
+    this.wasm = wasm;
+    this.#numbers = wasm.viewNumbers();
+  }
+
+  /** Where lists of numbers cross to and from C++. Do not keep it across a call. */
+  get numbers(): Float64Array<ArrayBuffer> {
+    // Growing the memory empties its old views.
+    if (this.#numbers.length === 0) this.#numbers = this.wasm.viewNumbers();
+    return this.#numbers;
+  }
+
+  /** The same, for bytes. */
+  get bytes(): Uint8Array<ArrayBuffer> {
+    return new Uint8Array(this.memory, this.wasm.wordsAddress(), WORDS_BYTES);
+  }
+
+  codeOf(type: DataType): number {
+    if (!(type instanceof StructType)) return type.code;
+    let code = this.#structs.get(type);
+    if (code) return code;
+    const fields = type.entries.map(([name, field]) => [name, this.codeOf(field)] as const);
+    for (const field of fields) this.wasm.addField(...field);
+    code = this.check(this.wasm.endStruct());
+    this.#structs.set(type, code);
+    this.#structsByCode.set(code, type);
+    return code;
+  }
+
+  typeOf(code: number): DataType {
+    return this.#structsByCode.get(code) ?? typeWithCode(code);
+  }
+
+  bytesOf(type: DataType): number {
+    return this.wasm._bytesOf(this.codeOf(type));
+  }
+
+  get memory(): ArrayBuffer {
+    return this.numbers.buffer;
+  }
+
+  /** Passes on the result of a call, or throws the error that a falsy one stands for. */
+  check<T>(result: T): T {
+    if (result) return result;
+    const { code, message, line, column, frame } = this.wasm.takeError();
+    const error = new GridloomError(code as ErrorCode, message as string);
+    throw line ? Object.assign(error, { line, column, frame }) : error;
+  }
+}

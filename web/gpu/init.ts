@@ -1,0 +1,52 @@
+import { FEATURES } from '../../build/wasm/bindings/constants.mjs';
+import { Context } from '../arrays/context.js';
+import { abilitiesOf, type Features, requestAdapter, requestDevice } from '../backends/device.js';
+import { WebGpu } from '../backends/webgpu.js';
+import { checkNoMore, checkOptions, wrongArgument } from '../base/error.js';
+import { loadCoreEngine } from '../engine/core-engine.js';
+import { Gpu } from './gpu.js';
+import { Tuning } from './tuning.js';
+import type { TuningCache } from './tuning-store.js';
+
+export interface InitOptions {
+  /** A device to use in place of a new one. Its limits and features are taken as they are. */
+  readonly device?: GPUDevice;
+  /** The adapter to ask for a device, or the one that `device` came from. */
+  readonly adapter?: GPUAdapter;
+  /** 'cpu' is an interpreter that needs no WebGPU, and checks kernels as it runs them. */
+  readonly backend?: 'webgpu' | 'cpu';
+  /** `false` has the CPU look for no races, stray accesses or overflow. */
+  readonly checks?: boolean;
+  /** `false` does without a feature that the device has. */
+  readonly features?: Partial<Features>;
+  /** Choices from `gpu.exportTuning()` to start from, or `false` to neither search nor store. */
+  readonly tuning?: TuningCache | false;
+}
+
+export async function init(options: InitOptions = {}, ...extra: []): Promise<Gpu> {
+  checkNoMore('init', extra);
+  checkOptions('init', options, ['device', 'adapter', 'backend', 'checks', 'features', 'tuning']);
+  const { device: adopted, backend = 'webgpu', features = {}, tuning } = options;
+  checkOptions('features', features, FEATURES);
+  if (backend === 'cpu') return (await import('./on-cpu.js')).openCpu(options.checks !== false);
+  if (backend !== 'webgpu') throw wrongArgument("init: backend must be 'webgpu' or 'cpu'", backend);
+  if (adopted !== undefined && !adopted?.queue)
+    throw wrongArgument('init: device must be a GPUDevice', adopted);
+  if (options.adapter !== undefined && !options.adapter?.requestDevice)
+    throw wrongArgument('init: adapter must be a GPUAdapter', options.adapter);
+
+  const open = async () => {
+    const adapter = options.adapter ?? (adopted ? undefined : await requestAdapter());
+    const device = adopted ?? (await requestDevice(adapter as GPUAdapter));
+    const info: Partial<GPUAdapterInfo> = adapter?.info ?? device.adapterInfo ?? {};
+    return { device, info, abilities: await abilitiesOf(device, info, features) };
+  };
+  const [{ device, info, abilities }, engine] = await Promise.all([open(), loadCoreEngine()]);
+  const context = new Context(engine, new WebGpu(engine, device, !adopted, abilities));
+  // The fastest candidate depends on the features in use too.
+  const inUse = FEATURES.filter((name) => abilities.features[name]);
+  const adapterName = [info.vendor, info.architecture, info.device, info.description, ...inUse]
+    .filter(Boolean)
+    .join(', ');
+  return new Gpu(context, device, abilities.features, new Tuning(context, adapterName, tuning));
+}

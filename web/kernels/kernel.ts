@@ -1,0 +1,212 @@
+// Kernels as users define them. Nothing is parsed here: the text goes to C++ at the first launch.
+import type { GpuArray } from '../arrays/array.js';
+import { checkNoMore, checkOptions, GridloomError, wrongArgument } from '../base/error.js';
+import {
+  constant,
+  DataType,
+  type ElementType,
+  Entry,
+  inout,
+  input,
+  output,
+} from '../base/types.js';
+import type { GivenValue } from '../engine/data.js';
+import type {
+  KernelArray,
+  KernelType,
+  ReadonlyKernelArray,
+  Shaped,
+  Thread,
+  ValueOf,
+} from './language.js';
+
+const ROLES: unknown[] = [input, output, inout, constant];
+
+export type Helper = (...args: never[]) => unknown;
+
+/** What a signature can fix at compile time. */
+export type Constant =
+  | number
+  | bigint
+  | boolean
+  | Helper
+  | Entry<'constant'>
+  | ArrayLike<Constant>
+  | { readonly [name: string]: Constant };
+
+export type Signature = Readonly<Record<string, DataType | Entry | Constant>>;
+
+/** One size, or up to three. */
+export type Extent = number | readonly number[];
+
+export interface KernelOptions {
+  /** The threads in a workgroup. By default 256, shaped to the launch. */
+  readonly workgroup?: Extent;
+  /** Shown in errors and in the generated code. */
+  readonly name?: string;
+  /** Uses the device's own Math functions, whose accuracy and edge cases vary. */
+  readonly fastMath?: boolean;
+  /** Leaves out bounds checks. A stray access may then touch any element of its array. */
+  readonly unchecked?: boolean;
+}
+
+type Inside<E> = E extends DataType
+  ? ValueOf<E>
+  : E extends Entry<'constant', infer T>
+    ? KernelType<ValueOf<T>>
+    : E extends Entry<infer R, infer T>
+      ? (R extends 'input' ? ReadonlyKernelArray<ValueOf<T>> : KernelArray<ValueOf<T>>) & Shaped
+      : E;
+
+/** The first parameter of a kernel's body. */
+export type KernelParameters<S extends Signature> = { readonly [K in keyof S]: Inside<S[K]> };
+
+type Passed<E> = E extends DataType
+  ? GivenValue<E>
+  : E extends Entry<'input' | 'output' | 'inout', infer T extends ElementType>
+    ? GpuArray<T>
+    : never;
+
+/** What a launch passes. */
+export type KernelArguments<S extends Signature> = {
+  readonly [K in keyof S as [Passed<S[K]>] extends [never] ? never : K]: Passed<S[K]>;
+};
+
+export class Kernel<S extends Signature = Signature> {
+  readonly signature: S;
+  readonly source: string;
+  /** @internal */
+  readonly body: Helper | string;
+  readonly name: string;
+  /** @internal */
+  isWgsl = false;
+  /** @internal */
+  readonly options: KernelOptions;
+  /** @internal The parameters that a launch passes, and the type of each that is not an array. */
+  readonly passed: string[] = [];
+  /** @internal */
+  readonly valueTypes: (DataType | undefined)[] = [];
+
+  /** @internal The results of `fn` in its signature and its body, each with a name for errors. */
+  readonly closures: [path: string, closure: Helper][] = [];
+
+  /** @internal */
+  constructor(signature: S, body: Helper | string, options: KernelOptions) {
+    if (typeof signature !== 'object' || signature === null) {
+      throw wrongArgument('kernel needs a signature such as { x: input(f32) }', signature);
+    }
+    if (typeof body !== 'function' && typeof body !== 'string') {
+      throw wrongArgument('kernel needs a function or its text as the body', body);
+    }
+    checkOptions('kernel', options, ['workgroup', 'name', 'fastMath', 'unchecked']);
+    this.signature = this.#copyOf({ ...signature }, body);
+    this.source = String(body);
+    this.body = body;
+    this.name = String(options.name ?? ((typeof body === 'function' && body.name) || 'kernel'));
+    this.options = this.#copyOf({ ...options });
+    for (const name in this.signature) {
+      const entry = signature[name];
+      // It would pass for a helper.
+      if (ROLES.includes(entry))
+        throw new GridloomError(
+          'argument',
+          `In '${this.name}': '${name}' needs its type, as in input(f32).`,
+        );
+      if (!(entry instanceof DataType || (entry instanceof Entry && entry.role !== 'constant')))
+        continue;
+      this.passed.push(name);
+      this.valueTypes.push(entry instanceof DataType ? entry : undefined);
+    }
+  }
+
+  /** Lists and objects as they are now, however they nest. It notes the closures among them. */
+  #copyOf<T extends object>(top: T, body?: unknown): T {
+    if (closures.has(body as Helper)) this.closures.push(['', body as Helper]);
+    // A map visits what is added while it is walked.
+    const copies = new Map<unknown, object>([[top, top]]);
+    for (const copy of copies.values())
+      for (const [key, item] of ArrayBuffer.isView(copy) ? [] : Object.entries(copy)) {
+        if (closures.has(item)) this.closures.push([copy === top ? key : item.name || key, item]);
+        const isList = Array.isArray(item) || (ArrayBuffer.isView(item) && 'slice' in item);
+        if (!isList && !isPlainObject(item)) continue;
+        if (!copies.has(item)) copies.set(item, isList ? (item as unknown[]).slice() : { ...item });
+        Object.defineProperty(copy, key, { value: copies.get(item) });
+      }
+    return top;
+  }
+}
+
+/** Defines a kernel. The body sees only its two parameters, `Math`, `Number`, `BigInt` and `console`. */
+export function kernel<S extends Signature>(
+  signature: S,
+  body: ((args: KernelParameters<S>, g: Thread) => unknown) | string,
+  options: KernelOptions = {},
+  ...extra: []
+): Kernel<S> {
+  checkNoMore('kernel', extra);
+  return new Kernel(signature, body, options);
+}
+
+/**
+ * Defines a kernel from a whole WGSL shader. In group 0 it finds the signature's arrays in their order,
+ * and after them one uniform struct with its values in theirs.
+ */
+export function wgsl<
+  S extends Readonly<Record<string, DataType | Entry<'input' | 'output' | 'inout'>>>,
+>(
+  signature: S,
+  code: string,
+  options: Pick<KernelOptions, 'workgroup' | 'name'> = {},
+  ...extra: []
+): Kernel<S> {
+  checkNoMore('wgsl', extra);
+  if (typeof code !== 'string') throw wrongArgument('wgsl needs the text of a shader', code);
+  checkOptions('wgsl', options, ['workgroup', 'name']);
+  return Object.assign(new Kernel(signature, code, options), { isWgsl: true });
+}
+
+/** What the list of an `fn` can hold. */
+export type Captured =
+  Constant | GpuArray | ArrayLike<Captured> | { readonly [name: string]: Captured };
+
+/** @internal For each result of `fn`: what gives its list, and the text of that, which has their names. */
+export const closures = new WeakMap<Helper, { read: () => readonly Captured[]; text: string }>();
+
+/**
+ * Gives a helper that may use other helpers, numbers and arrays: `fn((x) => k * square(x), () => [k, square])`.
+ * The list is read at each launch.
+ */
+export function fn<F extends Helper>(
+  body: F,
+  captures: () => readonly Captured[],
+  ...extra: []
+): F {
+  checkNoMore('fn', extra);
+  if (typeof body !== 'function') throw wrongArgument('fn needs a function', body);
+  if (typeof captures !== 'function')
+    throw wrongArgument('fn needs its captures as () => [a, b]', captures);
+  const text = String(body);
+  const closure = Object.assign(body.bind(undefined) as F, { toString: () => text });
+  Object.defineProperty(closure, 'name', { value: body.name });
+  closures.set(closure, { read: captures, text: String(captures) });
+  return closure;
+}
+
+/** @internal */
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  return !!value && [Object.prototype, null].includes(Object.getPrototypeOf(value));
+}
+
+/** @internal */
+export function checkKernel(owner: string, value: unknown): void {
+  if (!(value instanceof Kernel))
+    throw wrongArgument(`${owner} needs the result of kernel()`, value);
+}
+
+/** @internal The sizes along x, y and z, of which C++ checks the values. */
+export function sizeAlong(axis: number, extent: Extent, what: string): number {
+  if (typeof extent === 'number') return axis === 0 ? extent : 1;
+  const size = Array.isArray(extent) && axis > 0 && axis >= extent.length ? 1 : extent?.[axis];
+  if (typeof size === 'number' && extent.length <= 3) return size;
+  throw wrongArgument(`${what} must be a number or a list of up to three`, extent);
+}
