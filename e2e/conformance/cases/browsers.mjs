@@ -1,6 +1,13 @@
 // What WGSL allows or defines, and some browser's compiler does not.
 import { f32, i32, output, struct, u32, vec } from 'gridloom';
-import { INTS, overSmallInts as over, pairs, pointwise, range } from '../pointwise.mjs';
+import {
+  INTS,
+  overSmallInts as over,
+  overFewConstants,
+  pairs,
+  pointwise,
+  range,
+} from '../pointwise.mjs';
 
 const ints = (f) => pointwise(i32, i32, pairs(INTS), f);
 const TABLES = range(3, (k) => range(800, (i) => (i * i + k) % 1009));
@@ -54,7 +61,7 @@ export default {
     },
   ],
   'arrays that are done with make room': [
-    ...over((a, b, g) => {
+    ...overFewConstants((a, b, g) => {
       const count = (k) => {
         const counts = g.array(g.i32, 1000);
         for (let i = 0; i <= a; i++) counts[(i * k) & 3] += k;

@@ -20,7 +20,7 @@ export default {
     }
     return s;
   }),
-  'a loop that counts down': over((a, b) => {
+  'a loop that counts down': overFewConstants((a, b) => {
     let s = 0;
     for (let i = a; i >= b; i -= 2) s = 3 * s + i;
     return s;
@@ -33,7 +33,7 @@ export default {
     }
     return steps;
   }),
-  'do while with continue': over((a, b) => {
+  'do while with continue': overFewConstants((a, b) => {
     let s = 0;
     do {
       if (a === b) continue;
@@ -107,7 +107,7 @@ export default {
     for (let i = 0; i < 4; i++) for (let j = 0; j < 4; j++) if (i * j === a + b) return 4 * i + j;
     return -1;
   }),
-  'variables that swap in a loop': over((a, b) => {
+  'variables that swap in a loop': overFewConstants((a, b) => {
     let c = 1;
     for (let i = 0; i < a; i++) [b, c] = [c, b + c];
     return b;

@@ -122,7 +122,7 @@ export default {
       z[g.id] = words[g.id % 6];
     },
   },
-  'objects are shared by reference': over((a, b) => {
+  'objects are shared by reference': overFewConstants((a, b) => {
     const point = { x: a, inner: { y: b } };
     const same = point.inner;
     const move = (p) => {
