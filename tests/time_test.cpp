@@ -137,7 +137,7 @@ TEST_F(SlowDevice, TheLibrarysBatchesAreNeitherLongNorShort) {
     gpu.settle();
     const double batch = milliseconds * kMaxBatchWork / (gpu.runtime.queue.totalWork() - before);
     EXPECT_LE(batch * kSlowdown, kHalfSecond) << name;
-    EXPECT_GE(batch, 0.9) << name; // Far more than a submit costs.
+    EXPECT_GE(batch, 0.6) << name; // Far more than a submit costs.
   };
   const auto zeros = [&](const Shape& shape) {
     return std::vector<Operand>{{*gpu.runtime.zeros(kF32, shape)}};

@@ -224,6 +224,19 @@ true satisfies Same<typeof profile.result, Float32Array<ArrayBuffer>>;
 // @ts-expect-error New values come by name.
 recording.replay(3);
 
+using scaling = gpu.record(
+  ({ from, rate }) => map((v, k) => v * k, from, rate, { label: 'scale' }),
+  { from: x, rate: 0.1 },
+);
+scaling.result satisfies GpuArray<typeof f32>;
+scaling.replay({ from: y, rate: 0.01 });
+// @ts-expect-error An input keeps its kind.
+scaling.replay({ rate: x });
+// @ts-expect-error Inputs are arrays and numbers.
+gpu.record(({ name }) => name, { name: 'x' });
+// @ts-expect-error A label is text.
+sum(x, { label: 1 });
+
 const args = { a: 2, on: true, x, y };
 await Promise.all([gpu.prepare(scaled), gpu.prepare(scaled, args), gpu.prepare(recording)]);
 await gpu.prepare(() => sum(x));

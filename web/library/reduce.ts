@@ -41,7 +41,7 @@ export interface TypeOption<R extends ElementType> {
 
 /** For a total of 16-bit floats, an `out` of their own type asks for it too. */
 type Asking<R extends Numeric, T extends Numeric> =
-  TypeOption<R> | Required<OutOption<NoInfer<Extract<T, DataType<'f16' | 'bf16'>>>>>;
+  TypeOption<R> | { readonly out: GpuArray<NoInfer<Extract<T, DataType<'f16' | 'bf16'>>>> };
 
 /** What `reduce` and `scan` give: small numbers widen, unless every result is sure to fit. */
 export type FoldOf<T extends ElementType> =
