@@ -20,7 +20,7 @@ uint32_t publish(Result<Array> array, uint32_t place) {
   numbers[1] = array->type.code();
   numbers[2] = array->shape.rank();
   std::ranges::copy(array->shape.sizes(), numbers.begin() + 3);
-  const uint32_t handle = state.arrays.add({*std::move(array)});
+  const uint32_t handle = state.arrays.add(*std::move(array));
   numbers[0] = handle;
   return handle;
 }
@@ -37,7 +37,7 @@ EMSCRIPTEN_KEEPALIVE uint32_t newArray(uint32_t type, uint32_t rank, bool isZero
 
 EMSCRIPTEN_KEEPALIVE uint32_t reshape(uint32_t array, uint32_t rank) {
   return publish(Shape::from(givenAxes(rank)).and_then([&](const Shape& shape) {
-    return session().array(array).reshaped(shape);
+    return session().arrays[array].reshaped(shape);
   }));
 }
 
@@ -60,7 +60,7 @@ EMSCRIPTEN_KEEPALIVE uint32_t wrap(Handle buffer, double bytes, uint32_t usage, 
 
 // Returns its buffer.
 EMSCRIPTEN_KEEPALIVE Handle expose(uint32_t array) {
-  const Array& own = session().array(array);
+  const Array& own = session().arrays[array];
   const Result<Handle> buffer = own.buffer->kind == Buffer::Kind::Real
                                     ? session().runtime->expose(own)
                                     : cannotRecord("Taking the buffer of a new array or an input");
@@ -68,17 +68,17 @@ EMSCRIPTEN_KEEPALIVE Handle expose(uint32_t array) {
 }
 
 EMSCRIPTEN_KEEPALIVE double byteOffsetOf(uint32_t array) {
-  return 1. * session().array(array).offset * session().array(array).type.bytes();
+  return 1. * session().arrays[array].offset * session().arrays[array].type.bytes();
 }
 
-EMSCRIPTEN_KEEPALIVE uint32_t alias(uint32_t array) { return publish(session().array(array)); }
+EMSCRIPTEN_KEEPALIVE uint32_t alias(uint32_t array) { return publish(session().arrays[array]); }
 
 EMSCRIPTEN_KEEPALIVE uint32_t transpose(uint32_t array, uint32_t axes) {
-  return publish(session().array(array).transposed(givenAxes(axes)));
+  return publish(session().arrays[array].transposed(givenAxes(axes)));
 }
 
 EMSCRIPTEN_KEEPALIVE uint32_t slice(uint32_t array, double begin, double end) {
-  return publish(session().array(array).sliced(begin, end));
+  return publish(session().arrays[array].sliced(begin, end));
 }
 
 EMSCRIPTEN_KEEPALIVE uint32_t bytesOf(uint32_t type) { return Type::fromCode(type).bytes(); }
@@ -102,7 +102,7 @@ EMSCRIPTEN_KEEPALIVE void unpackData(uint32_t type, uint32_t count) {
 
 EMSCRIPTEN_KEEPALIVE bool writeArray(uint32_t array, double offset, double count) {
   return session().accept(session().recorder->refuseIfRecording("An upload").and_then([&] {
-    return session().runtime->write(session().array(array), offset, count);
+    return session().runtime->write(session().arrays[array], offset, count);
   }));
 }
 
@@ -110,7 +110,7 @@ EMSCRIPTEN_KEEPALIVE bool writeArray(uint32_t array, double offset, double count
 EMSCRIPTEN_KEEPALIVE uint32_t beginRead(uint32_t array) {
   Session& state = session();
   Result<std::shared_ptr<Buffer>> staging = state.recorder->refuseIfRecording("A read").and_then(
-      [&] { return state.runtime->read(state.array(array)); });
+      [&] { return state.runtime->read(state.arrays[array]); });
   return state.accept(staging) ? state.reads.add(*std::move(staging)) : 0;
 }
 

@@ -21,7 +21,7 @@ EMSCRIPTEN_KEEPALIVE uint32_t launch(uint32_t kernel, uint8_t unit, uint32_t axe
   for (const Parameter& parameter : launchable->kernel.parameters) {
     if (parameter.role == Parameter::Role::Constant) break;
     if (parameter.isArray())
-      arguments.emplace_back(state.array(static_cast<uint32_t>(state.numbers[next])));
+      arguments.emplace_back(state.arrays[static_cast<uint32_t>(state.numbers[next])]);
     else arguments.emplace_back(&state.numbers[next]).variables = &state.variables[next];
     next += parameter.isArray() ? 1 : parameter.numbers.size();
   }
@@ -29,12 +29,12 @@ EMSCRIPTEN_KEEPALIVE uint32_t launch(uint32_t kernel, uint8_t unit, uint32_t axe
   const Result<void> status =
       counts != 0
           ? launchIndirect(*state.library, stream, launchable, arguments, LaunchSize::Unit{unit},
-                           state.array(counts))
+                           state.arrays[counts])
           : stream.launch(launchable, arguments, {{LaunchSize::Unit{unit}, axes, {x, y, z}}});
   std::optional<Log> log = state.runtime->launcher.takeLog();
   if (!state.accept(status)) return 0;
   if (!log) return 1;
-  state.numbers[1] = state.arrays.add({log->words});
+  state.numbers[1] = state.arrays.add(log->words);
   state.numbers[0] = state.logs.add(*std::move(log));
   return kHasLog;
 }
@@ -43,7 +43,7 @@ EMSCRIPTEN_KEEPALIVE uint32_t pitchFor(uint32_t width) { return pitchOf(width); 
 
 EMSCRIPTEN_KEEPALIVE bool drawArray(uint32_t array) {
   return session().accept(session().recorder->refuseIfRecording("An image").and_then([&] {
-    return draw(*session().library, session().array(array));
+    return draw(*session().library, session().arrays[array]);
   }));
 }
 

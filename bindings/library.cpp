@@ -21,7 +21,7 @@ void readAttributes(Call& call, const double*& next) {
     for (int32_t k = 0; k < count; ++k) {
       Operand& operand = call.operands.emplace_back();
       if (const uint32_t handle = attribute.takesOperands() ? whole() : 0)
-        operand.array = state.array(handle);
+        operand.array = state.arrays[handle];
       operand.number = *next++;
       if (attribute.takesOperands()) operand.variable = whole();
     }
@@ -49,10 +49,10 @@ EMSCRIPTEN_KEEPALIVE bool call(uint32_t operation, int32_t labelBytes) {
   readAttributes(call, next);
   call.outs.resize(std::max<size_t>(call.operation->results.size(), 1));
   for (Array& out : call.outs)
-    if (const auto handle = static_cast<uint32_t>(*next++)) out = state.array(handle);
+    if (const auto handle = static_cast<uint32_t>(*next++)) out = state.arrays[handle];
   if (labelBytes >= 0)
-    call.label =
-        std::make_shared<const std::string>(std::bit_cast<char*>(state.words.data()), labelBytes);
+    call.label = std::make_shared<const std::string>(reinterpret_cast<char*>(state.words.data()),
+                                                     labelBytes);
 
   const bool succeeds = state.accept(state.recorder->call(call));
   for (uint32_t i = 0; succeeds && i < call.results.size(); ++i)
@@ -68,7 +68,7 @@ EMSCRIPTEN_KEEPALIVE bool call(uint32_t operation, int32_t labelBytes) {
 
 EMSCRIPTEN_KEEPALIVE uint32_t contiguous(uint32_t array) {
   Call call{&*std::ranges::find(operations(), std::string_view("contiguous"), &Operation::name),
-            {{session().array(array)}},
+            {{session().arrays[array]}},
             {1}};
   return publish(session().recorder->call(call).transform([&] { return call.results[0]; }));
 }

@@ -15,7 +15,7 @@ bool beginRecording() { return session().accept(recorder().begin()); }
 
 // Returns the array that stands for it.
 uint32_t addArrayInput(std::string name, uint32_t array) {
-  return publish(recorder().graph()->addInput(std::move(name), session().array(array)));
+  return publish(recorder().graph()->addInput(std::move(name), session().arrays[array]));
 }
 
 // For an input as a value of this type, which is in `numbers` from `first` on. Returns its place
@@ -34,14 +34,9 @@ void cancelRecording() { recorder().end(false); }
 // The arrays of the graph that still have a handle are its results.
 uint32_t endRecording(bool isOptimised) {
   Result<void> status;
-  std::vector<HeldArray*> inputs;
-  for (HeldArray& held : session().arrays.all()) {
-    if (!held.own.buffer || !status) continue;
-    if (held.own.buffer->kind == Buffer::Kind::Input) inputs.push_back(&held);
-    else status = recorder().keep(held.own);
-  }
+  for (Array& array : session().arrays.all())
+    if (array.buffer && status) status = recorder().keep(array);
   std::shared_ptr<Recording> recording = recorder().end(isOptimised);
-  for (HeldArray* held : inputs) *held = {{}, recording->follow(held->own)};
   // Planning it now shows its mistakes.
   if (!session().accept(status) || !session().accept(recording->pipelines())) return 0;
   return session().recordings.add(std::move(recording));
@@ -91,7 +86,7 @@ extern "C" EMSCRIPTEN_KEEPALIVE bool replay(uint32_t handle, uint32_t count) {
   const size_t inputs = recording.graph().inputs.size();
   arrays.clear();
   for (const double array : std::span(state.numbers).first(inputs))
-    arrays.push_back(array != 0 ? &state.array(static_cast<uint32_t>(array)) : nullptr);
+    arrays.push_back(array != 0 ? &state.arrays[static_cast<uint32_t>(array)] : nullptr);
   return state.accept(
       recording.replay({arrays, std::span(state.numbers).first(count).subspan(inputs),
                         std::span(state.variables).subspan(inputs)},

@@ -13,19 +13,13 @@
 
 namespace gridloom {
 
-// What an array's handle stands for.
-struct HeldArray {
-  Array own;
-  std::shared_ptr<const Array> followed = nullptr; // In its place. See Recording::follow.
-};
-
 struct Session {
   std::unique_ptr<Device> device;
   std::optional<Runtime> runtime;
   std::optional<Tuner> tuner;
   std::optional<Library> library;
   std::optional<Recorder> recorder;
-  HandleTable<HeldArray> arrays;
+  HandleTable<Array> arrays;
   HandleTable<std::shared_ptr<Launchable>> kernels;
   HandleTable<std::shared_ptr<Buffer>> reads;
   HandleTable<std::shared_ptr<Callback>> callbacks;
@@ -37,11 +31,6 @@ struct Session {
   std::array<uint32_t, Kernel::kMaxNumbers> variables{};
   std::array<uint32_t, kLogWords> words{};
   Error error;
-
-  const Array& array(uint32_t handle) {
-    const HeldArray& held = arrays[handle];
-    return held.followed ? *held.followed : held.own;
-  }
 
   template <class T> bool accept(const Result<T>& result) {
     if (!result) error = result.error();

@@ -4,6 +4,7 @@
 // which runs no destructor and leaves their stack pointer where it was, so only this may overflow.
 #include "support/stack.h"
 
+#include <array>
 #include <emscripten/em_js.h>
 #include <emscripten/emscripten.h>
 
@@ -25,11 +26,11 @@ constexpr size_t kFrameWords = 32;
 constexpr int kFrames = 208;
 
 // Values that are read before a call and used after it have to be in the frame, whatever the JIT.
-volatile uint64_t words[kFrameWords];
+std::array<volatile uint64_t, kFrameWords> words;
 
 template <size_t... I> uint64_t descend(int frames, std::index_sequence<I...> indices) {
   if (frames == 0) return 0;
-  const uint64_t kept[] = {words[I]...};
+  const std::array<uint64_t, kFrameWords> kept{words[I]...};
   uint64_t mixed = descend(frames - 1, indices);
   ((mixed = (mixed ^ kept[I]) + 1), ...);
   return mixed;

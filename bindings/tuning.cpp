@@ -20,17 +20,21 @@ std::vector<std::string> split(std::string_view labels) {
 // With the types and shapes of the first `count` arrays in `numbers`.
 std::string tuningKey(std::string key, uint32_t count) {
   for (const double handle : std::span(session().numbers).first(count)) {
-    const Array& array = session().array(static_cast<uint32_t>(handle));
+    const Array& array = session().arrays[static_cast<uint32_t>(handle)];
     append(key, {", ", nameOf(array.type)});
     for (const uint32_t size : array.shape.sizes()) Tuner::addToKey(key, size, 1);
   }
   return key;
 }
 
-// Leaves 1 in `numbers` if a search is to start. The user's own work is worth one at once.
+// Leaves 1 in `numbers` if a search is to start. The user's own work is worth one at once,
+// except in a recording, whose arrays may have no memory yet.
 uint32_t pickCandidate(const std::string& key, const std::string& labels) {
+  session().numbers[0] = 0;
+  if (session().recorder->graph() != nullptr)
+    return tuner().choiceOf(key, split(labels)).value_or(0);
   const auto [candidate, needsSearch] = tuner().pick(key, split(labels), 1);
-  session().numbers[0] = needsSearch ? 1 : 0;
+  if (needsSearch) session().numbers[0] = 1;
   return candidate;
 }
 

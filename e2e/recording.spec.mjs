@@ -98,7 +98,7 @@ test('named inputs take other numbers and arrays, for once', async ({ inPage }) 
     const replays = [{ x: other, rate: 0.25 }, {}, { rate: 3 }, { x: column }];
     const totals = replays.map((inputs) => step.replay(inputs) ?? list(step.result));
 
-    // Its result is `to`, whichever array that was.
+    // Its result is a copy of `to`, whichever array that was.
     const [a, b] = [gpu.array([1, 1]), gpu.array([0, 0])];
     const add = gpu.record(({ from, to, k }) => gpu.run(saxpy, { a: k, x: from, y: to }) ?? to, {
       from: a,
@@ -163,6 +163,51 @@ test('an input goes into any launch value, an offset and another replay', async 
     [5, 0, 7, 5, 5],
   ]);
   expect(results.slice(3).flat()).toEqual([3, 5, 0, 5].map((mean) => expect.closeTo(mean)));
+});
+
+test('inputs may overlap each other and results, also through a nested replay', async ({
+  inPage,
+}) => {
+  const results = await inPage(({ gpu, map, sum, list }) => {
+    const square = () => gpu.array([1, 2, 3, 4], { shape: [2, 2] });
+    const inputs = { a: square(), b: square() };
+    const reads = [];
+    const inner = gpu.record(
+      ({ a, b }) => map((v) => v * 10, b, { out: b }) && map((v) => v, a),
+      inputs,
+    );
+    const outer = gpu.record(({ a, b }) => inner.replay({ a: a.transpose(), b }), inputs);
+    const both = (x) => ({ a: x, b: x });
+    reads.push(outer.replay(both(square())) ?? list(inner.result));
+    reads.push(inner.replay(both(inner.result)) ?? list(inner.result));
+    reads.push(outer.replay({ a: inner.result }) ?? list(inner.result));
+
+    // This returns its input.
+    const grow = gpu.record(({ a }) => map((v) => v + 1, a, { out: a }), inputs);
+    const total = gpu.record(({ b }) => grow.replay({ a: b }) ?? sum(grow.result), inputs);
+    reads.push(total.replay({ b: square() }) ?? list(total.result));
+    const next = gpu.record(({ a, b }) => ({ a: b, b: map((u, v) => u + v, a, b) }), inputs);
+    next.replay(both(square()));
+    next.replay(next.result);
+    return Promise.all([...reads, list(next.result.a), list(next.result.b)]);
+  });
+  expect(results).toEqual([
+    [10, 30, 20, 40],
+    [100, 300, 200, 400],
+    [100, 200, 300, 400],
+    [14],
+    [2, 4, 6, 8],
+    [3, 6, 9, 12],
+  ]);
+});
+
+test('floats stay floats when an input comes to be whole', async ({ inPage }) => {
+  const result = await inPage(({ gpu, map, list }) => {
+    const x = gpu.array(Int32Array.of(1, 3));
+    const step = gpu.record(({ rate }) => map((v, r) => v * r, x, rate), { rate: 0.5 });
+    return step.replay({ rate: 2 }) ?? list(step.result);
+  });
+  expect(result).toEqual([2, 6]);
 });
 
 test('a mistake with inputs is named, and nothing runs', async ({ inPage }) => {
@@ -259,8 +304,9 @@ test('a recording fuses, drops dead work, and holds only its results', async ({ 
       const [x, a] = [gpu.zeros(f32, 2 ** 18), gpu.zeros(f32, [64, 64])];
       const before = gpu.memory().liveBytes;
       const step = gpu.record(() => program(x, a, gpu));
-      const { kernels } = await gpu.profile(() => step.replay());
-      const { liveBytes, pooledBytes } = gpu.memory();
+      // At once, since the pool lets go of idle memory.
+      const { kernels, result } = await gpu.profile(() => step.replay() ?? gpu.memory());
+      const { liveBytes, pooledBytes } = result;
       found[name] = {
         launches: Object.fromEntries(kernels.map(({ name, calls }) => [name, calls])),
         mebibytes: [liveBytes, liveBytes + pooledBytes].map((it) => (it - before) >> 20),
@@ -308,7 +354,7 @@ test('what cannot be recorded or replayed is named, and leaks nothing', async ({
     failure('argument', /An upload cannot be recorded/),
     failure('argument', /A recording cannot be recorded/),
     failure('argument', /must not return a promise/),
-    failure('argument', /no recorded launch takes a value 'b'/),
+    failure('argument', /'b' is no input of this recording/),
     failure('argument', /'a' must be a number/),
     failure('argument', /gave 'a' different values/),
     failure('disposed', /recording was disposed/),

@@ -46,6 +46,17 @@ TEST_P(Fusing, MapsRunInsideASumOfAnyLength) {
   }
 }
 
+// What decides it is the estimate of how often the sum loads each element.
+TEST_P(Fusing, ACostlyMapRunsInsideALongSum) {
+  const Array x = gpu.zeros(1 << 24);
+  const Array y = gpu.zeros(1 << 24);
+  Array total;
+  const auto recording = gpu.record(
+      [&] { total = of("sum", map("(a, b) => Math.tanh(a) * Math.exp(b)", {{x}, {y}})); },
+      {&total});
+  EXPECT_EQ(recording->pipelines()->size(), 2);
+}
+
 TEST_P(Fusing, SmallTypesWrapAsIfTheyWereStored) {
   const Array x = counting({37}, {Scalar::U8});
   expectLaunches(1, [&] {
@@ -111,6 +122,24 @@ TEST_P(Fusing, AnOverflowNamesItsOwnCall) {
     const auto recording = gpu.record([&] { total = of("sum", map(function, {{x}})); }, {&total});
     ASSERT_TRUE(succeeds(recording->replay({})));
     EXPECT_TRUE(failsWith(gpu.tryRead(total), name, code::kOverflow));
+  }
+}
+
+TEST_P(Fusing, AnOverflowSparesWhatDoesNotDependOnIt) {
+  for (const bool comesFirst : {false, true}) {
+    const Array counts = gpu.array(kI32, {2e9, 2e9});
+    const Array weights = gpu.array(kF32, {1, 2});
+    Array doubled;
+    const auto recording = gpu.record(
+        [&] {
+          if (comesFirst) doubled = map("(v) => v + v", {{counts}});
+          map("(v) => v + 1", {{weights}}, &weights);
+          if (!comesFirst) doubled = map("(v) => v + v", {{counts}});
+        },
+        {&doubled});
+    ASSERT_TRUE(succeeds(recording->replay({})));
+    EXPECT_TRUE(failsWith(gpu.tryRead(doubled), "map: ", code::kOverflow));
+    EXPECT_EQ(gpu.read(weights), (Values{2, 3}));
   }
 }
 

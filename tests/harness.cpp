@@ -182,7 +182,7 @@ Array Gpu::array(Type type, const Values& values, std::optional<Shape> shape) {
   return array;
 }
 
-Array Gpu::zeros(uint32_t length, Type type) {
+Array Gpu::zeros(uint32_t length, Type type) const {
   return orAbort(recorder.stream().zeros(type, {length}));
 }
 
@@ -226,7 +226,7 @@ Values Gpu::read(const Array& array) {
 }
 
 Result<void> Gpu::tryRun(const Runnable& kernel, const std::vector<Argument>& args,
-                         LaunchSize size) {
+                         LaunchSize size) const {
   return recorder.stream().launch(kernel, args, {size});
 }
 

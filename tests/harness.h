@@ -89,13 +89,13 @@ public:
 
   // The buffer's spare room is filled with junk, which `hasIntactPadding` looks for.
   Array array(Type type, const Values& values, std::optional<Shape> shape = {});
-  Array zeros(uint32_t length, Type type = kF32);
+  Array zeros(uint32_t length, Type type = kF32) const;
   bool hasIntactPadding(const Array& array);
   Result<void> write(const Array& array, const Values& values, double offset = 0);
   Result<Values> tryRead(const Array& array);
   Values read(const Array& array);
   Result<void> tryRun(const Runnable& kernel, const std::vector<Argument>& args,
-                      LaunchSize size = {});
+                      LaunchSize size = {}) const;
   void run(const Runnable& kernel, const std::vector<Argument>& args, LaunchSize size = {});
 
   // Of the library. It gives the first result.

@@ -22,7 +22,7 @@ TEST_F(Recordings, RunOnlyWhenReplayedAndTakeNewValuesOnce) {
   ASSERT_TRUE(Gpu::replay(*twice, "a", 100));
   ASSERT_TRUE(twice->replay({}));
   EXPECT_EQ(gpu.read(y), (Values{202, 404, 606}));
-  EXPECT_TRUE(failsWith(Gpu::replay(*twice, "x", 1), "no recorded launch", code::kArgument));
+  EXPECT_TRUE(failsWith(Gpu::replay(*twice, "x", 1), "is no input", code::kArgument));
 }
 
 TEST_F(Recordings, ZeroTheirOwnArraysEachTime) {

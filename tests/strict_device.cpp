@@ -171,7 +171,7 @@ void StrictDevice::submit(BatchNumber batch, std::span<const uint32_t> launchWor
   distortTimes(begin, end);
   reports_.emplace_back([=, isTimed = std::exchange(isTimed_, false)](Runtime& runtime) {
     if (isTimed && failure.empty()) runtime.queue.batchTimed(batch, begin, end);
-    for (const auto [word, value] : outcome.traps) runtime.queue.faults.raise(batch, word, value);
+    for (const auto& [word, value] : outcome.traps) runtime.queue.faults.raise(batch, word, value);
     runtime.queue.batchFinished(batch, failure.empty() ? outcome.fault : faultOf(failure));
   });
 }

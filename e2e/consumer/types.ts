@@ -230,6 +230,11 @@ using scaling = gpu.record(
 );
 scaling.result satisfies GpuArray<typeof f32>;
 scaling.replay({ from: y, rate: 0.01 });
+interface Rates {
+  rate: number;
+}
+declare const rates: Rates;
+gpu.record(({ rate }) => map((v, k) => v * k, x, rate), rates).replay(rates);
 // @ts-expect-error An input keeps its kind.
 scaling.replay({ rate: x });
 // @ts-expect-error Inputs are arrays and numbers.

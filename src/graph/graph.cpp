@@ -56,9 +56,10 @@ Result<uint32_t> Graph::findValue(std::string_view name) const {
         {"replay: the recorded launches gave '", name,
          "' different values or types. Make the one that changes an input of gpu.record."});
   }
-  return failure(code::kArgument, {"replay: no recorded launch takes a value '", name,
-                                   "', and it is no input. Name it as one, as in gpu.record(({ ",
-                                   name, " }) => …, { ", name, " })."});
+  return failure(code::kArgument,
+                 {"replay: '", name,
+                  "' is no input of this recording, and no launch was given a fixed value under "
+                  "that name. List it among the inputs of gpu.record."});
 }
 
 Result<void> Graph::add(Call call) {
@@ -122,13 +123,15 @@ Result<Call> Graph::substitute(Call call, const Substitution& substitution) cons
   if (!status) return Failure(std::move(status.error()));
   // Other numbers may give another type, and two outs may have become one array.
   if (!mayDiffer && call.results.size() == 1) return call;
+  // Floats stay floats when a rate comes to be whole.
+  if (mayDiffer && call.results[0].type.isFloat()) call.outs[0] = call.results[0];
   const Result<std::vector<Array>> results = infer(library, call);
   if (!results) return Failure(results.error());
   if (const Type type = (*results)[0].type; type != call.results[0].type)
     return failure(code::kArgument,
                    {"replay: with these numbers, ", call.operation->name, " would give ",
                     nameOf(type), " where it gave ", nameOf(call.results[0].type),
-                    " when it was recorded. Give that call a { type }."});
+                    " when it was recorded. Give that call { type: ", nameOf(type), " }."});
   return call;
 }
 

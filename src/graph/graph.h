@@ -33,7 +33,8 @@ public:
 
   Library& library;
   std::vector<Input> inputs;
-  std::vector<std::shared_ptr<Buffer>> results; // The memory of the arrays that outlive it.
+  // The memory of the arrays that outlive it, and of those of the recordings that it replays.
+  std::vector<Array> results;
   std::vector<Value> values;
   std::vector<double> numbers;        // By variable, as recorded.
   std::vector<uint32_t> drawn;        // The variables that each replay draws at random.

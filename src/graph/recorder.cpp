@@ -25,6 +25,11 @@ Result<void> Recorder::begin() {
 }
 
 Result<void> Recorder::keep(Array& array) {
+  if (array.buffer->kind == Buffer::Kind::Input) {
+    Result<Array> copy = library_.runtime.copier.clone(*graph_, array);
+    if (!copy) return Failure(std::move(copy.error()));
+    array = *std::move(copy);
+  }
   Buffer& own = *array.buffer;
   if (own.kind == Buffer::Kind::Temporary) {
     // It can be read before the first replay has filled it.
@@ -32,7 +37,7 @@ Result<void> Recorder::keep(Array& array) {
         library_.runtime.zeros(kU32, {static_cast<uint32_t>(own.usedBytes / 4)});
     if (!zeros) return Failure(zeros.error());
     own.kind = Buffer::Kind::Result;
-    own.bound = graph_->results.emplace_back(zeros->buffer);
+    own.bound = graph_->results.emplace_back(*zeros).buffer;
   }
   if (own.kind == Buffer::Kind::Result) array.buffer = std::shared_ptr(own.bound);
   return {};

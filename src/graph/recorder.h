@@ -19,7 +19,7 @@ public:
   Result<void> call(Call& call);
 
   Result<void> begin();
-  // Gives memory to an array of the graph that is to outlive the function. An input has its own.
+  // Gives memory to an array of the graph that is to outlive the function. An input is copied.
   Result<void> keep(Array& array);
   // Unless it `isOptimised`, its launches are those that the function makes when it is not
   // recorded.

@@ -16,16 +16,6 @@ bool haveSameLayout(const Array& a, const Array& b) {
 
 } // namespace
 
-std::shared_ptr<const Array> Recording::follow(const Array& view) {
-  std::vector<Array> recorded;
-  recorded.reserve(graph_->inputs.size());
-  for (const Graph::Input& input : graph_->inputs) recorded.push_back(input.recorded);
-  // If the recorded array has no such view, the recording is refused when it is planned.
-  return followers_
-      .emplace_back(view, std::make_shared<Array>(boundView(view, recorded).value_or(view)))
-      .present;
-}
-
 Result<void> Recording::bindNumbers(const Replacements& replacements) {
   static uint64_t draws = 0;
   numbers_ = graph_->numbers;
@@ -48,19 +38,40 @@ Result<void> Recording::bindNumbers(const Replacements& replacements) {
   return {};
 }
 
-// A result must not change under an input. And a view that is only read, such as the next rows of a
-// data set, is quicker to copy than to plan for.
-bool Recording::needsCopy(size_t input) const {
+// A result must not change under an input. Inputs that overlap there go on overlapping.
+Result<void> Recording::copyResults(Stream& stream) {
+  for (const Array& result : graph_->results) {
+    if (!std::ranges::contains(arrays_, result.buffer, &Array::buffer)) continue;
+    const Result<Array> copy = graph_->runtime.copier.clone(stream, result);
+    if (!copy) return Failure(copy.error());
+    for (Array& array : arrays_)
+      if (array.buffer == result.buffer) array.buffer = copy->buffer;
+  }
+  return {};
+}
+
+// Than to plan for. So it is with a view that is only read, such as the next rows of a data set.
+bool Recording::isQuickerToCopy(size_t input) const {
   const Array& array = arrays_[input];
   const auto writes = [&](const std::shared_ptr<Buffer>& buffer) {
     const auto use = graph_->uses.find(buffer.get());
     return use != graph_->uses.end() && use->second;
   };
-  if (std::ranges::contains(graph_->results, array.buffer)) return true;
   if (!array.isView || haveSameLayout(array, graph_->inputs[input].recorded)) return false;
   for (size_t i = 0; i < arrays_.size(); ++i)
     if (arrays_[i].buffer == array.buffer && writes(graph_->inputs[i].placeholder)) return false;
-  return !writes(array.buffer) && followers_.empty();
+  return !writes(array.buffer);
+}
+
+// Not inside another recording, whose own inputs may come to overlap them.
+Result<void> Recording::copyViews() {
+  for (size_t i = 0; i < arrays_.size(); ++i) {
+    if (!isQuickerToCopy(i)) continue;
+    Result<Array> copy = graph_->runtime.copier.clone(graph_->runtime, arrays_[i]);
+    if (!copy) return Failure(std::move(copy.error()));
+    arrays_[i] = *std::move(copy);
+  }
+  return {};
 }
 
 Result<void> Recording::bindArrays(const Replacements& replacements, Stream& stream) {
@@ -76,13 +87,7 @@ Result<void> Recording::bindArrays(const Replacements& replacements, Stream& str
                       recorded.shape.text(), ", but is now ", nameOf(array.type), " ",
                       array.shape.text(), ". Make another recording for that."});
   }
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (!needsCopy(i)) continue;
-    Result<Array> copy = graph_->runtime.copier.clone(stream, arrays_[i]);
-    if (!copy) return Failure(std::move(copy.error()));
-    arrays_[i] = *std::move(copy);
-  }
-  return {};
+  return copyResults(stream);
 }
 
 // With that array in place of the input that it is a view of, if it is one.
@@ -152,7 +157,7 @@ Result<Recording::Planned*> Recording::planned() {
 }
 
 Result<void> Recording::run() {
-  const Result<Planned*> found = planned();
+  const Result<Planned*> found = copyViews().and_then([&] { return planned(); });
   if (!found) return Failure(found.error());
   auto& [key, inputs, plan] = **found;
   Runtime& runtime = graph_->runtime;
@@ -167,6 +172,9 @@ Result<void> Recording::run() {
 }
 
 Result<void> Recording::appendTo(Graph& outer) {
+  for (const Array& result : graph_->results)
+    if (!std::ranges::contains(outer.results, result.buffer, &Array::buffer))
+      outer.results.push_back(result);
   // Each replay has temporaries of its own.
   std::unordered_map<const Buffer*, std::shared_ptr<Buffer>> temporaries;
   const auto substitute = [&](Array array) -> Result<Array> {
@@ -187,27 +195,13 @@ Result<void> Recording::replay(const Replacements& replacements, Graph* outer) {
     return bindArrays(replacements,
                       outer != nullptr ? *outer : static_cast<Stream&>(graph_->runtime));
   });
-  std::vector<Array> views;
-  for (size_t i = 0; status && i < followers_.size(); ++i) {
-    status = boundView(followers_[i].view, arrays_).transform([&](Array&& view) {
-      views.push_back(std::move(view));
-    });
-    if (status && views.back().buffer->kind != Buffer::Kind::Real)
-      status = failure(code::kArgument,
-                       {"replay: this recording returns one of its inputs, so that cannot be an "
-                        "array that another recording makes or is given. Have its function return "
-                        "nothing."});
-  }
   if (status) status = outer != nullptr ? appendTo(*outer) : run();
-  for (size_t i = 0; status && i < views.size(); ++i) *followers_[i].present = std::move(views[i]);
   arrays_.clear();
   return status;
 }
 
 Result<std::vector<std::shared_ptr<Pipeline>>> Recording::pipelines() {
   Result<void> status = bindNumbers({}).and_then([&] { return bindArrays({}, graph_->runtime); });
-  for (const Follower& follower : followers_)
-    if (status) status = boundView(follower.view, arrays_).transform([](const Array&) {});
   return status.and_then([&] { return planned(); }).transform([](const Planned* it) {
     return it->plan.pipelines();
   });

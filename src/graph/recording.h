@@ -22,8 +22,6 @@ public:
       : graph_(std::move(graph)), kernels_(kernels) {}
 
   const Graph& graph() const { return *graph_; }
-  // For a view of an input that the function has returned: that view of the array last given.
-  std::shared_ptr<const Array> follow(const Array& view);
 
   // Runs it, or adds it to the `outer` graph.
   Result<void> replay(const Replacements& replacements, Graph* outer = nullptr);
@@ -38,14 +36,12 @@ private:
     std::vector<std::shared_ptr<Buffer>> inputs;
     Plan plan;
   };
-  struct Follower {
-    Array view;
-    std::shared_ptr<Array> present;
-  };
 
   Result<void> bindNumbers(const Replacements& replacements);
   Result<void> bindArrays(const Replacements& replacements, Stream& stream);
-  bool needsCopy(size_t input) const;
+  Result<void> copyResults(Stream& stream);
+  bool isQuickerToCopy(size_t input) const;
+  Result<void> copyViews();
   Result<Array> boundView(const Array& array, std::span<const Array> inputs) const;
   Result<void> emitPlanned(Stream& stream, std::span<const Array> inputs, bool hasVariables) const;
   Result<Planned*> planned();
@@ -55,7 +51,6 @@ private:
   std::unique_ptr<Graph> graph_;
   FusedKernels* kernels_;
   std::vector<Planned> plans_; // The last used comes last.
-  std::vector<Follower> followers_;
   // Of the replay in progress.
   std::vector<Array> arrays_;
   std::vector<double> numbers_;

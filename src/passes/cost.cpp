@@ -99,6 +99,9 @@ private:
       if (function_[low].op != Op::Const || function_[high].op != Op::Const) return 0;
       const Lanes bits{function_[low].imm, function_[high].imm};
       term = {.value = instr.type.isLong() ? bits[0] + (0x1p32 * bits[1]) : valueOfNumber(bits)};
+    } else if (instr.op == Op::Bitcast &&
+               !(instr.type.isInteger() && function_[instr.args[0]].type.isInteger())) {
+      return 0;
     } else {
       for (size_t i = 0; i < 3 && instr.args[i] != kNoId; ++i) {
         term.args[i] = termOf(instr.args[i], depth + 1);
@@ -227,6 +230,7 @@ Work Cost::of(Extent threads, FunctionRef<double(LaunchWord)> valueOf) const {
       case Op::Min: value = a < b || std::isnan(b) ? a : b; break;
       case Op::Shl: value = a * powerOfTwo(b); break;
       case Op::Shr: value = a / powerOfTwo(b); break;
+      case Op::Bitcast:
       case Op::Convert:
       case Op::Wrap:
       case Op::Index: value = a; break;

@@ -40,6 +40,7 @@ inline std::shared_ptr<Buffer> placeholder(Buffer::Kind kind, uint64_t capacity)
 }
 
 inline const std::shared_ptr<Buffer>& resolved(const std::shared_ptr<Buffer>& buffer) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): A copy would cost each launch.
   return buffer->kind == Buffer::Kind::Real ? buffer : buffer->bound;
 }
 

@@ -100,9 +100,10 @@ private:
       if (!usage.isUsed) continue;
       std::vector<Use>& uses = uses_[operand.buffer];
       // Two names for a buffer that is written must be an input that is read in place.
-      for (size_t k = uses.size(); node.isElementwise && k-- > 0 && uses[k].step == at;) {
-        const uint32_t input = usage.isStored ? uses[k].operand : i;
-        node.isElementwise = !(usage.isStored || uses[k].isWrite) ||
+      for (auto use = uses.rbegin(); node.isElementwise && use != uses.rend() && use->step == at;
+           ++use) {
+        const uint32_t input = usage.isStored ? use->operand : i;
+        node.isElementwise = !(usage.isStored || use->isWrite) ||
                              (kernelOf(at).parameters[input].role == Parameter::Role::Input &&
                               step.usageOf(input).isReadFirst);
       }
@@ -186,6 +187,21 @@ private:
     return bindings + (hasTrap ? 1 : 0) <= schedule_.runtime.info.maxArrays && words <= kMaxWords;
   }
 
+  // An overflow spoils all that a launch writes. So that has to be the work of a chain's last step,
+  // which the others lead up to.
+  bool confinesOverflow(const Group& group) const {
+    const bool hasTrap = std::ranges::any_of(group.chains, &Chain::hasTrap) ||
+                         (group.host != kNoId && steps_[group.host].checked.analysis->hasTrap);
+    const Chain& chain = group.chains[0];
+    const Step& last = steps_[chain.steps.back()];
+    return !hasTrap || std::ranges::all_of(chain.arrays, [&](const ChainArray& kept) {
+      for (size_t i = 0; i < last.operands.size(); ++i)
+        if (last.usageOf(i).isStored && last.operands[i].buffer == kept.operand->buffer)
+          return true;
+      return !kept.isWritten;
+    });
+  }
+
   // The buffers that a group keeps in memory. Some may come twice.
   void eachBuffer(const Group& group, FunctionRef<void(uint32_t)> visit) const {
     for (const ChainArray& kept : group.chains[0].arrays) visit(kept.operand->buffer);
@@ -265,7 +281,7 @@ private:
       if (!fitsDevice(group)) break;
       for (size_t i = 0; i < step.operands.size(); ++i)
         if (step.usageOf(i).isStored) derived.push_back(step.operands[i].buffer);
-      if (bytes > peak_) continue;
+      if (bytes > peak_ || !confinesOverflow(group)) continue;
       best = group;
       bestBytes = bytes;
     }
@@ -281,6 +297,7 @@ private:
       if (!isFree(at) || !add(group.chains[0], at)) break;
       const int64_t bytes = settle(group, first, at);
       if (!fitsDevice(group) || bytes > peak_) break;
+      if (!confinesOverflow(group)) continue;
       best = group;
       bestBytes = bytes;
     }
@@ -326,7 +343,7 @@ private:
     if (!isLinked && !canLink(group.host, chain.link, *made, steps_[at].threads())) return false;
     chain.arrays.erase(made);
     move.homes.push_back(home);
-    return fitsDevice(group);
+    return fitsDevice(group) && confinesOverflow(group);
   }
 
   bool findHomes(Move& move, uint32_t at, uint32_t product) const {

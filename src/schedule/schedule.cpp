@@ -14,7 +14,7 @@ void Step::listArguments(std::vector<Argument>& arguments) const {
 
 Usage Step::usageOf(size_t operand) const {
   // The counts of an indirect launch are no parameter.
-  if (launchable && !(checked.isIndirect && operand + 1 == operands.size()))
+  if (launchable && (!checked.isIndirect || operand + 1 != operands.size()))
     return checked.analysis->usage[operand];
   return {.isUsed = true, .isStored = !launchable, .isOnlyAtId = false};
 }
@@ -25,10 +25,7 @@ bool Step::overwrites(size_t operand) const {
 }
 
 Failure cannotRecord(std::string_view what) {
-  return failure(
-      code::kArgument,
-      {what,
-       " cannot be recorded, which only launches and new arrays can. Do it before or after."});
+  return failure(code::kArgument, {what, " cannot be recorded. Do it before or after gpu.record."});
 }
 
 uint32_t Schedule::placeOf(const std::shared_ptr<Buffer>& buffer) {

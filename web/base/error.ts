@@ -40,11 +40,11 @@ export class GridloomError extends Error {
 export const INPUT_TAG = 'NumberInput';
 
 function describe(value: unknown): string {
-  if (value === null || ['undefined', 'number', 'bigint'].includes(typeof value))
-    return String(value);
+  if (value === null || ['undefined', 'number'].includes(typeof value)) return String(value);
+  if (typeof value === 'bigint') return `${value}n`;
   if (value instanceof Promise) return 'a promise. Await it';
   if (Object.prototype.toString.call(value) === `[object ${INPUT_TAG}]`)
-    return 'an input of a recording. That can only be a launch value, an operand or an offset there';
+    return 'an input of a recording. That can only be a launch value, an operand of map or of an epilogue, or the offset of attention';
   if (Array.isArray(value)) return `a list of ${value.length}`;
   if (ArrayBuffer.isView(value)) return value.constructor.name;
   return typeof value === 'object' ? 'an object' : `a ${typeof value}`;

@@ -56,7 +56,7 @@ export function putValue(
     } else if (scalar === 'i64' || scalar === 'u64') {
       const whole = Number.isSafeInteger(lane) ? BigInt(lane as number) : lane;
       if (typeof whole !== 'bigint' || whole !== wrap(scalar, whole))
-        throw mistake(`a BigInt that fits ${scalar}`, lane, owner, name, field);
+        throw mistake(`a BigInt or a safe integer that fits ${scalar}`, lane, owner, name, field);
       numbers[next++] = Number(BigInt.asUintN(32, whole));
       numbers[next++] = Number(BigInt.asUintN(32, whole >> 32n));
     } else if (scalar === 'bool' && typeof lane === 'boolean') {

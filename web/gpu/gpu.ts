@@ -137,7 +137,7 @@ export class Gpu {
    * Plans the work of `body` as a whole, and runs none of it. `body` gets stand-ins for `inputs`, which
    * each replay may replace. The arrays that it makes and does not return are disposed of.
    */
-  record<R, I extends RecordingInputs = Record<never, never>>(
+  record<R, I extends RecordingInputs<I> = Record<never, never>>(
     body: (inputs: I) => R,
     inputs: I = {} as I,
     ...extra: []

@@ -7,7 +7,9 @@ import { type InputUse, putValue } from '../engine/values.js';
 import { isPlainObject } from '../kernels/kernel.js';
 
 /** What a recorded function is given by name, and each replay may replace. */
-export type RecordingInputs = Readonly<Record<string, GpuArray | number>>;
+export type RecordingInputs<I = Record<string, unknown>> = {
+  readonly [Name in keyof I]: GpuArray | number;
+};
 
 const MAX_INPUTS = 1024;
 
@@ -26,7 +28,7 @@ export function checkInputs(inputs: unknown): void {
 }
 
 /** Work that was planned once, to be run any number of times. It keeps alive the arrays that it uses. */
-export class Recording<R = unknown, I extends RecordingInputs = RecordingInputs> {
+export class Recording<R = unknown, I extends RecordingInputs<I> = RecordingInputs> {
   /** What the recorded function returned. Each replay fills its arrays anew. */
   readonly result: R;
   readonly #context: Context;
@@ -54,12 +56,15 @@ export class Recording<R = unknown, I extends RecordingInputs = RecordingInputs>
    * Queues the work. For this once, `values` replaces the inputs of those names. Any other name
    * replaces each value that `gpu.run` was given under it.
    */
-  replay(values?: Partial<I> & Readonly<Record<string, unknown>>, ...extra: []): void {
+  replay(values?: Partial<I> & (object | Readonly<Record<string, unknown>>), ...extra: []): void {
     checkNoMore('replay', extra);
     const context = this.#context;
     const { engine, inputs } = context;
     const handle = this.handleIn(context);
-    if (values !== undefined && (typeof values !== 'object' || !values))
+    if (
+      values !== undefined &&
+      (typeof values !== 'object' || !values || values instanceof GpuArray)
+    )
       throw wrongArgument('replay takes { name: value }', values);
     // Asking the engine overwrites its numbers, so that comes first.
     for (const name in values)
@@ -70,7 +75,7 @@ export class Recording<R = unknown, I extends RecordingInputs = RecordingInputs>
     let next = this.#arrays.size;
     numbers.fill(0, 0, next);
     for (const name in values) {
-      const value: unknown = values[name];
+      const value = (values as Record<string, unknown>)[name];
       const array = this.#arrays.get(name);
       if (array !== undefined) numbers[array] = GpuArray.handleOf(value, context, 'replay', name);
       else if (typeof value !== 'number' && this.#values.get(name)?.length === 0 && !inputs)
@@ -136,7 +141,10 @@ export class Recording<R = unknown, I extends RecordingInputs = RecordingInputs>
     context.inputs = numbers;
     try {
       return context.inScope(() => {
-        const given = Object.entries(inputs).map(([name, value]) => [name, standIn(name, value)]);
+        const given = Object.entries(inputs as RecordingInputs).map(([name, value]) => [
+          name,
+          standIn(name, value),
+        ]);
         const result = body(Object.fromEntries(given));
         if (!(result instanceof Promise)) return result;
         throw new GridloomError(

@@ -21,7 +21,8 @@ bool isFraction(Type type) { return contains(kFractions, type) && !type.isVector
 
 // Says what the result is, and gives its type.
 Type returnsRandom(Job& job, Type usual) {
-  const Type type = job.resultType(usual, job.call.out() != nullptr ? job.call.out()->type : usual);
+  const Array* out = job.call.out();
+  const Type type = job.resultType(usual, out != nullptr ? out->type : usual);
   job.returns(type, shapeOf(job));
   return type;
 }
