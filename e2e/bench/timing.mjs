@@ -22,10 +22,14 @@ const isSettled = (samples) =>
 /**
  * Median milliseconds per call, where `batch(calls)` makes that many calls and waits for them.
  * Unless `fixedCalls` is given, the warm-up finds a batch long enough to hide the cost of waiting.
+ * `restart`, if given, runs before each batch and is not timed.
  */
-export async function timePerCall(batch, fixedCalls, batchMs = BATCH_MS) {
+export async function timePerCall(batch, fixedCalls, batchMs = BATCH_MS, restart) {
   let calls = fixedCalls ?? 1;
-  const timeBatch = () => elapsed(() => batch(calls));
+  const timeBatch = async () => {
+    await restart?.();
+    return elapsed(() => batch(calls));
+  };
   for (let i = 0, spent = 0; i < MIN_WARM_UP_BATCHES || spent < WARM_UP * batchMs; i++) {
     const ms = await timeBatch();
     spent += ms;

@@ -22,8 +22,8 @@ export async function readBuffer(device, buffer, length, Values = Float32Array) 
   return values;
 }
 
-/** Gives a function that launches a shader so many times, with each of `bufferLists` in turn. */
-export function launcherOf(device, code, bufferLists, groups) {
+/** A shader's pipeline, and a bind group for each of `bufferLists`. */
+export function bindShader(device, code, bufferLists) {
   const module = device.createShaderModule({ code });
   const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module } });
   const bindings = bufferLists.map((buffers) =>
@@ -32,6 +32,12 @@ export function launcherOf(device, code, bufferLists, groups) {
       entries: buffers.map((buffer, binding) => ({ binding, resource: { buffer } })),
     }),
   );
+  return { pipeline, bindings };
+}
+
+/** Gives a function that launches a shader so many times, with each of `bufferLists` in turn. */
+export function launcherOf(device, code, bufferLists, groups) {
+  const { pipeline, bindings } = bindShader(device, code, bufferLists);
   return (calls) => {
     const encoder = device.createCommandEncoder();
     const pass = encoder.beginComputePass();

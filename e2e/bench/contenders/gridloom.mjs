@@ -5,6 +5,12 @@ import { saxpy } from '../saxpy.mjs';
 /** A search for the fastest kernel starts at the 32nd call on a size. */
 const CALLS_TO_TUNE = 33;
 
+/** Has the library choose its kernels for what `call` does. */
+export function tune(gpu, call) {
+  for (let i = 0; i < CALLS_TO_TUNE; i++) gpu.scope(() => void call());
+  return gpu.tuned();
+}
+
 const add = (a, b) => a + b;
 
 const OPERATIONS = {
@@ -47,8 +53,7 @@ export async function open() {
     (operation) =>
     async (...args) => {
       const call = () => operation(...args);
-      for (let i = 0; i < CALLS_TO_TUNE; i++) gpu.scope(() => void call());
-      await gpu.tuned();
+      await tune(gpu, call);
       return { call };
     };
   return {

@@ -4,7 +4,7 @@ const HEADS_INSIDE = [0, 2, 1, 3];
 const twice = (value) => [value, value];
 
 /** jax-js consumes its arguments, so each call takes new references. */
-const jitted =
+export const jitted =
   (body) =>
   (...args) => {
     const [inputs, options] = [args.slice(0, -1), args.at(-1)];

@@ -6,7 +6,7 @@ import { open } from './gridloom.mjs';
 const FEW = 200;
 const MANY = 2048;
 
-function idleDevice() {
+export function idleDevice() {
   const nothing = () => {};
   const methods = (names, method) => Object.fromEntries(names.split(' ').map((it) => [it, method]));
   const pass = methods('setPipeline setBindGroup dispatchWorkgroups end', nothing);
