@@ -1,6 +1,7 @@
 // Gridloom beside its peers: GPU work, compile time and download size. See --help.
 import { writeFile } from 'node:fs/promises';
 import { parseOptions, USAGE } from './options.mjs';
+import { programOverheadSuite, programsSuite } from './programs/suites.mjs';
 import { formatTable } from './report.mjs';
 import { overheadSuite, runtimeSuite, startupSuite } from './runtime/suites.mjs';
 import { helloWorldKilobytes } from './size.mjs';
@@ -23,6 +24,8 @@ async function main(options) {
     wide: wideSuite,
     data: dataSuite,
     examples: examplesSuite,
+    programs: programsSuite,
+    programOverhead: programOverheadSuite,
     command: commandSuite,
     runtime: runtimeSuite,
     overhead: overheadSuite,

@@ -13,6 +13,8 @@ const SOFTWARE =
   'A software adapter: these figures say nothing about GPU speed. Sizes are --quick.';
 const NO_ADAPTER = 'On Linux it needs a Vulkan driver and the loader, libvulkan.so.1.';
 
+export const named = (names) => names.map((name) => ({ name }));
+
 const chosen = (all, options) => all.filter(({ name }) => options.contenders.includes(name));
 
 /** Without these Dawn offers neither f16 nor subgroup matrices on NVIDIA's Vulkan driver. */
@@ -64,7 +66,8 @@ export async function inOneTask(options, prefix, all, suite) {
   if (!rows.length || !options.contenders.includes('gridloom')) return;
   const { name: hostName, host, adapter } = await openGpuHost(options);
   if (!adapter) throw new Error(`${hostName} finds no WebGPU adapter. ${NO_ADAPTER}`);
-  const given = { quick: options.quick || adapter.software, ...(await prepare?.(rows)) };
+  const quick = options.quick || adapter.software;
+  const given = { quick, ...(await prepare?.(rows, quick)) };
   const names = rows.map(({ name }) => name);
   const outcomes = await collect(names, 4 * options.limit, (rest, receive, signal) =>
     host(task, { names: rest, ...given }, receive, signal),
@@ -94,8 +97,8 @@ export const naiveSuite = (options) =>
       { name: 'typegpu', role: 'peer' },
     ],
     async prepare(rows) {
-      const { importBuilt } = await import('./compilers/typegpu.mjs');
-      const { wgslOf } = await importBuilt('naive/typegpu.mjs');
+      const { loadShaders } = await import('./compilers/typegpu.mjs');
+      const { wgslOf } = await loadShaders();
       return {
         typegpu: Object.fromEntries(
           rows.map((row) => [row.name, wgslOf(row.name, naive.workgroupOf(row))]),

@@ -6,7 +6,7 @@ import typegpu from 'unplugin-typegpu/esbuild';
 import { bundle } from '../bundle.mjs';
 
 /** Imports a module of the benchmark through TypeGPU's build plugin. */
-export async function importBuilt(path) {
+async function importBuilt(path) {
   const code = await bundle(path, { plugins: [typegpu()] });
   const folder = await mkdtemp(join(tmpdir(), 'gridloom-bench-'));
   try {
@@ -17,5 +17,8 @@ export async function importBuilt(path) {
     await rm(folder, { recursive: true });
   }
 }
+
+let shaders;
+export const loadShaders = () => (shaders ??= importBuilt('compilers/typegpu-shaders.mjs'));
 
 export const load = async (kernel) => (await importBuilt('compilers/typegpu-kernels.mjs'))[kernel];

@@ -2,13 +2,11 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { init } from '../../../dist/index.js';
-import { inOneTask } from '../suites.mjs';
+import { inOneTask, named } from '../suites.mjs';
 import { elapsed, median } from '../timing.mjs';
 import * as data from './data.mjs';
 import * as examples from './examples.mjs';
 import { prepare, ROWS, SIZES, sampleOf } from './rows.mjs';
-
-const named = (names) => names.map((name) => ({ name }));
 
 /** The interpreter's answers, which the small size of each row has to match. */
 async function expectedOf(rows) {
