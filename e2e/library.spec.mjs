@@ -22,6 +22,7 @@ const RUNS = {
     `${EVERY}, matrices`,
   ],
   'the checker, which has to find nothing': [['--cpu'], EVERY],
+  'many random programs on the checker': [['--cpu', '--level=thorough', '^programs'], EVERY],
 };
 
 for (const [name, [args, features]] of Object.entries(RUNS)) {

@@ -52,6 +52,11 @@ const STATEMENTS = {
     const totals = f(p.any(), { axis: p.oneOf([0, 1, [0, 1]]), keepDims: true });
     return map(FUNCTIONS[0], p.any(), map(tame, totals));
   },
+  readLate(p, x = p.any()) {
+    const before = map(halved, x);
+    map((v) => Math.floor(v + 1) % 5, x, { out: x });
+    return map(tame, G.cumsum(before, { axis: 1 }));
+  },
   scanned: (p) => map(tame, G.cumsum(p.any(), { axis: p.oneOf([0, 1]) })),
   softmax: (p) => map((v) => Math.round(7.3 * v), G.softmax(map(halved, p.any()))),
   sorted: (p) => G.sort(map(halved, p.any())),
