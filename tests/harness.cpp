@@ -230,7 +230,7 @@ Result<void> Gpu::tryRun(const Runnable& kernel, const std::vector<Argument>& ar
   return recorder.stream().launch(kernel, args, {size});
 }
 
-void Gpu::run(const Runnable& kernel, const std::vector<Argument>& args, LaunchSize size) {
+void Gpu::run(const Runnable& kernel, const std::vector<Argument>& args, LaunchSize size) const {
   EXPECT_TRUE(succeeds(tryRun(kernel, args, size)));
 }
 

@@ -96,7 +96,7 @@ public:
   Values read(const Array& array);
   Result<void> tryRun(const Runnable& kernel, const std::vector<Argument>& args,
                       LaunchSize size = {}) const;
-  void run(const Runnable& kernel, const std::vector<Argument>& args, LaunchSize size = {});
+  void run(const Runnable& kernel, const std::vector<Argument>& args, LaunchSize size = {}) const;
 
   // Of the library. It gives the first result.
   Result<Array> call(std::string_view name, const Attributes& attributes,

@@ -192,9 +192,10 @@ private:
   bool confinesOverflow(const Group& group) const {
     const bool hasTrap = std::ranges::any_of(group.chains, &Chain::hasTrap) ||
                          (group.host != kNoId && steps_[group.host].checked.analysis->hasTrap);
+    if (!hasTrap) return true;
     const Chain& chain = group.chains[0];
     const Step& last = steps_[chain.steps.back()];
-    return !hasTrap || std::ranges::all_of(chain.arrays, [&](const ChainArray& kept) {
+    return std::ranges::all_of(chain.arrays, [&](const ChainArray& kept) {
       for (size_t i = 0; i < last.operands.size(); ++i)
         if (last.usageOf(i).isStored && last.operands[i].buffer == kept.operand->buffer)
           return true;
