@@ -25,7 +25,9 @@ if(EMSCRIPTEN)
     set(optimisation -O1)
   else()
     set(optimisation -Oz -flto)
-    add_compile_options(-DNDEBUG)
+    # A call is two or three bytes in wasm, so LLVM should not inline to be rid of one. Telling the
+    # linker so too would slow launches by a fifth.
+    add_compile_options(-DNDEBUG "SHELL:-mllvm -inline-call-penalty=0")
   endif()
   add_compile_options(${optimisation} -fno-rtti -DEMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
   add_link_options(${optimisation})

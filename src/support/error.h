@@ -31,12 +31,22 @@ constexpr std::string_view kInternal = "internal";
 } // namespace code
 
 struct Error {
+  Error() = default;
+  Error(std::string code, std::string message, Span at = nullptr)
+      : code(std::move(code)), message(std::move(message)), at(at) {}
+  // Every function that passes on a failure would otherwise have its own copy of these.
+  [[gnu::noinline]] Error(const Error&) = default;
+  [[gnu::noinline]] Error(Error&&) noexcept = default;
+  [[gnu::noinline]] Error& operator=(const Error&) = default;
+  [[gnu::noinline]] Error& operator=(Error&&) noexcept = default;
+  [[gnu::noinline]] ~Error() = default;
+
   std::string code;
   std::string message; // The cause, then the cure.
   Span at = nullptr;
   uint32_t line = 0; // These three are set by `locate`.
   uint32_t column = 0;
-  std::string frame = {};
+  std::string frame;
 };
 
 template <class T> using Result = std::expected<T, Error>;
