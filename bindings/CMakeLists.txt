@@ -21,3 +21,8 @@ foreach(name engine full)
   target_link_options(${name} PRIVATE --emit-tsd=${name}.d.mts)
   set_target_properties(${name} PROPERTIES SUFFIX .mjs)
 endforeach()
+
+add_executable(interleave unpack/interleave.cpp)
+target_link_options(interleave PRIVATE
+  -Wno-version-check --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=128KB)
+set_target_properties(interleave PROPERTIES SUFFIX .wasm)

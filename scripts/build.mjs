@@ -1,8 +1,8 @@
 // Builds the package in dist/: C++ to wasm, then the facade around it, then its types.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { writeEngineFacts } from './generate.mjs';
+import { pack } from './pack.mjs';
 import { root, run } from './process.mjs';
 import { cmake, installPackages, useEmscripten } from './toolchain.mjs';
 
@@ -12,16 +12,9 @@ useEmscripten();
 const isQuick = !!process.env.GRIDLOOM_QUICK;
 const folder = cmake('wasm', { wrapper: ['emcmake'], flags: [`-DGRIDLOOM_QUICK=${isQuick}`] });
 await writeEngineFacts(path.join(folder, 'bindings'));
-// Zopfli's gzip is 5% smaller than zlib's. That is worth its time for what every page loads.
-const { gzipAsync } = await import('@gfx/zopfli');
 for (const name of ['engine', 'full']) {
   const wasm = path.join(folder, 'bindings', `${name}.wasm`);
-  const bytes = readFileSync(wasm);
-  const isTight = name === 'engine' && !isQuick;
-  writeFileSync(
-    `${wasm}.gz`,
-    isTight ? await gzipAsync(bytes, { numiterations: 5 }) : gzipSync(bytes),
-  );
+  writeFileSync(`${wasm}.gz`, await pack(readFileSync(wasm), name === 'engine' && !isQuick));
 }
 
 rmSync(path.join(root, 'dist'), { recursive: true, force: true });
@@ -34,6 +27,6 @@ await esbuild.build({
   splitting: true,
   format: 'esm',
   target: 'es2022',
-  loader: { '.gz': 'binary' },
+  loader: { '.gz': 'binary', '.wasm': 'binary' },
 });
 run('tsc', ['-p', 'tsconfig.json']);

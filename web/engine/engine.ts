@@ -3,25 +3,7 @@ import { WORDS_BYTES } from '../../build/wasm/bindings/constants.mjs';
 import type { MainModule } from '../../build/wasm/bindings/engine.mjs';
 import { type ErrorCode, GridloomError } from '../base/error.js';
 import { type DataType, StructType, typeWithCode } from '../base/types.js';
-
-async function unpack(bytes: Uint8Array<ArrayBuffer>): Promise<WebAssembly.Module> {
-  // A Response would be shorter, but Node takes 50 ms to load it. A gzip ends with its full size.
-  const wasm = new Uint8Array(new DataView(bytes.buffer).getUint32(bytes.length - 4, true));
-  const { readable, writable } = new DecompressionStream('gzip');
-  const writer = writable.getWriter();
-  writer.write(bytes).then(() => writer.close());
-  let length = 0;
-  const write = (chunk: Uint8Array) => {
-    wasm.set(chunk, length);
-    length += chunk.length;
-  };
-  await readable.pipeTo(new WritableStream({ write }));
-  return WebAssembly.compile(wasm).catch((cause: unknown) => {
-    const cure =
-      "If the page has a Content-Security-Policy, add 'wasm-unsafe-eval' to its script-src.";
-    throw new GridloomError('unavailable', `WebAssembly did not compile. ${cure}`, { cause });
-  });
-}
+import { unpack } from './unpack.js';
 
 /** Gives a function that makes instances of one build of the engine. */
 export function loaderOf<Module extends MainModule>(
