@@ -89,6 +89,18 @@ uint32_t endStruct() {
   return session().accept(type) ? type->code() : 0;
 }
 
+// Compiles a small kernel and drops it. Browsers compile each wasm function at its first call, and
+// this has them do so while there is still no device.
+void warmUp() {
+  const uint32_t handle = newKernel("kernel", false, false);
+  addParameter(handle, "a", std::to_underlying(Parameter::Role::Value), kF32.code());
+  addParameter(handle, "x", std::to_underlying(Parameter::Role::Output), kF32.code());
+  setBody(handle, addFunction(handle, "", "({ a, x }, g) => { x[g.id] = a * x[g.id] + 1; }"));
+  if (const Result<Analysis> analysis = analyse(kernelAt(handle), kWgsl, {}))
+    session().accept(compile(kernelAt(handle), {.analysis = &*analysis}));
+  releaseKernel(handle);
+}
+
 } // namespace
 
 EMSCRIPTEN_BINDINGS(kernels) {
@@ -106,6 +118,7 @@ EMSCRIPTEN_BINDINGS(kernels) {
   function("addParameter", addParameter);
   function("addField", addField);
   function("endStruct", endStruct);
+  function("warmUp", warmUp);
 }
 
 } // namespace gridloom

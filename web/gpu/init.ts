@@ -35,13 +35,20 @@ export async function init(options: InitOptions = {}, ...extra: []): Promise<Gpu
   if (options.adapter !== undefined && !options.adapter?.requestDevice)
     throw wrongArgument('init: adapter must be a GPUAdapter', options.adapter);
 
+  let hasDevice = !!adopted;
+  const load = async () => {
+    const engine = await loadCoreEngine();
+    if (!hasDevice) engine.wasm.warmUp();
+    return engine;
+  };
   const open = async () => {
     const adapter = options.adapter ?? (adopted ? undefined : await requestAdapter());
     const device = adopted ?? (await requestDevice(adapter as GPUAdapter));
+    hasDevice = true;
     const info: Partial<GPUAdapterInfo> = adapter?.info ?? device.adapterInfo ?? {};
     return { device, info, abilities: await abilitiesOf(device, info, features) };
   };
-  const [{ device, info, abilities }, engine] = await Promise.all([open(), loadCoreEngine()]);
+  const [{ device, info, abilities }, engine] = await Promise.all([open(), load()]);
   const context = new Context(engine, new WebGpu(engine, device, !adopted, abilities));
   // The fastest candidate depends on the features in use too.
   const inUse = FEATURES.filter((name) => abilities.features[name]);
