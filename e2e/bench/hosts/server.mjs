@@ -10,7 +10,7 @@ const ISOLATED = {
 };
 
 /** The interpreter's chunk, which an app that splits its code would not load either. */
-const ON_DEMAND = './cpu-*';
+const ON_DEMAND = './on-cpu-*';
 /** Kept, so that a timed import does not wait for esbuild again. */
 const bundles = new Map();
 
