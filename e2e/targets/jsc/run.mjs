@@ -7,16 +7,23 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { observe } from './program.mjs';
 
 const folder = mkdtempSync(path.join(tmpdir(), 'gridloom-jsc-'));
 
-// The shell cannot unpack a gzip, so it gets the wasm that Node has unpacked.
-const { compile } = WebAssembly;
-WebAssembly.compile = (bytes) => {
-  writeFileSync(path.join(folder, `${bytes.length}.wasm`), bytes);
-  return compile(bytes);
+// The shell cannot undo a gzip, so it gets what Node has inflated.
+globalThis.DecompressionStream = class extends TransformStream {
+  constructor() {
+    super({
+      transform(gzip, sink) {
+        const bytes = gunzipSync(gzip);
+        writeFileSync(path.join(folder, `${bytes.length}.bin`), bytes);
+        sink.enqueue(bytes);
+      },
+    });
+  }
 };
 const inNode = await observe();
 assert.deepEqual(inNode.answers, { saxpy: [12, 24, 36], sum: [72] });

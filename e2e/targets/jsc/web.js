@@ -27,7 +27,7 @@ globalThis.WritableStream = class {
   }
 };
 
-/** It takes one chunk, and finds what run.mjs has unpacked by the size at the end of a gzip. */
+/** It takes one chunk, and finds what run.mjs has inflated by the size at the end of a gzip. */
 globalThis.DecompressionStream = class {
   #size;
   writable = {
@@ -38,5 +38,5 @@ globalThis.DecompressionStream = class {
       close() {},
     }),
   };
-  readable = { pipeTo: async (sink) => sink.write(readFile(`${this.#size}.wasm`, 'binary')) };
+  readable = { pipeTo: async (sink) => sink.write(readFile(`${this.#size}.bin`, 'binary')) };
 };
