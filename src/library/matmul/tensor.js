@@ -4,7 +4,7 @@ import { startOf, storeSums } from './matmul.js';
 // Moves `size` lines into workgroup memory as they lie, eight numbers at a time, which is what the
 // operand's array holds and counts in. One more in each row spreads them over the banks.
 function octetLoader(operand, start, count, first, size, { k, depth }, g) {
-  const { isDeep } = operand;
+  const isDeep = !!operand.isDeep;
   const [rows, octets] = isDeep ? [size, depth / 8] : [depth, size / 8];
   const staging = g.shared(g.vec(g.u32, 4), rows * (octets + 1));
   const octet = g.local % octets;
