@@ -1,26 +1,26 @@
 // The library's matmul kernel with its largest tile, defined as a user would define it.
 import { f32, fn, i32, input, kernel, output, vec } from '../../dist/index.js';
-import { offsetOf } from '../../src/library/blocks/teams.js';
-import {
-  layouts,
+import * as holding from '../../src/library/blocks/held.js';
+import { loaderOf, multiplyTiles, shareOf, stagingFor } from '../../src/library/blocks/tiles.js';
+import * as library from '../../src/library/matmul/matmul.js';
+
+const { fits } = holding;
+const { stridedLines } = library;
+/** There are no batches. */
+const startOf = ({ start }) => start;
+const held = fn(holding.held, () => [fits]);
+const storeSums = fn(library.storeSums, () => [held]);
+const sourceOf = fn(library.sourceOf, () => [startOf]);
+const tiledProduct = fn(library.tiledProduct, () => [
+  fits,
+  held,
   loaderOf,
   multiplyTiles,
   shareOf,
-  stagingFor,
-} from '../../src/library/blocks/tiles.js';
-import {
   sourceOf,
-  startOf,
+  stagingFor,
   storeSums,
-  stridedLines,
-  tiledProduct,
-} from '../../src/library/matmul/matmul.js';
-
-fn(loaderOf, () => [layouts]);
-fn(stridedLines, () => [layouts]);
-fn(startOf, () => [offsetOf]);
-fn(sourceOf, () => [startOf]);
-fn(tiledProduct, () => [loaderOf, multiplyTiles, shareOf, sourceOf, stagingFor, storeSums]);
+]);
 
 const quad = vec(f32, 4);
 
@@ -45,8 +45,8 @@ export const tunedMatmul = () =>
         depthStride: n >> 2,
       };
       const operands = {
-        a: { ...lines, array: a, layout: 0 },
-        b: { ...lines, array: b, layout: 1 },
+        a: { ...lines, array: a, isDeep: true, isWide: false },
+        b: { ...lines, array: b, isDeep: false, isWide: true },
       };
       const tile = {
         down: 16,
