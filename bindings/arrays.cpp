@@ -2,6 +2,7 @@
 #include <emscripten/emscripten.h>
 
 #include "runtime/numbers.h"
+#include "runtime/views.h"
 #include "session.h"
 
 namespace gridloom {
@@ -35,12 +36,6 @@ EMSCRIPTEN_KEEPALIVE uint32_t newArray(uint32_t type, uint32_t rank, bool isZero
   }));
 }
 
-EMSCRIPTEN_KEEPALIVE uint32_t reshape(uint32_t array, uint32_t rank) {
-  return publish(Shape::from(givenAxes(rank)).and_then([&](const Shape& shape) {
-    return session().arrays[array].reshaped(shape);
-  }));
-}
-
 EMSCRIPTEN_KEEPALIVE void releaseArray(uint32_t array) { session().arrays.take(array); }
 
 // `usage` has 1 if the buffer can be copied from, and 2 if to.
@@ -68,17 +63,40 @@ EMSCRIPTEN_KEEPALIVE Handle expose(uint32_t array) {
 }
 
 EMSCRIPTEN_KEEPALIVE double byteOffsetOf(uint32_t array) {
-  return 1. * session().arrays[array].offset * session().arrays[array].type.bytes();
+  return static_cast<double>(session().arrays[array].byteOffset());
 }
 
 EMSCRIPTEN_KEEPALIVE uint32_t alias(uint32_t array) { return publish(session().arrays[array]); }
 
-EMSCRIPTEN_KEEPALIVE uint32_t transpose(uint32_t array, uint32_t axes) {
-  return publish(session().arrays[array].transposed(givenAxes(axes)));
+EMSCRIPTEN_KEEPALIVE uint32_t reshape(uint32_t array, uint32_t rank) {
+  return publish(reshaped(session().arrays[array], givenAxes(rank)));
 }
 
-EMSCRIPTEN_KEEPALIVE uint32_t slice(uint32_t array, double begin, double end) {
-  return publish(session().arrays[array].sliced(begin, end));
+EMSCRIPTEN_KEEPALIVE uint32_t transpose(uint32_t array, uint32_t axes) {
+  return publish(transposed(session().arrays[array], givenAxes(axes)));
+}
+
+EMSCRIPTEN_KEEPALIVE uint32_t slice(uint32_t array, double begin, double end, double axis,
+                                    double step) {
+  return publish(sliced(session().arrays[array], begin, end, axis, step));
+}
+
+EMSCRIPTEN_KEEPALIVE uint32_t flip(uint32_t array, uint32_t axes) {
+  return publish(flipped(session().arrays[array], givenAxes(axes)));
+}
+
+EMSCRIPTEN_KEEPALIVE uint32_t broadcast(uint32_t array, uint32_t rank) {
+  return publish(Shape::from(givenAxes(rank)).and_then([&](const Shape& shape) {
+    return broadcastTo(session().arrays[array], shape);
+  }));
+}
+
+EMSCRIPTEN_KEEPALIVE uint32_t reinterpret(uint32_t array, uint32_t type) {
+  return publish(reinterpreted(session().arrays[array], Type::fromCode(type)));
+}
+
+EMSCRIPTEN_KEEPALIVE uint32_t field(uint32_t array, uint32_t place) {
+  return publish(fieldOf(session().arrays[array], place));
 }
 
 EMSCRIPTEN_KEEPALIVE uint32_t bytesOf(uint32_t type) { return Type::fromCode(type).bytes(); }

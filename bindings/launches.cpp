@@ -41,12 +41,6 @@ EMSCRIPTEN_KEEPALIVE uint32_t launch(uint32_t kernel, uint8_t unit, uint32_t axe
 
 EMSCRIPTEN_KEEPALIVE uint32_t pitchFor(uint32_t width) { return pitchOf(width); }
 
-EMSCRIPTEN_KEEPALIVE bool drawArray(uint32_t array) {
-  return session().accept(session().recorder->refuseIfRecording("An image").and_then([&] {
-    return draw(*session().library, session().arrays[array]);
-  }));
-}
-
 } // extern "C"
 
 } // namespace gridloom

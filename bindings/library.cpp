@@ -28,6 +28,11 @@ void readAttributes(Call& call, const double*& next) {
   }
 }
 
+// For the methods of an array, which lie below the facade's `call`.
+const Operation& operationNamed(std::string_view name) {
+  return *std::ranges::find(operations(), name, &Operation::name);
+}
+
 } // namespace
 
 extern "C" {
@@ -67,10 +72,17 @@ EMSCRIPTEN_KEEPALIVE bool call(uint32_t operation, int32_t labelBytes) {
 }
 
 EMSCRIPTEN_KEEPALIVE uint32_t contiguous(uint32_t array) {
-  Call call{&*std::ranges::find(operations(), std::string_view("contiguous"), &Operation::name),
-            {{session().arrays[array]}},
-            {1}};
+  Call call{&operationNamed("contiguous"), {{session().arrays[array]}}, {1}};
   return publish(session().recorder->call(call).transform([&] { return call.results[0]; }));
+}
+
+EMSCRIPTEN_KEEPALIVE bool writeFrom(uint32_t array, uint32_t source, double offset) {
+  Session& state = session();
+  Call call{.operation = &operationNamed("write"),
+            .operands = {{state.arrays[source]}, {{}, offset}},
+            .counts = {1, 1},
+            .outs = {state.arrays[array]}};
+  return state.accept(state.recorder->call(call));
 }
 
 } // extern "C"

@@ -31,7 +31,7 @@ export async function writeEngineFacts(folder) {
       operation.name.replace('gpu.', ''),
       {
         ...operation,
-        options: options.map(({ name, kind }) => ({ name, kind })),
+        options: options.map(({ fallback, ...option }) => option),
         keys: [...options.map(({ name }) => name), 'out', 'label'],
         defaults: Object.fromEntries(options.map(({ name, fallback }) => [name, fallback])),
       },

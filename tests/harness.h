@@ -10,6 +10,7 @@
 
 #include "graph/recorder.h"
 #include "ir/verify.h"
+#include "runtime/views.h"
 #include "strict_device.h"
 
 namespace gridloom::test {

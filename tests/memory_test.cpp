@@ -140,13 +140,13 @@ TEST(Views, AreReadAndWrittenInRowMajorOrder) {
       SCOPED_TRACE(way.name);
       Gpu gpu(way.info);
       const Array whole = gpu.array(type, tabulate(12, std::identity()), Shape{2, 3, 2});
-      const Array view = whole.transposed(Values{1, 2, 0}).value().sliced(1, kInfinity).value();
+      const Array view = sliced(transposed(whole, Values{1, 2, 0}).value(), 1, kInfinity).value();
       EXPECT_EQ(gpu.read(view), (Values{2, 8, 3, 9, 4, 10, 5, 11}));
       EXPECT_TRUE(succeeds(gpu.write(view, {20, 21, 22}, 1)));
       const Runnable shift = launchable({"y[g.id + 6] = y[g.id - 1] + 50;", {output("y", type)}});
       gpu.run(shift, {view}, threads(5));
       EXPECT_EQ(gpu.read(whole), (Values{0, 1, 2, 21, 4, 50, 6, 7, 20, 22, 10, 52}));
-      EXPECT_TRUE(failsWith(view.reshaped({8}), "contiguous()", code::kArgument));
+      EXPECT_TRUE(failsWith(reshaped(view, Shape{8}), "contiguous()", code::kArgument));
       EXPECT_TRUE(
           failsWith(whole.transposed(Values{0, 1, 1}), "each of the 3 axes", code::kArgument));
     }

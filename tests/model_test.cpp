@@ -57,7 +57,7 @@ private:
     const Shadowed whole = any();
     const uint32_t begin = below(whole.array.length + 1);
     const uint32_t end = begin + below(whole.array.length - begin + 1);
-    arrays_.push_back({*whole.array.sliced(begin, end), whole.storage, whole.offset + begin});
+    arrays_.push_back({*sliced(whole.array, begin, end), whole.storage, whole.offset + begin});
   }
 
   void write(const Shadowed& shadowed) {

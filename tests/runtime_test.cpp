@@ -183,11 +183,11 @@ TEST_F(Launching, AnInputKeepsItsValuesFromBefore) {
 
 TEST_F(Launching, OverlappingViews) {
   const Array z = gpu.array(kF32, {1, 2, 3, 4, 5});
-  gpu.run(saxpy, {10.0, *z.sliced(0, 4), *z.sliced(1, 5)});
+  gpu.run(saxpy, {10.0, *sliced(z, 0, 4), *sliced(z, 1, 5)});
   EXPECT_EQ(gpu.read(z), (Values{1, 12, 23, 34, 45}));
   const Runnable two =
       launchable({"p[g.id] = -1; q[g.id] += p[g.id];", {output("p", kF32), output("q", kF32)}});
-  gpu.run(two, {*z.sliced(0, 2), *z.sliced(3, 5)});
+  gpu.run(two, {*sliced(z, 0, 2), *sliced(z, 3, 5)});
   EXPECT_EQ(gpu.read(z), (Values{-1, -1, 23, 33, 44}));
   gpu.run(two, {z, z});
   EXPECT_EQ(gpu.read(z), Values(5, -2));
@@ -255,7 +255,7 @@ TEST_F(Launching, ArraysAreChecked) {
   EXPECT_TRUE(failsWith(gpu.runtime.zeros(kF32, {33792000}), "allows 134217728", code::kLimit));
   EXPECT_TRUE(failsWith(gpu.runtime.zeros(kF32, {65536, 65536}), "Split it", code::kLimit));
   EXPECT_TRUE(failsWith(gpu.runtime.zeros(kBool, {1 << 30}), "Split it", code::kLimit));
-  EXPECT_TRUE(failsWith(x.reshaped({2, 2}), "[3] has 3 elements", code::kArgument));
+  EXPECT_TRUE(failsWith(reshaped(x, Shape{2, 2}), "[3] has 3 elements", code::kArgument));
   EXPECT_TRUE(failsWith(Shape::from(Values(9, 1)), "at most 8 axes", code::kLimit));
   for (const double bad : {-1.0, 0.5, kNaN}) {
     EXPECT_TRUE(failsWith(Shape::from(Values{bad}), "whole numbers", code::kArgument));

@@ -1,4 +1,4 @@
-export type { GpuArray, Shape } from './arrays/array.js';
+export type { GpuArray, Shape, SliceOptions } from './arrays/array.js';
 export type { Canvas, Image } from './backends/canvas.js';
 export type { Features } from './backends/device.js';
 export { type ErrorCode, GridloomError } from './base/error.js';
@@ -29,9 +29,9 @@ export {
   vec,
 } from './base/types.js';
 export type { OutOption } from './calls/call.js';
-export type { DataOf, GivenValue, HostValue, TypedArrayOf } from './engine/data.js';
+export type { Bytes, DataOf, GivenValue, HostValue, Nested, TypedArrayOf } from './engine/data.js';
 export type { Gpu } from './gpu/gpu.js';
-export type { Pixel } from './gpu/images.js';
+export type { DrawOptions, Pixel } from './gpu/images.js';
 export { type InitOptions, init } from './gpu/init.js';
 export type { KernelTime, Profile } from './gpu/profile.js';
 export type { Recording, RecordingInputs } from './gpu/recording.js';
@@ -62,6 +62,11 @@ export type {
 } from './kernels/language.js';
 export type { LaunchSize } from './kernels/launch.js';
 export * from './library/dense.js';
+export * from './library/fft.js';
+export * from './library/filter.js';
+export * from './library/indexing.js';
+export * from './library/join.js';
+export * from './library/make.js';
 export * from './library/map.js';
 export * from './library/random.js';
 export * from './library/reduce.js';

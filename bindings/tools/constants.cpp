@@ -26,6 +26,7 @@ val describe(const Attribute& attribute) {
   val object = val::object();
   object.set("name", text(attribute.name));
   object.set("kind", +std::to_underlying(attribute.kind));
+  if (attribute.choices != nullptr) object.set("choices", text(attribute.choices));
   if (!std::isnan(attribute.fallback)) object.set("fallback", attribute.fallback);
   return object;
 }
@@ -64,6 +65,9 @@ val describeConstants() {
                                                         {"Function", Function},
                                                         {"Operands", Operands},
                                                         {"Operand", Operand},
+                                                        {"Arrays", Arrays},
+                                                        {"Pairs", Pairs},
+                                                        {"Choice", Choice},
                                                         {"Seed", Seed},
                                                         {"Number", Number},
                                                         {"Flag", Flag},

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "runtime/views.h"
 #include "schedule/fusion.h"
 #include "support/integers.h"
 
@@ -11,7 +12,7 @@ namespace {
 constexpr size_t kMaxPlans = 8;
 
 bool haveSameLayout(const Array& a, const Array& b) {
-  return a.isView == b.isView && a.offset == b.offset && a.walk() == b.walk();
+  return a.isView == b.isView && a.offset == b.offset && a.unit == b.unit && a.walk() == b.walk();
 }
 
 } // namespace
@@ -93,7 +94,7 @@ Result<void> Recording::bindArrays(const Replacements& replacements, Stream& str
 // With that array in place of the input that it is a view of, if it is one.
 Result<Array> Recording::boundView(const Array& array, std::span<const Array> inputs) const {
   for (size_t i = 0; array.buffer->kind == Buffer::Kind::Input && i < inputs.size(); ++i)
-    if (graph_->inputs[i].placeholder == array.buffer) return array.takenOf(inputs[i]);
+    if (graph_->inputs[i].placeholder == array.buffer) return retaken(array, inputs[i]);
   return array;
 }
 
@@ -117,9 +118,9 @@ Result<Recording::Planned*> Recording::planned() {
     const Buffer& buffer = *array.buffer;
     key_.push_back(graph_->uses.contains(&buffer) ? std::bit_cast<uintptr_t>(&buffer)
                                                   : firstWith(array));
-    key_.push_back(uint64_t{array.offset} << 8 | buffer.capacity % 16 << 4 |
-                   (array.isView ? 4 : 0) | (buffer.canCopyFrom ? 2 : 0) |
-                   (buffer.canCopyTo ? 1 : 0));
+    key_.push_back(uint64_t{array.offset} << 16 | array.unit << 8 | buffer.capacity % 16 << 4 |
+                   (array.isReadOnly ? 8 : 0) | (array.isView ? 4 : 0) |
+                   (buffer.canCopyFrom ? 2 : 0) | (buffer.canCopyTo ? 1 : 0));
     for (uint32_t axis = 0; array.isView && axis < array.shape.rank(); ++axis)
       key_.push_back(array.strides[axis]);
   }

@@ -15,7 +15,7 @@ public:
   // The library reads zeros beyond its arrays on purpose, unless it has turned the checks off.
   bool isOfInterest(const Incident& incident) const {
     const Instr& instr = main_[incident.actor.instr];
-    return incident.kind != Kind::OutOfRange ||
+    return incident.kind != Kind::OutOfRange || instr.op == Op::Stray ||
            (main_.memories[instr.imm].parameter != kLogParameter &&
             (isUnchecked(instr) || kernel_.sourceAt(instr.at) != nullptr));
   }
@@ -107,6 +107,9 @@ private:
                      idOf(incident.earlier), " does ", placeOf(incident.earlier),
                      ". Both write the same value, so it is harmless, but one thread would do."});
     case Kind::OutOfRange: {
+      if (instr.op == Op::Stray)
+        return concat({"An index is ", incident.value, ", but the length of the axis is ",
+                       incident.limit, ". A read there gives 0, and a write is dropped."});
       const bool isView = main_.memories[instr.imm].isView;
       return concat(
           {"Thread ", deedOf(incident.actor), elementOf(incident),

@@ -206,6 +206,11 @@ private:
       case Code::Access:
         thread.give(code_.details[step.c], access(thread, code_.details[step.c]));
         break;
+      case Code::Stray:
+        if (checker_ != nullptr)
+          checker_->miss(code_.details[step.c].id, thread.local, r[step.a],
+                         r[code_.details[step.c].operands[1][0]]);
+        break;
       case Code::Watch:
         if (checker_ != nullptr)
           checker_->watch(code_.details[step.c].id, thread.local, floatOf(r[step.a]));

@@ -215,6 +215,7 @@ private:
             static_cast<uint32_t>(wordsOf(in_.memories[instr.imm]))});
       return {};
     case Op::Watch: return withDetail(id, Code::Watch);
+    case Op::Stray: return withDetail(id, Code::Stray);
     case Op::Select: return byLane(instr, Code::Select);
     case Op::Extract: return {first[instr.imm]};
     case Op::Construct:

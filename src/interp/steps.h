@@ -50,6 +50,7 @@ struct DecodedInstr {
     StoreWord, // The same, from `to`.
     Access,
     Watch,
+    Stray,
     Wait,
 #define X(op, scalar) op##scalar,
     GRIDLOOM_QUICK_OPS(X)

@@ -122,8 +122,9 @@ struct Memory {
   std::vector<uint32_t> table = {};
   uint32_t offset = 0; // Of the part, in bytes. The parts of a parameter are interleaved.
   uint32_t stride = element.bytes();
+  uint8_t width = 1; // Once it is vectorised, an index counts in so many elements.
   bool isAtomic = false;
-  bool isShared = false;  // Its binding holds other parameters too.
+  bool isShared = false;  // Its binding holds other parameters or fields too.
   bool isView = false;    // Its indices count in its whole buffer.
   bool isScratch = false; // A polyfill's, which does not count on it being zeroed.
 

@@ -232,6 +232,12 @@ Value offsetOf(const BuiltinCall& call) {
   return in.numbers.runtime(stridedOffset(in.out, in.out.constant(kI32, 0), index, axes, divide));
 }
 
+// Tells the checker that the user's index is not below a length.
+Value stray(const BuiltinCall& call) {
+  call.in.out.op(Op::Stray, call.in.numbers.index(call[0]), call.in.numbers.index(call[1]));
+  return {};
+}
+
 Value trap(const BuiltinCall& call) {
   Emitter& out = call.in.out;
   const Value array =
@@ -321,6 +327,7 @@ constexpr auto kIntrinsics = std::to_array<Intrinsic>({
      [](const BuiltinCall& call) { return call.in.matrices.multiplyAdd(call.arguments); }},
     {"g._forCallback", 0, 3, callbackOf},
     {"g._offsetOf", 3, 3, offsetOf},
+    {"g._stray", 2, 2, stray},
     {"g._trap", 0, 0, trap},
     {"console.log", 0, kMany,
      [](const BuiltinCall& call) { return call.in.log.call(call.arguments); }},

@@ -1,12 +1,17 @@
 #include "library/job.h"
 
+#include <algorithm>
 #include <cmath>
+
+#include "library/copy/copy.h"
+#include "runtime/views.h"
 
 namespace gridloom {
 namespace {
 
 // A search costs about as much as this many calls, so a size that is used less is not worth one.
 constexpr uint32_t kCallsBeforeTuning = 32;
+constexpr size_t kMaxArraysNamed = 8; // In a message.
 
 std::string describe(const Array& array) {
   return concat({nameOf(array.type), " ", array.shape.text()});
@@ -21,9 +26,11 @@ void Job::check(Result<void> status) {
 bool Job::require(bool condition, const char* cause, std::string_view kind) {
   if (condition || hasFailed()) return !hasFailed();
   std::string given;
+  size_t count = 0;
   for (const Operand& operand : call.operands)
-    if (operand.array.buffer)
+    if (operand.array.buffer && ++count <= kMaxArraysNamed)
       append(given, {given.empty() ? " of " : " and ", describe(operand.array)});
+  if (count > kMaxArraysNamed) append(given, {" and ", count - kMaxArraysNamed, " more"});
   check(failure(kind, {name(), given, ": ", cause}));
   return false;
 }
@@ -56,6 +63,11 @@ Type Job::resultType(Type natural, Type small) const {
   return call.out() != nullptr && call.out()->type == small ? small : natural;
 }
 
+Type Job::typeAskedFor(Type usual) const {
+  if (call.has("type")) return call.type();
+  return call.out() != nullptr ? call.out()->type : usual;
+}
+
 void Job::returns(Type type, const Shape& shape) {
   const Array* out = call.out(inferred.size());
   // One number fits any shape of one element.
@@ -64,6 +76,7 @@ void Job::returns(Type type, const Shape& shape) {
     require(false, concat({"the result is ", describe({nullptr, type, shape}), ", but out is ",
                            describe(*out), ". Pass a matching array, or none."})
                        .c_str());
+  if (out != nullptr && out->isReadOnly) check(readOnly(concat({name(), ": its destination"})));
   for (const Array& earlier : inferred)
     require(
         out == nullptr || !out->overlaps(earlier),
@@ -71,17 +84,23 @@ void Job::returns(Type type, const Shape& shape) {
   inferred.push_back(out != nullptr ? *out : Array{nullptr, type, shape});
 }
 
-Array Job::result(size_t index) {
-  const Array& result = call.results[index];
-  if (result.isView) return staged_.emplace_back(allocate(result.type, result.shape), index).first;
-  untouched.push_back(result.buffer.get());
+Array Job::into(const Array& result) {
+  const auto isWhole = [&](const Array& it) { return it.buffer == result.buffer && !it.isView; };
+  if (std::ranges::any_of(call.results, isWhole)) untouched.push_back(result.buffer.get());
+  // Two passes in order are quicker than one out of order.
+  if (isTransposed(result))
+    return staged_.emplace_back(allocate(result.type, result.shape), result).first;
   return result;
 }
 
+void Job::clear(const Array& array) {
+  if (hasFailed()) return;
+  if (!array.isView) stream.clear(array);
+  else copy(*this, take(stream.zeros(array.type, {})).broadcast(array.shape), array);
+}
+
 Result<void> Job::finish() {
-  for (const auto& [array, index] : staged_)
-    if (!hasFailed())
-      check(library.runtime.copier.copy(stream, array, call.results[index], 0, call.label));
+  for (const auto& [array, result] : staged_) copy(*this, array, result);
   return std::move(status_);
 }
 
@@ -112,13 +131,44 @@ Shape shapeOf(Job& job) {
   return shape.value_or(Shape{});
 }
 
-uint32_t axisOf(Job& job, const Array& x, double given) {
-  const double axis = given < 0 ? given + x.shape.rank() : given;
-  if (axis >= 0 && axis < x.shape.rank() && axis == std::trunc(axis))
-    return static_cast<uint32_t>(axis);
+uint32_t axisOf(Job& job, const Shape& shape, double given) {
+  if (const std::optional<uint32_t> axis = shape.axisAt(given)) return *axis;
   job.require(false,
-              concat({"it has no axis ", given, ". Count from 0, or back from -1."}).c_str());
+              shape.rank() == 0
+                  ? "it needs an axis. Reshape the array."
+                  : concat({"it has no axis ", given, ". Count from 0, or back from -1."}).c_str());
   return 0;
+}
+
+uint32_t axisOf(Job& job, const Array& x) { return axisOf(job, x.shape, job.call.number("axis")); }
+
+Shape axesOf(Job& job, const Array& x) {
+  if (!job.call.has("axis")) return {axisOf(job, x)};
+  Shape axes;
+  for (const Operand& given : job.call["axis"])
+    if (const uint32_t axis = axisOf(job, x.shape, given.number); job.require(
+            !std::ranges::contains(axes.sizes(), axis), "an axis is listed twice. List each once."))
+      axes.push(axis);
+  return axes;
+}
+
+Array withAxisLast(const Array& x, uint32_t axis) {
+  if (axis + 1 == x.shape.rank()) return x;
+  Array view = x.asView();
+  for (; axis + 1 < x.shape.rank(); ++axis) {
+    std::swap(view.shape[axis], view.shape[axis + 1]);
+    std::swap(view.strides[axis], view.strides[axis + 1]);
+  }
+  return view;
+}
+
+Array withLaneAxis(Job& job, const Array& x) {
+  if (!job.require(x.shape.rank() < kMaxRank, "vectors can have at most 7 axes here. Merge some.",
+                   code::kLimit))
+    return x;
+  Shape shape = x.shape;
+  shape.push(1);
+  return job.take(reinterpreted(*reshaped(x, shape), x.type.lane()));
 }
 
 } // namespace gridloom

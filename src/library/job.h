@@ -41,25 +41,31 @@ public:
   // That of a result which by default is `natural`, and is computed from `small`. Asking for the
   // small type by `out` is as good as by `type`.
   Type resultType(Type natural, Type small) const;
+  // What the caller asks for with `type` or `out`, or else the usual one.
+  Type typeAskedFor(Type usual) const;
   // Says what the next result is.
   void returns(Type type, const Shape& shape);
 
   // For `plan`
 
   Array allocate(Type type, const Shape& shape);
-  // Where a result goes: an array that is no view. Only the last launch that reads an input may
-  // write to it, since it may be that input. Ask once for each.
-  Array result(size_t index = 0);
+  // Where a result goes, which may be any view. Only the last launch that reads an input may write
+  // to it, since it may be that input. Ask once for each.
+  Array result(size_t index = 0) { return into(call.results[index]); }
+  // The same for a view of a result.
+  Array into(const Array& result);
+  // Sets each element to 0.
+  void clear(const Array& array);
   // Runs `plan` with the option that tuning has chosen for `key`, or until then with the first.
   void tuned(std::string key, std::span<const uint32_t> options,
              const std::function<void(Job&, uint32_t option)>& plan);
 
-  // Moves results to those of the caller's arrays that are views.
+  // Moves results to those of the caller's arrays that are transposed.
   Result<void> finish();
 
 private:
   Result<void> status_;
-  std::vector<std::pair<Array, size_t>> staged_; // Each with the result that it is for.
+  std::vector<std::pair<Array, Array>> staged_; // Each with the result that it is for.
 };
 
 // The types that hold fractions.
@@ -68,6 +74,14 @@ constexpr TypeSet kFractions = kFloats | setOf(Scalar::BF16);
 // The call's `shape`.
 Shape shapeOf(Job& job);
 // The axis as counted from 0, where `given` may count from the end.
-uint32_t axisOf(Job& job, const Array& x, double given);
+uint32_t axisOf(Job& job, const Shape& shape, double given);
+// The call's `axis`.
+uint32_t axisOf(Job& job, const Array& x);
+// Its list of them, in which none may come twice.
+Shape axesOf(Job& job, const Array& x);
+// A view with that axis moved to the end.
+Array withAxisLast(const Array& x, uint32_t axis);
+// A view of vectors as their lanes, along one more axis. Scalars get an axis of size 1.
+Array withLaneAxis(Job& job, const Array& x);
 
 } // namespace gridloom

@@ -7,6 +7,15 @@
 #include "support/integers.h"
 
 namespace gridloom {
+namespace {
+
+// A launch takes a number of 64 bits as two words.
+Argument wordsOf(uint64_t bits) {
+  return std::array<double, kMaxLanes>{1. * static_cast<uint32_t>(bits),
+                                       1. * static_cast<uint32_t>(bits >> 32)};
+}
+
+} // namespace
 
 Launch::Launch(Job& job, const char* function, uint32_t workgroup)
     : job_(job), function_(function), workgroup_(workgroup != 0 ? workgroup : job.workgroup()),
@@ -43,7 +52,28 @@ Launch& Launch::fills(const char* name, const Array& array) {
   out(name, array).arguments_.back().fill = Fill::Once;
   return *this;
 }
-Launch& Launch::value(const char* name, uint32_t whole) { return value(name, kI32, whole); }
+Launch& Launch::value(const char* name, uint32_t whole) {
+  return value(name, kI32, signedStride(whole));
+}
+
+Launch& Launch::value(const char* name, Type type, std::span<const Operand> numbers) {
+  for (const Operand& operand : numbers) {
+    numbers_.push_back(operand.number);
+    variables_.push_back(operand.variable);
+  }
+  // One that was left out is 0.
+  numbers_.resize(numbersOf(type).size());
+  variables_.resize(numbers_.size());
+  value(name, type, Argument(numbers_.data())).arguments_.back().variables = variables_.data();
+  return *this;
+}
+
+Launch& Launch::whole(const char* name, int64_t whole) { return value(name, kI64, wordsOf(whole)); }
+
+Launch& Launch::real(const char* name, Type type, double number) {
+  return value(name, type,
+               type == kF64 ? wordsOf(std::bit_cast<uint64_t>(number)) : Argument(number));
+}
 
 Launch& Launch::value(const char* name, Type type, const Operand& operand) {
   value(name, type, operand.number).arguments_.back().variables = &operand.variable;
@@ -64,6 +94,13 @@ Launch& Launch::values(const char* name, const Shape& wholes) {
 Launch& Launch::constant(const char* name, uint32_t number) {
   return add({Kind::Number, name, kVoid, number});
 }
+
+Launch& Launch::constants(const char* name, const Shape& numbers) {
+  list(name);
+  for (const uint32_t number : numbers.sizes()) constant("", number);
+  return close();
+}
+
 Launch& Launch::type(const char* name, Type type) { return add({Kind::Type, name, type}); }
 Launch& Launch::function(const char* name, const char* exported) {
   return add({Kind::Function, name, kVoid, 0, exported});
@@ -84,6 +121,12 @@ Launch& Launch::fastMath() {
   return *this;
 }
 
+Launch& Launch::namedAfterJob() {
+  isNamedAfterJob_ = true;
+  hash_ = mixHash(hash_, std::bit_cast<uintptr_t>(job_.name()));
+  return *this;
+}
+
 Launch& Launch::trap(const char* meaning, std::string_view kind) {
   trap_ = meaning;
   trapCode_ = kind;
@@ -91,11 +134,12 @@ Launch& Launch::trap(const char* meaning, std::string_view kind) {
   return *this;
 }
 
-Launch& Launch::holding(Type type) {
+Launch& Launch::holding(Type type, const char* meaning) {
   const bool isHalf = type.scalar == Scalar::F16;
   if (type.isStruct() || type == kBool || type.isWide() || (holdsFractions(type.scalar) && !isHalf))
     return *this;
   object("holder").type("type", type.lane()).constant("lanes", type.lanes).close();
+  if (meaning != nullptr) return trap(meaning, code::kOverflow);
   return trap(isHalf
                   ? "a result is too large for f16. Pass { type: f32 }."
                   : "a result does not fit the integer type of its array. Pass { type: i64 }, or "
@@ -109,7 +153,7 @@ Kernel Launch::specialise() const {
     return kernel.add({.kind = Constant::Kind::Function, .function = libraryModules().find(name)});
   };
   const uint32_t callback = std::exchange(kernel.body, exported(function_));
-  kernel.name = callback_ != nullptr ? job_.name() : function_;
+  kernel.name = callback_ != nullptr || isNamedAfterJob_ ? job_.name() : function_;
   kernel.imports = &libraryModules();
   kernel.unchecked = true;
   kernel.isRaceFree = true;
@@ -163,7 +207,8 @@ void Launch::noteFills(const Kernel& kernel) {
     const bool isRenewed = std::erase(job_.untouched, buffer) != 0 &&
                            kernel.parameters[i].role == Parameter::Role::Output &&
                            std::ranges::count_if(arguments_, hasIt) == 1;
-    arguments_[i].fill = isRenewed ? std::max(arguments_[i].fill, Fill::Renews) : Fill::Unknown;
+    const bool isWhole = arguments_[i].fill == Fill::Once && !arguments_[i].array->isView;
+    arguments_[i].fill = isRenewed ? (isWhole ? Fill::Once : Fill::Renews) : Fill::Unknown;
   }
 }
 

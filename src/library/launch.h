@@ -26,9 +26,18 @@ public:
   Launch& value(const char* name, Type type, const Argument& argument);
   // The operand has to outlive the launch.
   Launch& value(const char* name, Type type, const Operand& operand);
+  // Of the numbers that an attribute of the kind Element has.
+  Launch& value(const char* name, Type type, std::span<const Operand> numbers);
+  Launch& whole(const char* name, int64_t whole);
+  Launch& real(const char* name, Type type, double number); // Of f32 or f64.
+  // It is compiled in if it is 1, which spares the kernel its arithmetic.
+  Launch& factor(const char* name, uint32_t whole) {
+    return whole == 1 ? constant(name, 1) : value(name, whole);
+  }
   Launch& values(const char* name, const Shape& wholes);
   // These are known at compile time.
   Launch& constant(const char* name, uint32_t number);
+  Launch& constants(const char* name, const Shape& numbers);
   Launch& flag(const char* name, bool truth) { return constant(name, truth ? 1 : 0); }
   Launch& type(const char* name, Type type);
   Launch& function(const char* name, const char* exported);
@@ -39,10 +48,13 @@ public:
   Launch& list(const char* name);
   Launch& close();
   Launch& fastMath();
+  // For a kernel that the checker may tell the user about.
+  Launch& namedAfterJob();
   // What it means if the kernel traps, after the function's name. Then reads reject.
   Launch& trap(const char* meaning, std::string_view kind);
-  // Has `held` trap on a result that this type cannot hold.
-  Launch& holding(Type type);
+  // Has `held` trap on a result that this type cannot hold. The `meaning` is for a function that
+  // takes no `type`.
+  Launch& holding(Type type, const char* meaning = nullptr);
 
   // With no size, a thread for each element of the array that is stored to at g.id.
   void run(LaunchSize size = {});
@@ -81,6 +93,7 @@ private:
   const char* function_;
   uint32_t workgroup_;
   bool isFast_ = false;
+  bool isNamedAfterJob_ = false;
   const char* trap_ = "";
   std::string_view trapCode_;
   Callback* callback_ = nullptr;
@@ -88,6 +101,9 @@ private:
   std::vector<Entry> entries_;
   std::vector<Array> arrays_;
   std::vector<Argument> arguments_; // Those of arrays are set at launch.
+  // Of its one Element.
+  std::vector<double> numbers_;
+  std::vector<uint32_t> variables_;
 };
 
 } // namespace gridloom

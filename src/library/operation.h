@@ -18,19 +18,23 @@ struct Attribute {
     Function, // Its operands are what its `fn` lists hold.
     Operands, // A list of arrays and numbers.
     Operand,  // An array or a number.
+    Arrays,   // A list of them.
+    Element,  // The numbers of a value of the result's type.
     Seed,     // The two words of a u64. If it is left out they are random, and `Operand::kRandom`.
     Number,
     Flag,
     Numbers, // One, or a list.
     Pair,    // One for both, or a list of two.
+    Pairs,   // That, or a list of lists of two.
     Range,   // A list of two.
     Type,
-    Element, // A value of the result's type.
+    Choice, // One of its `choices`, as its place among them.
   };
 
   const char* name;
   Kind kind;
   double fallback = NAN;
+  const char* choices = nullptr; // Words, with a space between each two.
 
   // The others have plain numbers.
   bool takesOperands() const { return kind <= Kind::Seed; }

@@ -3,13 +3,19 @@
 #include "library/conv/conv.h"
 #include "library/copy/copy.h"
 #include "library/fft/fft.h"
+#include "library/filter/filter.h"
 #include "library/histogram/histogram.h"
+#include "library/join/join.h"
+#include "library/make/make.h"
 #include "library/matmul/matmul.h"
+#include "library/ordered/ordered.h"
 #include "library/pixels/pixels.h"
 #include "library/random/random.h"
 #include "library/rows/rows.h"
 #include "library/scan/scan.h"
+#include "library/scatter/scatter.h"
 #include "library/sort/sort.h"
+#include "library/take/take.h"
 
 namespace gridloom {
 namespace {
@@ -27,6 +33,11 @@ constexpr Attribute kF{"f", Kind::Function};
 constexpr Attribute kIdentity{"identity", Kind::Element};
 constexpr Attribute kType{"type", Kind::Type};
 constexpr Attribute kAxes{"axis", Kind::Numbers};
+constexpr Attribute kLastAxis = number("axis", -1);
+constexpr Attribute kLastAxes{"axis", Kind::Numbers, -1};
+constexpr Attribute kIndices = array("indices");
+constexpr Attribute kArrays{"arrays", Kind::Arrays};
+constexpr Attribute kIsPadded = flag("isPadded");
 constexpr Attribute kKeepDims = flag("keepDims");
 constexpr Attribute kShape{"shape", Kind::Numbers};
 constexpr Attribute kSeed{"seed", Kind::Seed};
@@ -37,25 +48,52 @@ constexpr uint8_t as(auto variant) { return std::to_underlying(variant); }
 constexpr Operation kOperations[] = { // NOLINT(modernize-avoid-c-arrays): it keeps the lists alive.
   {"map", inferMap, planMap, {kF, {"operands", Kind::Operands}}, {kType}},
   {"contiguous", inferContiguous, planContiguous, {kX}},
+  {"write", inferWrite, planWrite, {kX, number("offset")}},
+
+  {"full", inferFull, planFull, {kShape, {"value", Kind::Element}}, {kType}},
+  {.name = "arange", .infer = inferRamp, .plan = planRamp, .arguments = {number("start"), number("stop")},
+   .options = {number("step", 1), kType}, .optionalArguments = 1},
+  {"linspace", inferRamp, planRamp, {number("start"), number("stop"), number("count")}, {kType}},
+  {"eye", inferEye, planEye, {number("n")}, {kType}},
+  {"fromFunction", inferMap, planMap, {kShape, kF}, {kType}},
+
+  {"concat", inferJoin, planJoin, {kArrays}, {number("axis", 0)}, {}, as(Joining::Concat)},
+  {"stack",  inferJoin, planJoin, {kArrays}, {number("axis", 0)}, {}, as(Joining::Stack)},
+  {"pad", inferPad, planPad, {kX, {"widths", Kind::Pairs}, flag("isPerAxis")},
+   {{"mode", Kind::Choice, 0, kPadModes}, {"value", Kind::Element}}},
+  {"roll", inferRoll, planRoll, {kX, {"shift", Kind::Numbers}}, {kAxes}},
+
+  {"take", inferTake, planTake, {kX, kIndices}, {number("axis")}, {}, as(Taking::Whole)},
+  {"takeAlongAxis", inferTake, planTake, {kX, kIndices}, {kLastAxis}, {}, as(Taking::AlongAxis)},
+  {"scatterAdd", inferScatterAdd, planScatterAdd, {array("target"), kIndices, {"values", Kind::Operand}},
+   {number("axis", 0)}},
+  {"bincount", inferBincount, planBincount, {array("keys")}, {number("length"), array("weights"), kType}},
+  {.name = "filter", .infer = inferFilter, .plan = planFilter, .arguments = {kX, kIsPadded, kF, array("mask")},
+   .results = {"kept", "count"}, .optionalArguments = 2},
+  {"nonzero", inferNonzero, planNonzero, {kX, kIsPadded}, {}, {"kept", "count"}},
+  {"unique", inferUnique, planUnique, {kX, kIsPadded}, {}, {"kept", "count"}},
 
   {"sum",    inferReduction, planReduction, {kX}, {kAxes, kKeepDims, kType}, {}, as(Reduction::Sum)},
   {"prod",   inferReduction, planReduction, {kX}, {kAxes, kKeepDims, kType}, {}, as(Reduction::Prod)},
-  {"mean",   inferReduction, planReduction, {kX}, {kAxes, kKeepDims}, {}, as(Reduction::Mean)},
+  {"mean",   inferReduction, planReduction, {kX}, {kAxes, kKeepDims, kType}, {}, as(Reduction::Mean)},
   {"min",    inferReduction, planReduction, {kX}, {kAxes, kKeepDims}, {}, as(Reduction::Min)},
   {"max",    inferReduction, planReduction, {kX}, {kAxes, kKeepDims}, {}, as(Reduction::Max)},
   {"argmin", inferReduction, planReduction, {kX}, {kAxes, kKeepDims}, {}, as(Reduction::Argmin)},
   {"argmax", inferReduction, planReduction, {kX}, {kAxes, kKeepDims}, {}, as(Reduction::Argmax)},
+  {"variance", inferVariance, planVariance, {kX}, {kAxes, kKeepDims, number("ddof", 0), kType}},
   {"reduce", inferReduce, planReduce, {kX, kF, kIdentity}, {kAxes, kKeepDims, kType}},
   {"scan",   inferScan, planScan, {kX, kF, kIdentity}, {number("axis"), flag("exclusive"), kType}},
   {"cumsum", inferScan, planScan, {kX}, {number("axis"), flag("exclusive"), kType}},
-  {"filter", inferFilter, planFilter, {kX, kF, flag("isPadded")}, {}, {"kept", "count"}},
   {"histogram", inferHistogram, planHistogram, {kX}, {number("bins", 10), {"range", Kind::Range}}},
 
-  {"sort",    inferSort, planSort, {kX}, {flag("descending")}},
-  {"argsort", inferArgsort, planArgsort, {kX}, {flag("descending")}},
+  {"sort",    inferSort, planSort, {kX}, {kLastAxis, flag("descending")}},
+  {"argsort", inferArgsort, planArgsort, {kX}, {kLastAxis, flag("descending")}},
   {"sortPairs", inferSortPairs, planSortPairs, {array("keys"), array("values")},
-   {flag("descending")}, {"keys", "values"}},
-  {"topk", inferTopk, planTopk, {kX, number("k")}, {flag("smallest")}, {"values", "indices"}},
+   {kLastAxis, flag("descending")}, {"keys", "values"}},
+  {"topk", inferTopk, planTopk, {kX, number("k")}, {kLastAxis, flag("smallest")}, {"values", "indices"}},
+  {"searchsorted", inferSearchsorted, planSearchsorted, {array("sorted"), {"values", Kind::Operand}},
+   {{"side", Kind::Choice, 0, kSides}}},
+  {"quantile", inferQuantile, planQuantile, {kX, {"q", Kind::Numbers}, flag("isList")}, {kAxes, kKeepDims}},
 
   // With `scales`, b has the values of quantised weights.
   {.name = "matmul", .infer = inferMatmul, .plan = planMatmul,
@@ -69,14 +107,17 @@ constexpr Operation kOperations[] = { // NOLINT(modernize-avoid-c-arrays): it ke
     number("groups", 1), array("bias"), kType}},
   {"attention", inferAttention, planAttention, {array("q"), array("k"), array("v")},
    {flag("causal"), {"offset", Kind::Operand, 0}, number("scale")}},
-  {"softmax", inferRows, planSoftmax, {kX}},
+  {"softmax", inferRows, planSoftmax, {kX}, {kLastAxis}},
   {"layerNorm", inferLayerNorm, planLayerNorm, {kX},
-   {array("weight"), array("bias"), number("epsilon", 1e-5)}},
+   {kLastAxis, array("weight"), array("bias"), number("epsilon", 1e-5)}},
 
   {.name = "fft", .infer = inferFft, .plan = planFft, .arguments = {array("re"), array("im")},
-   .results = {"re", "im"}, .variant = as(Direction::Forward), .optionalArguments = 1},
+   .options = {kLastAxes}, .results = {"re", "im"}, .variant = as(Transform::Forward), .optionalArguments = 1},
   {.name = "ifft", .infer = inferFft, .plan = planFft, .arguments = {array("re"), array("im")},
-   .results = {"re", "im"}, .variant = as(Direction::Inverse), .optionalArguments = 1},
+   .options = {kLastAxes}, .results = {"re", "im"}, .variant = as(Transform::Inverse), .optionalArguments = 1},
+  {"rfft", inferFft, planFft, {array("re")}, {kLastAxes}, {"re", "im"}, as(Transform::FromReal)},
+  {.name = "irfft", .infer = inferFft, .plan = planFft, .arguments = {array("re"), array("im")},
+   .options = {kLastAxes, number("length")}, .variant = as(Transform::ToReal), .optionalArguments = 1},
 
   {"uniform", inferUniform, planUniform, {kShape}, {number("low", 0), number("high", 1), kSeed, kType}},
   {"normal", inferNormal, planNormal, {kShape}, {number("mean", 0), number("std", 1), kSeed, kType}},
@@ -84,6 +125,11 @@ constexpr Operation kOperations[] = { // NOLINT(modernize-avoid-c-arrays): it ke
 
   {.name = "gpu.fromImage", .infer = inferFromImage, .plan = planFromImage, .arguments = {kShape},
    .isRecordable = false},
+  // `colours` is a colormap of the user's own.
+  {.name = "gpu.draw", .infer = inferDraw, .plan = planDraw,
+   .arguments = {array("image"), flag("isPremultiplied"), flag("isBgra"), array("colours")},
+   .options = {{"range", Kind::Range}, {"colormap", Kind::Choice, NAN, kColormaps}},
+   .optionalArguments = 1, .isRecordable = false},
 };
 // clang-format on
 

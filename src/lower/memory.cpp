@@ -110,7 +110,10 @@ private:
   // Where the part ends, with the padding after it.
   uint32_t endOf(uint32_t part) const {
     const bool isLast = part + 1 == in_.memories.size() || in_.memories[part + 1].offset == 0;
-    return isLast ? in_.memories[part].stride : in_.memories[part + 1].offset;
+    const Memory& own = in_.memories[part];
+    // The stride of a view may be less than an element.
+    return isLast ? std::max(own.stride, own.offset + own.element.bytes())
+                  : in_.memories[part + 1].offset;
   }
 
   void fitCellsTo(Id store) {

@@ -1,6 +1,7 @@
 #include "lower/views.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "ir/rewriter.h"
 #include "ir/strides.h"
@@ -39,15 +40,18 @@ void markViews(Function& function, std::span<const View> views) {
 }
 
 Function indexViews(const Function& function, std::span<const View> views, bool keepsOutside) {
-  return rewrite(function, [&](Builder& out, Id, Instr& instr) {
+  const auto viewOf = [&](const Memory& memory) {
+    return *std::ranges::find(views, memory.parameter, &View::parameter);
+  };
+  Function indexed = rewrite(function, [&](Builder& out, Id, Instr& instr) {
     if (!instr.accessesMemory() || !function.memories[instr.imm].isView) return out.emit(instr);
-    const View view =
-        *std::ranges::find(views, function.memories[instr.imm].parameter, &View::parameter);
+    const View view = viewOf(function.memories[instr.imm]);
+    const Id widthBits = out.constant(kU32, std::countr_zero(function.memories[instr.imm].width));
     using enum LaunchWord::Kind;
     const auto word = [&](LaunchWord::Kind kind, uint8_t axis = 0) {
       return out.bitcast(kU32, out.launch(LaunchWord{kind, axis, view.parameter}));
     };
-    const Id index = out.bitcast(kU32, instr.args[0]);
+    const Id index = out.op(Op::Shl, out.bitcast(kU32, instr.args[0]), widthBits);
     const Id start = word(Offset);
     // With no strides, the elements are in a row.
     std::array<StridedAxis, kMaxRank> all{
@@ -59,12 +63,19 @@ Function indexViews(const Function& function, std::span<const View> views, bool 
       return divideByLaunchWord(
           out, dividend, out.launch(LaunchWord{Size, static_cast<uint8_t>(axis), view.parameter}));
     };
-    const Id place = out.bitcast(kI32, stridedOffset(out, start, index, axes, divide));
+    const Id place = out.bitcast(
+        kI32, out.op(Op::Shr, stridedOffset(out, start, index, axes, divide), widthBits));
     instr.args[0] = keepsOutside ? out.op(Op::Select, out.op(Op::Lt, index, word(Length)), place,
                                           out.constant(kI32, -1))
                                  : place;
     return out.emit(instr);
   });
+  for (Memory& memory : indexed.memories) {
+    if (!memory.isView || viewOf(memory).unit == 0) continue;
+    memory.stride = viewOf(memory).unit;
+    memory.isShared = true;
+  }
+  return indexed;
 }
 
 } // namespace gridloom

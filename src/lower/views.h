@@ -9,7 +9,9 @@ namespace gridloom {
 // A parameter whose elements do not simply start its buffer.
 struct View {
   uint16_t parameter;
-  uint8_t axes; // That have strides. With none, the elements are in a row from an offset on.
+  uint8_t axes;     // That have strides. With none, the elements are in a row from an offset on.
+  uint8_t unit = 0; // The bytes that its offset and strides count in, if not whole elements.
+  bool isAligned = false; // It can be vectorised, as wide as the kernel's analysis says.
 
   bool operator==(const View&) const = default;
 };

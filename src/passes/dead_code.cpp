@@ -37,7 +37,7 @@ Function removeDeadCode(Function function) {
         instr.op == Op::UniformLoad || (instr.info().isCollective() && instr.type == kVoid);
     if (leader != kNoId) links[id].nextFollower = std::exchange(links[leader].firstFollower, id);
     else if (instr.writesMemory() || instr.op == Op::Return || instr.op == Op::Yield ||
-             instr.op == Op::Watch || synchronises)
+             instr.op == Op::Watch || instr.op == Op::Stray || synchronises)
       mark(id);
   }
 

@@ -155,7 +155,8 @@ private:
       if (std::bit_cast<uint32_t>(given.word) == std::bit_cast<uint32_t>(word))
         return {given.lo, given.hi};
     const bool isSize =
-        word.kind != LaunchWord::Kind::Scalar && word.derived == LaunchWord::Derived::No;
+        word.kind != LaunchWord::Kind::Scalar && word.kind != LaunchWord::Kind::Offset &&
+        word.kind != LaunchWord::Kind::Stride && word.derived == LaunchWord::Derived::No;
     return isSize ? Range{0, kMaxLength} : Range::anyNumber();
   }
 

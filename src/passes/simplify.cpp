@@ -76,6 +76,7 @@ Function simplify(const Function& function, BoundsChecks checks) {
   std::vector<Instr> run;
   return rewrite(function, [&](Builder& out, Id old, Instr& instr) {
     const auto& [result, operands, isInBounds] = facts[old];
+    if (instr.op == Op::Stray) return kNoId; // The checker runs code that is not optimised.
     // WGSL rejects a constant index that is negative, even where it cannot be reached.
     if (instr.accessesElement() && out.numberOf(instr.args[0]).value_or(0) < 0)
       return instr.type == kVoid ? kNoId : out.constant(instr.type, 0);

@@ -41,6 +41,7 @@ void openStream(Builder& out, Stream& stream, Memory part, uint32_t width, Id is
   stream.firstPart = static_cast<uint32_t>(out.function.memories.size());
   part.element = rawTypeOf(part.element);
   part.stride *= width;
+  part.width = static_cast<uint8_t>(width);
   for (; part.offset < part.stride; part.offset += part.element.bytes()) {
     out.add(part);
     if (stream.isStored)
@@ -74,17 +75,21 @@ uint32_t vectorWidthOf(const Function& function) {
   for (size_t i = 0; i < streams.size(); ++i) {
     const Memory& memory = function.memories[i];
     if (!streams[i].isUsed || memory.parameter == kTrapParameter) continue;
-    if (!streams[i].isStream && !memory.isReadOnly()) return 1;
+    const bool isOwnOfView = memory.isView && streams[i].isOnlyAtId && !memory.isAtomic;
+    if (!streams[i].isStream && !memory.isReadOnly() && !isOwnOfView) return 1;
     if (streams[i].isStream) widest = std::max(widest, memory.stride);
     storesSmall |= streams[i].isStored && memory.stride < 4;
   }
-  // Loops and gathers are better off with a thread each, unless that would need atomics.
+  // Loops and stencils are better off with a thread each, unless that would need atomics.
   bool isPlain = true;
+  uint32_t gathers = 0;
   for (const Instr& instr : function.code) {
     if (instr.info().isCollective() || (instr.op == Op::Position && !instr.is(Position::Thread)))
       return 1;
-    isPlain &= instr.op != Op::Loop && (instr.op != Op::Load || streams[instr.imm].isOnlyAtId ||
-                                        function[instr.args[0]].op == Op::Const);
+    const bool isGather = instr.op == Op::Load && !streams[instr.imm].isOnlyAtId &&
+                          function[instr.args[0]].op != Op::Const;
+    gathers += isGather ? 1 : 0;
+    isPlain &= instr.op != Op::Loop && gathers <= (1);
   }
   if (widest == 0 || (!isPlain && !storesSmall)) return 1;
   const uint32_t width =

@@ -14,9 +14,13 @@ struct Group {
   bool isWritten;
   bool mustBeCopied;
   bool canMove = true;
-  uint64_t bytes = 0;
+  Array::Reach reach = {UINT64_MAX, 0};
   uint64_t alignment = 16; // Views count their offset in elements.
   std::vector<uint16_t> parameters = {};
+
+  // The part of the buffer that moves, if the group does.
+  uint64_t begin() const { return reach.begin / alignment * alignment; }
+  uint64_t bytes() const { return roundUp(reach.end, 4) - begin(); }
 };
 
 // Groups that have one binding. A lone one may stay in its own buffer.
@@ -27,7 +31,7 @@ struct Slab {
   uint64_t placeFor(const Group& group) const { return roundUp(bytes, group.alignment); }
   void add(const Group& group) {
     placed.emplace_back(&group, placeFor(group));
-    bytes = placed.back().second + group.bytes;
+    bytes = placed.back().second + group.bytes();
   }
 };
 
@@ -66,6 +70,10 @@ public:
 private:
   const Array& arrayOf(uint16_t parameter) const { return result_.arrays[parameter]; }
 
+  bool isInput(uint16_t parameter) const {
+    return kernel_.parameters[parameter].role == Parameter::Role::Input;
+  }
+
   void addToGroup(uint16_t parameter) {
     const Array& array = arrayOf(parameter);
     const Usage& usage = usage_[parameter];
@@ -73,7 +81,7 @@ private:
     for (size_t i = 0; i < usage_.size(); ++i)
       if (usage_[i].needsWriting() && result_.arrays[i].buffer == array.buffer)
         writers.push_back(static_cast<uint16_t>(i));
-    const bool isInput = kernel_.parameters[parameter].role == Parameter::Role::Input;
+    const bool isInput = this->isInput(parameter);
     if (isInput && writers.size() == 1 && usage.isOnlyAtId && usage.isReadFirst &&
         usage_[writers[0]].isOnlyAtId && array.type == arrayOf(writers[0]).type &&
         array.hasElementsOf(arrayOf(writers[0]))) {
@@ -81,17 +89,27 @@ private:
       return;
     }
 
+    const auto isApart = [&](uint16_t writer) {
+      return !array.overlaps(arrayOf(writer)) && kernel_.wgsl.empty() &&
+             (!usage_[writer].isAtomic || array.type == arrayOf(writer).type);
+    };
     // Inputs that are only bound twice need no variant of their own.
-    const bool isWritten = !isInput && !writers.empty();
+    const bool isWritten = !writers.empty() && (!isInput || std::ranges::all_of(writers, isApart));
     auto group = std::ranges::find_if(groups_, [&](const Group& it) {
       return isWritten && it.isWritten && it.buffer == array.buffer;
     });
     if (group == groups_.end())
-      group = groups_.insert(group, {array.buffer, isWritten, isInput && !writers.empty()});
+      group = groups_.insert(group, {array.buffer, isWritten, !isWritten && !writers.empty()});
     group->canMove &= !usage.isAtomic && kernel_.wgsl.empty();
-    group->bytes = std::max(group->bytes, array.bytes());
-    group->alignment = std::lcm(group->alignment, uint64_t{array.type.bytes()});
-    group->parameters.push_back(parameter);
+    const auto [begin, end] = array.reach();
+    group->reach = {std::min(group->reach.begin, begin), std::max(group->reach.end, end)};
+    group->alignment = std::lcm(group->alignment, uint64_t{array.step()});
+    // The first is the host, which has to be writable if any is.
+    std::vector<uint16_t>& parameters = group->parameters;
+    parameters.insert(
+        isInput ? parameters.end()
+                : std::ranges::find_if(parameters, [&](uint16_t it) { return this->isInput(it); }),
+        parameter);
   }
 
   // Inputs go first, since they need no copy back.
@@ -102,12 +120,12 @@ private:
     std::vector<Slab> slabs;
     while (!left.empty()) {
       const auto next = std::ranges::min_element(left, {}, [](const Group* it) {
-        return std::tuple{!it->canMove, it->isWritten, it->bytes};
+        return std::tuple{!it->canMove, it->isWritten, it->bytes()};
       });
       const Group& group = **next;
       const bool joins = slabs.size() + left.size() > bindings && !slabs.empty() && group.canMove &&
                          slabs.back().placed[0].first->isWritten == group.isWritten &&
-                         slabs.back().placeFor(group) + group.bytes <= maxBytes;
+                         slabs.back().placeFor(group) + group.bytes() <= maxBytes;
       if (!joins) slabs.emplace_back();
       slabs.back().add(group);
       left.erase(next);
@@ -129,10 +147,15 @@ private:
              "' has to be copied for this launch. Make its buffer with COPY_SRC and COPY_DST."});
       using enum Command::Kind;
       if (moves)
-        result_.before.push_back(
-            {Copy, {group->buffer, *buffer}, group == &first ? 2U : 0U, group->bytes, 0, offset});
+        result_.before.push_back({Copy,
+                                  {group->buffer, *buffer},
+                                  group == &first ? 2U : 0U,
+                                  group->bytes(),
+                                  group->begin(),
+                                  offset});
       if (moves && group->isWritten)
-        result_.after.push_back({Copy, {*buffer, group->buffer}, 0, group->bytes, offset, 0});
+        result_.after.push_back(
+            {Copy, {*buffer, group->buffer}, 0, group->bytes(), offset, group->begin()});
 
       for (const uint16_t parameter : group->parameters) {
         Array& array = result_.arrays[parameter];
@@ -143,10 +166,13 @@ private:
                "' are writable and in one buffer, which a WGSL kernel cannot have, nor atomics on "
                "different types. Pass two arrays."});
         array.buffer = *buffer;
+        if (moves)
+          array.offset +=
+              static_cast<uint32_t>((offset / array.step()) - (group->begin() / array.step()));
         if (slab.placed.size() == 1 && group->parameters.size() == 1) continue;
         array = array.asView();
-        array.offset += static_cast<uint32_t>(offset / array.type.bytes());
-        result_.sharings.push_back({parameter, host, false, group->parameters[0]});
+        result_.sharings.push_back(
+            {parameter, host, false, isInput(parameter) ? parameter : group->parameters[0]});
       }
     }
     return {};

@@ -2,8 +2,8 @@
 // either is writable, and has only a few bindings.
 //
 // - Writable arrays in one buffer share a binding, and see each other's writes.
-// - An input in a buffer that is written is read in place if each thread reads its own element
-//   before it writes. Otherwise it is copied.
+// - An input in a buffer that is written shares that binding too if it overlaps nothing that is
+//   written, or if each thread reads its own element before it writes. Otherwise it is copied.
 // - While there are too many bindings, the smallest are copied into one buffer, and back if
 //   written.
 #pragma once

@@ -1,47 +1,14 @@
 #pragma once
 
 #include <memory>
-#include <span>
-#include <string>
 
 #include "runtime/buffer.h"
+#include "runtime/shape.h"
 
 namespace gridloom {
 
-class Shape {
-public:
-  Shape() = default;
-  Shape(std::initializer_list<uint32_t> sizes) {
-    for (const uint32_t size : sizes) push(size);
-  }
-  // Checks sizes that come from the user.
-  static Result<Shape> from(std::span<const double> sizes);
-
-  bool operator==(const Shape&) const = default;
-  uint32_t rank() const { return rank_; }
-  uint32_t operator[](size_t axis) const { return sizes_[axis]; }
-  uint32_t& operator[](size_t axis) { return sizes_[axis]; }
-  // Counted from the last axis. Those that are missing have the size 1.
-  uint32_t fromEnd(uint32_t axis) const { return axis < rank_ ? sizes_[rank_ - 1 - axis] : 1; }
-  // With another size for the last axis.
-  Shape endingIn(uint32_t size) const;
-  std::span<const uint32_t> sizes() const { return {sizes_.data(), rank_}; }
-  void push(uint32_t size) { sizes_[rank_++] = size; }
-  void truncate(uint32_t rank) {
-    while (rank_ > rank) sizes_[--rank_] = 0;
-  }
-  // A double, since the product of any sizes has to fit.
-  double count() const;
-  std::string text() const;
-
-private:
-  std::array<uint32_t, kMaxRank> sizes_{};
-  uint32_t rank_ = 0;
-};
-
-// Joins each axis with the next where one stride would do for both, in each list of strides. Axes
-// of size 1 are left out.
-void mergeAxes(Shape& sizes, std::span<Shape> strides);
+// Strides are kept in a Shape, so one that goes backwards has wrapped.
+constexpr int32_t signedStride(uint32_t stride) { return static_cast<int32_t>(stride); }
 
 // The axes of an array, where neighbours that lie in a row count as one.
 struct Walk {
@@ -59,12 +26,25 @@ struct Array {
   Type type;
   Shape shape;
   uint32_t length = 0;
-  // If not, it is all that the buffer holds, in row-major order. The rest count in elements.
+  // If not, it is all that the buffer holds, in row-major order.
   bool isView = false;
   uint32_t offset = 0;
   Shape strides = {};
+  // The bytes that those two count in, if not whole elements: a field of 12 may come every 16.
+  uint8_t unit = 0;
+  bool isReadOnly = false; // It is a broadcast, or a view of one.
 
-  // From the start of the buffer to the end of the word with its last element.
+  // From its lowest byte to just after its highest.
+  struct Reach {
+    uint64_t begin;
+    uint64_t end;
+  };
+
+  uint32_t step() const { return unit != 0 ? unit : type.bytes(); }
+  uint64_t byteOffset() const { return uint64_t{offset} * step(); }
+  int64_t byteStride(uint32_t axis) const { return int64_t{signedStride(strides[axis])} * step(); }
+  Reach reach() const;
+  // From the start of the buffer to the end of the word with its highest element.
   uint64_t bytes() const;
   Walk walk() const;
   // Whether it starts a buffer that can be copied from and read 16 bytes at a time, and is in a
@@ -75,20 +55,17 @@ struct Array {
   // Whether they share a byte. Views that interleave do not.
   bool overlaps(const Array& other) const;
   Array asView() const;
-  // The same scalars in vectors of `lanes`, without those left over at the end.
+  // Whether its elements can be moved so many at a time, from the first on. Elements in a row may
+  // end in part of such a vector.
+  bool isAligned(uint32_t lanes) const;
+  // Whether those vectors can be stored too, which must then hold nothing of another array.
+  bool takesVectors(uint32_t lanes) const {
+    return isAligned(lanes) && (!isView || length % lanes == 0);
+  }
+  // Its scalars as such vectors.
   Array packed(uint32_t lanes) const;
-  // The elements of its buffer, from the start up to its own last.
-  Array storage() const;
   // To a shape that it fits, as in NumPy.
   Array broadcast(const Shape& other) const;
-  // What this view of a whole array would be if it had been taken of `other`, which has that
-  // array's shape.
-  Result<Array> takenOf(const Array& other) const;
-  Result<Array> reshaped(const Shape& other) const;
-  // With no axes, they are reversed.
-  Result<Array> transposed(std::span<const double> axes) const;
-  // Along the first axis, with bounds as JavaScript's `slice` takes them.
-  Result<Array> sliced(double begin, double end) const;
 };
 
 } // namespace gridloom

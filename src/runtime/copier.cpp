@@ -13,10 +13,11 @@ Array asBits(Array array) {
 }
 
 Result<void> Copier::copy(Stream& stream, const Array& from, const Array& to, uint32_t first,
-                          const Label& label) {
+                          const Label& label, Fill fill) {
   const Array source = asBits(from);
   const Array target = asBits(to);
-  const std::array<Argument, 3> all{source, target, first};
+  std::array<Argument, 3> all{source, target, first};
+  all[1].fill = fill;
   // Without an offset the kernel is element-wise, so it can be vectorised and fused.
   const auto arguments = std::span(all).first(first != 0 ? 3 : 2);
   auto found = std::ranges::find_if(kernels_, [&](const std::shared_ptr<Launchable>& it) {

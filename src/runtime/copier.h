@@ -12,7 +12,7 @@ class Copier {
 public:
   // To the elements of `to` from `first` on.
   Result<void> copy(Stream& stream, const Array& from, const Array& to, uint32_t first = 0,
-                    const Label& label = nullptr);
+                    const Label& label = nullptr, Fill fill = Fill::Unknown);
   // To a new array, whose elements are in a row.
   Result<Array> clone(Stream& stream, const Array& from);
 

@@ -6,6 +6,7 @@
 #include "ir/evaluate.h"
 #include "passes/divide.h"
 #include "runtime/numbers.h"
+#include "runtime/views.h"
 #include "support/integers.h"
 
 namespace gridloom {
@@ -30,6 +31,8 @@ Result<void> checkArguments(const Kernel& kernel, std::span<const Argument> argu
       return kernel.misuse({"'", parameter.name, "' takes an array of ", nameOf(parameter.type),
                             ", but was given one of ", nameOf(array->type),
                             ". Make the array with that type."});
+    } else if (array->isReadOnly && parameter.role == Parameter::Role::Output) {
+      return Failure(kernel.explain(readOnly(concat({"'", parameter.name, "'"})).error()));
     }
   }
   return {};

@@ -60,15 +60,34 @@ void Launcher::chooseVariant(std::span<const Argument> arguments, const Checked&
     hasWholeVectors &= array->buffer->capacity % 16 == 0;
     // Small numbers would otherwise be stored with atomics.
     gainsFromVectors |= usage.isStored && array->type.bytes() < 4;
-    if (!array->isView) continue;
+  }
+  variant_.isVectorised =
+      analysis.vectorWidth > 1 && variant_.idInBounds && hasWholeVectors && gainsFromVectors;
+
+  for (uint16_t i = 0; i < arguments.size(); ++i) {
+    const Array* array = arguments[i].array;
+    if (array == nullptr || !array->isView) continue;
     const auto axes = static_cast<uint8_t>(array->walk().rank());
     const bool shares = std::ranges::any_of(
         variant_.sharings, [&](Sharing it) { return it.parameter == i && !it.isInPlace; });
-    if (axes != 0 || array->offset != 0 || shares)
-      variant_.views.push_back({static_cast<uint16_t>(i), axes});
+    if (axes == 0 && array->offset == 0 && array->unit == 0 && !shares) continue;
+    // A vector is loaded once and stored whole, so no other parameter may have a part of it.
+    const bool isAligned =
+        variant_.isVectorised && analysis.usage[i].isOnlyAtId &&
+        array->isAligned(analysis.vectorWidth) &&
+        (!shares || (threads % analysis.vectorWidth == 0 && isAlone(i, arguments)));
+    variant_.views.push_back({i, axes, array->unit, isAligned});
   }
-  variant_.isVectorised =
-      analysis.mayVectorise && variant_.idInBounds && hasWholeVectors && gainsFromVectors;
+}
+
+// Whether no other parameter has any of its bytes, apart from an input that is read in place.
+bool Launcher::isAlone(uint16_t parameter, std::span<const Argument> arguments) const {
+  for (uint16_t i = 0; i < arguments.size(); ++i)
+    if (i != parameter && arguments[i].array != nullptr &&
+        arguments[i].array->overlaps(*arguments[parameter].array) &&
+        !std::ranges::contains(variant_.sharings, Sharing{i, parameter, true}))
+      return false;
+  return true;
 }
 
 // Gives `command_` its buffers.
@@ -167,7 +186,7 @@ Result<std::vector<std::shared_ptr<Pipeline>>> Launcher::likelyPipelines(Launcha
         launchable, **analysis, {workgroup, gridFor(axes, workgroup), true, isVectorised}, likely);
     if (!compiled) return Failure(compiled.error());
     pipelines.push_back(shaders_.pipelineOf(**compiled));
-    if (!(*analysis)->mayVectorise) break;
+    if ((*analysis)->vectorWidth == 1) break;
   }
   return pipelines;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/views.h"
+
 namespace gridloom {
 
 using enum Command::Kind;
@@ -74,9 +76,10 @@ Result<void> Runtime::write(const Array& array, double offset, double count) {
     return failure(code::kArgument,
                    {count, " elements of ", nameOf(array.type), " at offset ", offset,
                     " do not fit an array of ", array.length, ". Check the data's length."});
+  if (array.isReadOnly) return readOnly("write: the array");
   const auto first = static_cast<uint32_t>(offset);
   const auto length = static_cast<uint32_t>(count);
-  const uint64_t start = (uint64_t{array.offset} + first) * array.type.bytes();
+  const uint64_t start = array.byteOffset() + (uint64_t{first} * array.type.bytes());
   const bool reachesEnd = !array.isView && first + length == array.length;
   if (array.walk().rank() != 0 || start % 4 != 0 || !array.buffer->canCopyTo ||
       (!reachesEnd && length * array.type.bytes() % 4 != 0))

@@ -39,7 +39,7 @@ Result<Analysis> analyse(const Kernel& kernel, const Target& target,
   analysis.usage = usageOfParameters(function, kernel.parameters.size());
   analysis.readsAxes = elaborated->readsAxes;
   analysis.isCooperative = function.isCooperative();
-  analysis.mayVectorise = target.isOptimised && isLinear && vectorWidthOf(function) > 1;
+  if (target.isOptimised && isLinear) analysis.vectorWidth = vectorWidthOf(function);
   analysis.isElementwise =
       isLinear && !analysis.isCooperative && std::ranges::all_of(analysis.usage, [](Usage it) {
         return !it.isAtomic && (!it.isStored || it.isOnlyAtId);

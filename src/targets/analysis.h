@@ -27,7 +27,7 @@ struct Analysis {
   bool isCooperative = false;
   // Each thread stores only at g.id, and knows no other position.
   bool isElementwise = false;
-  bool mayVectorise = false;
+  uint32_t vectorWidth = 1; // The elements that a thread can take, where no view is in the way.
   bool hasLog = false;
   bool hasTrap = false;
   // Is handed to the first variant, which then need not elaborate the kernel again.

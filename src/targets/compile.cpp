@@ -136,8 +136,14 @@ private:
   }
 
   void widen() {
-    if (target_.isOptimised && elaborating_.isLinear) program_.vectorWidth = vectorWidthOf(main_);
-    if (program_.vectorWidth > 1) after("vectorise", vectorise(main_, program_.vectorWidth));
+    if (!target_.isOptimised || !elaborating_.isLinear) return;
+    std::vector<View> unaligned = variant_.views;
+    std::erase_if(unaligned, [](View it) { return it.isAligned; });
+    markViews(main_, unaligned);
+    uint32_t& width = program_.vectorWidth = vectorWidthOf(main_);
+    if (options_.analysis != nullptr) width = std::min(width, options_.analysis->vectorWidth);
+    if (width > 1) after("vectorise", vectorise(main_, width));
+    markViews(main_, variant_.views);
   }
 
   void optimise() {

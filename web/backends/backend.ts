@@ -34,6 +34,7 @@ export abstract class Backend {
   abstract takeImage(image: Image, width: number, height: number, pitch: number): Transfer;
   /** Gives a transfer that shows such rows. */
   abstract showOn(canvas: Canvas, pitch: number): Transfer;
+  abstract copyTo(texture: GPUTexture, width: number, height: number, pitch: number): Transfer;
   /** Settles when C++ has heard of all that it has asked for, except pipelines in the background. */
   abstract reported(): Promise<void>;
   abstract built(): Promise<unknown>;

@@ -1,4 +1,5 @@
 // The interpreter. Its buffers are addresses in wasm memory, and its batches run as they are submitted.
+import { GridloomError } from '../base/error.js';
 import { Backend, type Transfer } from './backend.js';
 import { type Canvas, contextOf, type Image } from './canvas.js';
 
@@ -30,6 +31,13 @@ export class Cpu extends Backend {
       );
       context.putImageData(new ImageData(straight, pitch), 0, 0);
     };
+  }
+
+  copyTo(): never {
+    throw new GridloomError(
+      'unavailable',
+      'The CPU cannot draw into a GPUTexture. Draw on a canvas.',
+    );
   }
 
   async reported(): Promise<void> {}

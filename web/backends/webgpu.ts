@@ -303,7 +303,7 @@ export class WebGpu extends Backend {
 
   showOn(canvas: Canvas, pitch: number): Transfer {
     const device = this.#device;
-    const size = this.#checkedSize(canvas.width, canvas.height);
+    this.#checkedSize(canvas.width, canvas.height);
     const context = contextOf(canvas, 'webgpu');
     const usage = Usage.TEXTURE_COPY_DST | Usage.RENDER_ATTACHMENT;
     const format = 'rgba8unorm';
@@ -311,14 +311,31 @@ export class WebGpu extends Backend {
     const was = context.getConfiguration();
     if (was?.device !== device || was.format !== format || was.usage !== usage)
       context.configure({ device, format, usage, alphaMode: 'premultiplied' });
-    return (buffer) => {
-      const encoder = device.createCommandEncoder();
-      encoder.copyBufferToTexture(
-        { buffer: this.bufferOf(buffer), bytesPerRow: 4 * pitch },
-        { texture: context.getCurrentTexture() },
-        size,
+    return this.copyTo(context.getCurrentTexture(), canvas.width, canvas.height, pitch);
+  }
+
+  copyTo(texture: GPUTexture, width: number, height: number, pitch: number): Transfer {
+    const { format, usage, dimension, sampleCount } = texture;
+    if (
+      !/^(rgba|bgra)8unorm/.test(format) ||
+      !(usage & Usage.TEXTURE_COPY_DST) ||
+      dimension === '1d' ||
+      sampleCount !== 1
+    )
+      throw new GridloomError(
+        'argument',
+        `gpu.draw cannot fill this ${format} texture. Make it rgba8unorm or bgra8unorm, with COPY_DST usage and one sample.`,
       );
-      device.queue.submit([encoder.finish()]);
+    if (texture.width !== width || texture.height !== height)
+      throw new GridloomError(
+        'argument',
+        `gpu.draw: the texture is ${texture.width} wide and ${texture.height} high, but the array is ${width} and ${height}. Make them equal.`,
+      );
+    return (buffer) => {
+      const encoder = this.#device.createCommandEncoder();
+      const rows = { buffer: this.bufferOf(buffer), bytesPerRow: 4 * pitch };
+      encoder.copyBufferToTexture(rows, { texture }, [width, height]);
+      this.#device.queue.submit([encoder.finish()]);
     };
   }
 

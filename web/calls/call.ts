@@ -2,7 +2,6 @@
 // JavaScript value it is given, and lists them as bindings/library.cpp reads them. C++ checks the rest.
 import {
   AttributeKind as Kind,
-  MAX_RANK,
   NUMBERS_PER_ARRAY,
   RANDOM_VARIABLE,
 } from '../../build/wasm/bindings/constants.mjs';
@@ -10,8 +9,15 @@ import { GpuArray } from '../arrays/array.js';
 import type { Context } from '../arrays/context.js';
 import { checkNoMore, checkOptions, GridloomError, wrongArgument } from '../base/error.js';
 import { NumberInput } from '../base/input.js';
-import { checkType, type DataType, type ElementType, f32, u64 } from '../base/types.js';
-import { putValue } from '../engine/values.js';
+import {
+  checkType,
+  type DataType,
+  type ElementType,
+  f32,
+  type ScalarName,
+  u64,
+} from '../base/types.js';
+import { type InputUse, putValue } from '../engine/values.js';
 import { Callbacks } from './callbacks.js';
 
 export interface LabelOption {
@@ -24,12 +30,22 @@ export interface OutOption<T extends ElementType> extends LabelOption {
   readonly out?: GpuArray<T>;
 }
 
+export interface AxisOption {
+  /** By default the last. It may count back from -1. */
+  readonly axis?: number;
+}
+
 export type Scalar<Name extends DataType['scalar']> = DataType<Name, 1>;
+/** One number or bool, of any type. */
+export type Key = Scalar<ScalarName>;
+export type Index = Scalar<'i32'>;
 export type Float = Scalar<'f32' | 'f16' | 'bf16'>;
 
 interface Attribute {
   readonly name: string;
   readonly kind: number;
+  /** Words, with a space between each two. */
+  readonly choices?: string;
 }
 
 /** @internal */
@@ -49,6 +65,8 @@ export interface Operation {
 type Options = Readonly<Record<string, unknown>>;
 
 const MAX_OPERANDS = 256;
+/** The items in a list of arrays or numbers. */
+const MAX_ITEMS = 1024;
 const callbacksOf = new WeakMap<Context, Callbacks>();
 
 class Call {
@@ -106,14 +124,16 @@ class Call {
     this.#callback = callbacks.find(value, this.#operation.name);
   }
 
-  #putAttribute({ name, kind }: Attribute, value: unknown, isGiven: boolean): void {
+  #putAttribute(attribute: Attribute, value: unknown, isGiven: boolean): void {
+    const { name, kind } = attribute;
     if (kind === Kind.Seed) this.#putSeed(value);
     else if (!isGiven) this.#put(-1);
     else if (kind === Kind.Function) this.#putCallback();
     else if (kind === Kind.Operands) this.#putOperands(name, value);
+    else if (kind === Kind.Arrays) this.#putArrays(name, value);
     else if (kind === Kind.Element) this.#putElement(name, value);
     else if (kind !== Kind.Array && kind !== Kind.Operand)
-      this.#putNumbers(name, this.#listOf(name, kind, value));
+      this.#putNumbers(name, this.#listOf(attribute, value));
     else {
       this.#put(1);
       if (kind === Kind.Operand) this.#putArrayOrNumber(name, value);
@@ -128,7 +148,19 @@ class Call {
     for (const item of captured) this.#putArrayOrNumber('a captured array', item);
   }
 
-  #listOf(name: string, kind: number, value: unknown): readonly unknown[] {
+  #listOf({ name, kind, choices }: Attribute, value: unknown): readonly unknown[] {
+    if (choices) {
+      const words = choices.split(' ');
+      if (words.includes(value as string)) return [words.indexOf(value as string)];
+      throw new GridloomError(
+        'argument',
+        `${this.#operation.name}: '${name}' must be one of '${words.join("', '")}'.`,
+      );
+    }
+    if (kind === Kind.Pairs && Array.isArray(value) && value.every(Array.isArray))
+      return this.#checkedList(name, value).flatMap((pair) =>
+        this.#listOf({ name, kind: Kind.Range }, pair),
+      );
     if (kind === Kind.Type) return [this.#context.engine.codeOf(this.#typeOf(value))];
     if (kind === Kind.Flag) {
       if (typeof value === 'boolean') return [+value];
@@ -138,8 +170,23 @@ class Call {
     if (kind !== Kind.Numbers && !(Array.isArray(value) && value.length === 2))
       throw this.#mistake(name, 'a list of two numbers', value);
     if (!Array.isArray(value)) throw this.#mistake(name, 'a number or a list of numbers', value);
-    // C++ refuses so many.
-    return value.slice(0, MAX_RANK + 1);
+    return this.#checkedList(name, value);
+  }
+
+  #checkedList(name: string, list: unknown, most = MAX_ITEMS): readonly unknown[] {
+    if (!Array.isArray(list)) throw this.#mistake(name, 'a list', list);
+    if (list.length <= most) return list;
+    throw new GridloomError(
+      'limit',
+      `${this.#operation.name} takes at most ${most} ${name}. Split the work.`,
+    );
+  }
+
+  #putArrays(name: string, value: unknown): void {
+    const arrays = this.#checkedList(name, value);
+    this.#put(arrays.length);
+    for (let i = 0; i < arrays.length; i++)
+      this.#putOperand(this.#handleOf(`item ${i}`, arrays[i]), 0);
   }
 
   #putNumbers(name: string, numbers: readonly unknown[]): void {
@@ -152,10 +199,18 @@ class Call {
 
   #putElement(name: string, value: unknown): void {
     const type = this.#typeOf(this.#options.type ?? (this.#args[0] as GpuArray).type);
-    const { numbers } = this.#context.engine;
-    const first = this.#next + 1;
-    this.#next = putValue(numbers, first, type, value, this.#operation.name, name);
-    numbers[first - 1] = this.#next - first;
+    const { engine, inputs } = this.#context;
+    const uses: InputUse[] | undefined = inputs && [];
+    const first = this.#next;
+    const end = putValue(engine.numbers, first, type, value, this.#operation.name, name, uses);
+    const numbers = engine.numbers.slice(first, end);
+    const variables = new Uint32Array(end - first);
+    for (const use of uses ?? []) {
+      const variable = inputs?.variableOf(use) as number;
+      for (let i = use.first; i < use.end; i++) variables[i - first] = variable + i - use.first;
+    }
+    this.#put(numbers.length);
+    for (const [i, number] of numbers.entries()) this.#putOperand(0, number, variables[i]);
   }
 
   #putSeed(seed: unknown): void {
@@ -166,13 +221,8 @@ class Call {
     for (const word of words) this.#putOperand(0, word, seed === undefined ? RANDOM_VARIABLE : 0);
   }
 
-  #putOperands(name: string, operands: unknown): void {
-    if (!Array.isArray(operands)) throw this.#mistake(name, 'a list', operands);
-    if (operands.length > MAX_OPERANDS)
-      throw new GridloomError(
-        'limit',
-        `${this.#operation.name} takes at most ${MAX_OPERANDS} operands. Split the work.`,
-      );
+  #putOperands(name: string, value: unknown): void {
+    const operands = this.#checkedList(name, value, MAX_OPERANDS);
     this.#put(operands.length);
     for (let i = 0; i < operands.length; i++) this.#putArrayOrNumber(i, operands[i]);
   }

@@ -1,7 +1,8 @@
 // Between the user's data and the bytes of an array. C++ lays out what no typed array holds.
 
+import { MAX_RANK } from '../../build/wasm/bindings/constants.mjs';
 import { GridloomError, wrongArgument } from '../base/error.js';
-import { DataType, f32, type ScalarName, StructType } from '../base/types.js';
+import { DataType, type ScalarName, StructType } from '../base/types.js';
 import type { Engine } from './engine.js';
 import { putValue, takerOf } from './values.js';
 
@@ -82,12 +83,23 @@ export type TypedArrayOf<T extends DataType> = (TypedArrays & {
 })[T['scalar']];
 
 /** The type for data that comes without one. */
-export type TypeOfData<D> = DataType<
-  D extends { readonly [Symbol.toStringTag]: infer N extends keyof typeof STORAGE }
-    ? (typeof STORAGE)[N]
-    : 'f32',
-  1
->;
+export type TypeOfData<D> = DataType<ScalarOfData<D>, 1>;
+
+type ScalarOfData<D, Depth extends 0[] = []> = D extends {
+  readonly [Symbol.toStringTag]: infer N extends keyof typeof STORAGE;
+}
+  ? (typeof STORAGE)[N]
+  : D extends readonly (infer Item)[]
+    ? [Item] extends [never]
+      ? 'f32'
+      : Depth['length'] extends 8
+        ? 'f32'
+        : ScalarOfData<Item, [...Depth, 0]>
+    : D extends boolean
+      ? 'bool'
+      : D extends bigint
+        ? 'i64'
+        : 'f32';
 
 function storageOf(data: unknown): ScalarName | undefined {
   const tag = ArrayBuffer.isView(data) && (data as Float32Array)[Symbol.toStringTag];
@@ -95,20 +107,79 @@ function storageOf(data: unknown): ScalarName | undefined {
 }
 
 /** @internal */
-export function defaultTypeOf(data: unknown): DataType {
-  const scalar = storageOf(data);
-  return scalar ? new DataType(scalar, 1) : f32;
+export function defaultTypeOf(data: ArrayLike<unknown>): DataType {
+  const first = typeof data[0];
+  return new DataType(
+    storageOf(data) ?? (first === 'boolean' ? 'bool' : first === 'bigint' ? 'i64' : 'f32'),
+    1,
+  );
+}
+
+/** The bytes of an array, as they lie in its buffer. */
+export type Bytes = ArrayBufferLike | DataView;
+
+/** Lists of lists, to any depth. The innermost may be typed arrays. */
+export type Nested<Leaf> = Leaf | readonly Nested<Leaf>[];
+
+/** @internal */
+export function bytesIn(data: unknown): Uint8Array | undefined {
+  if (data instanceof DataView)
+    return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  const tag = (data as ArrayBuffer | undefined)?.[Symbol.toStringTag];
+  return /ArrayBuffer$/.test(tag ?? '') ? new Uint8Array(data as ArrayBuffer) : undefined;
+}
+
+const isList = (data: unknown): data is ArrayLike<unknown> =>
+  Array.isArray(data) || (ArrayBuffer.isView(data) && 'length' in data);
+
+/** @internal The items of nested lists in one list, and the length of the lists at each depth. */
+export function unnest(data: unknown): [items: ArrayLike<unknown>, sizes: number[]] {
+  if (!isList(data))
+    throw wrongArgument('Data must be a typed array, a list, an ArrayBuffer or a DataView', data);
+  let [rows, sizes] = [[data], [data.length]];
+  for (let first = data[0]; isList(first); first = first[0]) {
+    const { length } = first;
+    if (sizes.push(length) > MAX_RANK + 1)
+      throw new GridloomError('limit', `Data nests at most ${MAX_RANK} deep. Merge some axes.`);
+    rows = rows.flatMap((row) => Array.from(row)) as ArrayLike<unknown>[];
+    const odd = rows.findIndex((row) => !isList(row) || row.length !== length);
+    if (odd >= 0)
+      throw wrongArgument(
+        `Data is ragged: every list at depth ${sizes.length - 1} must have ${length} items, as the first has`,
+        rows[odd],
+      );
+  }
+  if (sizes.length === 1) return [data, sizes];
+  const Row = rows[0]?.constructor as Float32ArrayConstructor;
+  if (!ArrayBuffer.isView(rows[0]) || rows.some((row) => row.constructor !== Row))
+    return [rows.flatMap((row) => Array.from(row)), sizes];
+  const items = new Row(sizes.reduce((a, b) => a * b));
+  for (const [i, row] of rows.entries()) items.set(row as Float32Array, i * row.length);
+  return [items, sizes];
+}
+
+/** @internal The shape of an array of such nested lists. The innermost are the lanes of vectors. */
+export function shapeOf(sizes: readonly number[], type: DataType): readonly number[] {
+  if (type.lanes === 1) return sizes;
+  if (sizes.at(-1) === type.lanes) return sizes.slice(0, -1);
+  throw wrongArgument(
+    `The innermost lists for ${type} must have ${type.lanes} numbers`,
+    sizes.at(-1),
+  );
+}
+
+/** @internal How many elements the bytes make. */
+export function lengthOfBytes(engine: Engine, bytes: Uint8Array, type: DataType): number {
+  const size = engine.bytesOf(type);
+  if (bytes.length % size === 0) return bytes.length / size;
+  throw new GridloomError(
+    'argument',
+    `${bytes.length} bytes do not make whole elements of ${type}. Pass a multiple of ${size}.`,
+  );
 }
 
 /** @internal How many elements the data makes. */
 export function lengthOf(data: ArrayLike<unknown>, type: DataType): number {
-  const isList = Array.isArray(data) || (ArrayBuffer.isView(data) && 'length' in data);
-  if (!isList) throw wrongArgument('Data must be a typed array or a list of numbers', data);
-  if (typeof data[0] === 'object' && data[0] && 'length' in data[0] && type.scalar !== 'struct')
-    throw new GridloomError(
-      'argument',
-      'Data must be flat, but this is a list of lists. Pass one list, as from data.flat(), and a shape.',
-    );
   if (data.length % type.lanes === 0) return data.length / type.lanes;
   throw new GridloomError(
     'argument',
@@ -136,17 +207,19 @@ function itemOf(type: DataType): DataType {
   return type.lanes === 1 ? type : new DataType(type.scalar, 1);
 }
 
+/** @internal WebGPU takes no buffer whose length can change. */
+export function fixed(data: Uint8Array): Uint8Array<ArrayBuffer> {
+  const own = data as Uint8Array<ArrayBuffer & { resizable?: boolean; growable?: boolean }>;
+  return own.buffer.resizable || own.buffer.growable ? own.slice() : own;
+}
+
 /** @internal Converts by value. An integer type takes only the numbers that it can hold. */
 export function toBytes(
   engine: Engine,
   type: DataType,
   data: ArrayLike<unknown>,
 ): ArrayBufferView<ArrayBuffer> {
-  if (storageOf(data) === type.scalar) {
-    const same = data as Uint8Array<ArrayBuffer & { resizable?: boolean; growable?: boolean }>;
-    // WebGPU takes no buffer whose length can change.
-    return same.buffer.resizable || same.buffer.growable ? same.slice() : same;
-  }
+  if (storageOf(data) === type.scalar) return fixed(data as Uint8Array);
   if (/^[iu]16$/.test(storageOf(data) ?? '') && /^b?f16$/.test(type.scalar))
     throw new GridloomError(
       'argument',

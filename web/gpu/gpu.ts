@@ -8,10 +8,21 @@ import { checkNoMore, checkOptions, GridloomError, wrongArgument } from '../base
 import type { Finding } from '../base/findings.js';
 import { checkType, type ElementType } from '../base/types.js';
 import type { OutOption } from '../calls/call.js';
-import { type DataOf, defaultTypeOf, lengthOf, type TypeOfData } from '../engine/data.js';
+import {
+  type Bytes,
+  bytesIn,
+  type DataOf,
+  defaultTypeOf,
+  lengthOf,
+  lengthOfBytes,
+  type Nested,
+  shapeOf,
+  type TypeOfData,
+  unnest,
+} from '../engine/data.js';
 import { Kernel, type KernelArguments, type Signature } from '../kernels/kernel.js';
 import { Launcher, type LaunchSize } from '../kernels/launch.js';
-import { draw, fromImage, type Pixel } from './images.js';
+import { type DrawOptions, draw, fromImage, type Pixel } from './images.js';
 import { type Profile, profile } from './profile.js';
 import { checkInputs, Recording, type RecordingInputs, recordAsItRuns } from './recording.js';
 import type { TuneOptions, Tuning } from './tuning.js';
@@ -46,32 +57,47 @@ export class Gpu {
     throw wrongArgument(`${owner} needs the result of init() first`, gpu);
   }
 
-  /** Uploads flat data. Unless it is given, the type follows the data's, with f32 for a list. */
+  /**
+   * Uploads data, which is flat or nested lists, or the bytes of `type`. Unless it is given, the type
+   * follows the data's, with f32 for a list of numbers.
+   */
   array<T extends ElementType>(
-    data: NoInfer<DataOf<T>>,
+    data: NoInfer<Nested<DataOf<T>>> | Bytes,
     options: { readonly type: T; readonly shape?: Shape },
   ): GpuArray<T>;
-  array<D extends ArrayLike<number> | BigInt64Array | BigUint64Array>(
+  array<D extends Nested<ArrayLike<number> | ArrayLike<bigint> | ArrayLike<boolean>>>(
     data: D,
     options?: { readonly shape?: Shape },
   ): GpuArray<TypeOfData<D>>;
   array(
-    data: ArrayLike<unknown>,
+    data: unknown,
     options: { type?: ElementType; shape?: Shape } = {},
     ...extra: []
   ): GpuArray {
     checkNoMore('gpu.array', extra);
     checkOptions('gpu.array', options, ['type', 'shape']);
-    const type = checkType('gpu.array', options.type ?? defaultTypeOf(data));
-    const length = lengthOf(data, type);
-    const array = this.#allocate(type, options.shape ?? length, false);
+    const bytes = bytesIn(data);
+    if (bytes && options.type === undefined)
+      throw new GridloomError(
+        'argument',
+        'gpu.array: bytes could be of any type. Pass { type }, such as u8.',
+      );
+    const [items, sizes] = unnest(bytes ?? data);
+    const type = checkType('gpu.array', options.type ?? defaultTypeOf(items));
+    const nested = sizes.length > 1 ? shapeOf(sizes, type) : undefined;
+    const length = bytes ? lengthOfBytes(this.#context.engine, bytes, type) : lengthOf(items, type);
+    const array = this.#allocate(type, options.shape ?? nested ?? length, false);
     try {
-      if (length !== array.length)
+      if (length !== array.length) {
+        const [each, unit] = bytes
+          ? [this.#context.engine.bytesOf(type), 'bytes']
+          : [type.lanes, 'numbers'];
         throw wrongArgument(
-          `gpu.array: the shape [${array.shape.join(', ')}] needs ${array.length * type.lanes} numbers`,
-          data.length,
+          `gpu.array: the shape [${array.shape.join(', ')}] needs ${array.length * each} ${unit}`,
+          items.length,
         );
-      array.write(data as DataOf<ElementType>);
+      }
+      array.write((bytes ? data : items) as DataOf<ElementType>);
       return array;
     } catch (error) {
       array.dispose();
@@ -116,10 +142,15 @@ export class Gpu {
     return fromImage(this.#context, image, options);
   }
 
-  /** Shows [height, width] pixels of 1 to 4 channels, as u8 or from 0 to 1. The canvas takes their size. */
-  draw(array: GpuArray, canvas: Canvas, ...extra: []): void {
+  /** Shows [height, width] pixels of 1 to 4 channels. A canvas takes their size, and a texture has to have it. */
+  draw(
+    array: GpuArray,
+    target: Canvas | GPUTexture,
+    options: DrawOptions = {},
+    ...extra: []
+  ): void {
     checkNoMore('gpu.draw', extra);
-    draw(this.#context, array, canvas);
+    draw(this.#context, array, target, options);
   }
 
   /** Queues a launch. With no size, it has a thread for each element of the array that it stores to. */

@@ -3,7 +3,7 @@ import * as operations from '../../build/wasm/bindings/operations.mjs';
 import { GpuArray } from '../arrays/array.js';
 import type { Context } from '../arrays/context.js';
 import type { Canvas, Image } from '../backends/canvas.js';
-import { GridloomError, wrongArgument } from '../base/error.js';
+import { checkOptions, GridloomError, wrongArgument } from '../base/error.js';
 import type { DataType } from '../base/types.js';
 import { callOn, type OutOption } from '../calls/call.js';
 
@@ -45,18 +45,44 @@ export function fromImage(
   );
 }
 
+export interface DrawOptions {
+  /** The values that are shown as black and as white. By default 0 and 1, or 0 and 255 for u8. */
+  readonly range?: readonly [low: number, high: number];
+  /** Colours for one channel: a name, or an array of RGB or RGBA vectors at equal steps. */
+  readonly colormap?: 'viridis' | 'inferno' | 'turbo' | 'coolwarm' | GpuArray;
+}
+
 /** @internal */
-export function draw(context: Context, array: GpuArray, canvas: Canvas): void {
+export function draw(
+  context: Context,
+  array: GpuArray,
+  target: Canvas | GPUTexture,
+  options: DrawOptions,
+): void {
   const { engine, backend } = context;
-  const handle = GpuArray.handleOf(array, context, 'gpu.draw', 'array');
-  if (typeof canvas?.getContext !== 'function')
-    throw wrongArgument('gpu.draw needs a canvas', canvas);
+  GpuArray.handleOf(array, context, 'gpu.draw', 'array');
+  checkOptions('gpu.draw', options, ['range', 'colormap']);
   const [height = 0, width = 0] = array.shape;
+  const pitch = engine.wasm._pitchFor(width);
+  const isCanvas = typeof (target as Canvas)?.getContext === 'function';
+  if (!isCanvas && typeof (target as GPUTexture)?.createView !== 'function')
+    throw wrongArgument('gpu.draw needs a canvas or a GPUTexture', target);
   const transfer = (buffer: number) => {
+    if (!isCanvas) return backend.copyTo(target as GPUTexture, width, height, pitch)(buffer, 0);
     // Setting a size clears the canvas, even if it is the same.
-    if (canvas.width !== width || canvas.height !== height)
-      Object.assign(canvas, { width, height });
-    backend.showOn(canvas, engine.wasm._pitchFor(width))(buffer, 0);
+    if (target.width !== width || target.height !== height)
+      Object.assign(target, { width, height });
+    backend.showOn(target as Canvas, pitch)(buffer, 0);
   };
-  guarded('gpu.draw', () => backend.ask(transfer, () => engine.wasm._drawArray(handle)));
+  const { range, colormap } = options;
+  const colours = colormap instanceof GpuArray ? colormap : undefined;
+  const args = [
+    array,
+    isCanvas,
+    !isCanvas && (target as GPUTexture).format.startsWith('bgra'),
+    colours,
+  ];
+  const show = () =>
+    callOn<GpuArray>(context, operations.draw, args, colours ? { range } : options);
+  guarded('gpu.draw', () => backend.ask(transfer, show)).dispose();
 }

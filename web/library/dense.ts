@@ -1,9 +1,16 @@
-// Linear algebra, layers of neural networks, and Fourier transforms. All of them compute in f32.
+// Linear algebra, and layers of neural networks. All of them compute in f32.
 import * as operations from '../../build/wasm/bindings/operations.mjs';
 import { GpuArray } from '../arrays/array.js';
 import { wrongArgument } from '../base/error.js';
 import type { ElementType } from '../base/types.js';
-import { call, type Float, type LabelOption, type OutOption, type Scalar } from '../calls/call.js';
+import {
+  type AxisOption,
+  call,
+  type Float,
+  type LabelOption,
+  type OutOption,
+  type Scalar,
+} from '../calls/call.js';
 import type { Thread } from '../kernels/language.js';
 import type { Operand, ValuesOf } from './map.js';
 import type { TypeOption } from './reduce.js';
@@ -45,11 +52,6 @@ export interface ConvOptions<T extends Float> extends OutOption<T> {
   readonly groups?: number;
   /** One number for each filter. */
   readonly bias?: GpuArray<Float>;
-}
-
-export interface Complex {
-  readonly re: GpuArray<F32>;
-  readonly im: GpuArray<F32>;
 }
 
 /** The matrix product, as NumPy's: vectors count as a row or a column, and batches broadcast. */
@@ -133,46 +135,24 @@ export function attention<Q extends Float, K extends Float>(
   return call(operations.attention, [q, k, v], options, extra);
 }
 
-/** Along the last axis. */
 export function softmax<T extends Float>(
   x: GpuArray<T>,
-  options: OutOption<T> = {},
+  options: OutOption<T> & AxisOption = {},
   ...extra: []
 ): GpuArray<T> {
   return call(operations.softmax, [x], options, extra);
 }
 
-/** (x - mean) / √(variance + epsilon) × weight + bias, along the last axis. By default epsilon is 1e-5. */
+/** (x - mean) / √(variance + epsilon) × weight + bias, along an axis. By default epsilon is 1e-5. */
 export function layerNorm<T extends Float>(
   x: GpuArray<T>,
-  options: OutOption<T> & {
-    readonly weight?: GpuArray<Float>;
-    readonly bias?: GpuArray<Float>;
-    readonly epsilon?: number;
-  } = {},
+  options: OutOption<T> &
+    AxisOption & {
+      readonly weight?: GpuArray<Float>;
+      readonly bias?: GpuArray<Float>;
+      readonly epsilon?: number;
+    } = {},
   ...extra: []
 ): GpuArray<T> {
   return call(operations.layerNorm, [x], options, extra);
-}
-
-type FftOptions = LabelOption & { readonly out?: Partial<Complex> };
-
-/** The discrete Fourier transform along the last axis, of any length, and not scaled. */
-export function fft(
-  re: GpuArray<F32>,
-  im?: GpuArray<F32>,
-  options: FftOptions = {},
-  ...extra: []
-): Complex {
-  return call(operations.fft, [re, im], options, extra);
-}
-
-/** The inverse of `fft`. */
-export function ifft(
-  re: GpuArray<F32>,
-  im?: GpuArray<F32>,
-  options: FftOptions = {},
-  ...extra: []
-): Complex {
-  return call(operations.ifft, [re, im], options, extra);
 }

@@ -2,7 +2,6 @@
 
 import * as operations from '../../build/wasm/bindings/operations.mjs';
 import type { GpuArray } from '../arrays/array.js';
-import { checkOptions } from '../base/error.js';
 import type { DataType, ElementType, ScalarName } from '../base/types.js';
 import { call, type OutOption, type Scalar } from '../calls/call.js';
 import type { GivenValue } from '../engine/data.js';
@@ -32,7 +31,6 @@ export interface HistogramOptions extends OutOption<Scalar<'u32'>> {
 type Numeric = DataType<ScalarName>;
 type Word = Scalar<Exclude<ScalarName, 'i64' | 'u64'>>;
 type Combine<T extends ElementType> = (a: ValueOf<T>, b: ValueOf<T>, g: Thread) => ValueOf<T>;
-type Test<T extends ElementType> = (value: ValueOf<T>, g: Thread) => unknown;
 
 /** Asks for a result of this type, in which it is also computed if that is wider. */
 export interface TypeOption<R extends ElementType> {
@@ -93,12 +91,34 @@ export function prod(x: GpuArray, options: AnyReduceOptions = {}, ...extra: []):
   return call(operations.prod, [x], options, extra);
 }
 
+export function mean<R extends Numeric, T extends Numeric = Numeric>(
+  x: GpuArray<T>,
+  options: ReduceOptions<R> & TypeOption<R>,
+): GpuArray<R>;
 export function mean<T extends Numeric>(
   x: GpuArray<T>,
-  options: ReduceOptions<MeanOf<T>> = {},
-  ...extra: []
-): GpuArray<MeanOf<T>> {
+  options?: ReduceOptions<MeanOf<T>>,
+): GpuArray<MeanOf<T>>;
+export function mean(x: GpuArray, options: AnyReduceOptions = {}, ...extra: []): GpuArray {
   return call(operations.mean, [x], options, extra);
+}
+
+export interface VarianceOptions<T extends ElementType> extends ReduceOptions<T> {
+  /** The sum of squares is divided by the count less this: 0 by default, and 1 for a sample's variance. */
+  readonly ddof?: number;
+}
+
+/** The mean squared distance from the mean. */
+export function variance<R extends Numeric, T extends Numeric = Numeric>(
+  x: GpuArray<T>,
+  options: VarianceOptions<R> & Asking<R, T>,
+): GpuArray<R>;
+export function variance<T extends Numeric>(
+  x: GpuArray<T>,
+  options?: VarianceOptions<TotalOf<MeanOf<T>>>,
+): GpuArray<TotalOf<MeanOf<T>>>;
+export function variance(x: GpuArray, options: AnyReduceOptions = {}, ...extra: []): GpuArray {
+  return call(operations.variance, [x], options, extra);
 }
 
 /** NaN wins. */
@@ -193,52 +213,6 @@ export function cumsum<T extends Numeric>(
 ): GpuArray<TotalOf<T>>;
 export function cumsum(x: GpuArray, options: AnyScanOptions = {}, ...extra: []): GpuArray {
   return call(operations.cumsum, [x], options, extra);
-}
-
-/** The elements that pass, in order and in front of zeros. Their number goes to `count`, so nothing waits. */
-export function filter<T extends ElementType>(
-  x: GpuArray<T>,
-  f: NoInfer<Test<T>>,
-  options: OutOption<T> & { readonly count: GpuArray<Scalar<'i32'>> },
-): GpuArray<T>;
-/** The elements that pass, in order. It has to wait for their number. With `out` it gives a slice of that. */
-export function filter<T extends ElementType>(
-  x: GpuArray<T>,
-  f: NoInfer<Test<T>>,
-  options?: OutOption<T>,
-): Promise<GpuArray<T>>;
-export function filter(
-  x: GpuArray,
-  f: unknown,
-  options: OutOption<ElementType> & { readonly count?: GpuArray } = {},
-  ...extra: []
-): GpuArray | Promise<GpuArray> {
-  checkOptions('filter', options, ['count', 'out', 'label']);
-  const isPadded = options.count !== undefined;
-  const { kept: all, count } = call<Record<'kept' | 'count', GpuArray>>(
-    operations.filter,
-    [x, f, isPadded],
-    { out: { kept: options.out, count: options.count }, label: options.label },
-    extra,
-  );
-  if (isPadded) return all;
-
-  // This outlives any scope, and the caller's use of `out`.
-  const held = all.alias();
-  const counted = count.read();
-  count.dispose();
-  if (!options.out) all.dispose();
-  return counted
-    .then(([length]) => {
-      const front = held.slice(0, length as number);
-      if (options.out) return front;
-      try {
-        return front.contiguous();
-      } finally {
-        front.dispose();
-      }
-    })
-    .finally(() => held.dispose());
 }
 
 /** Counts in bins of equal width. NaN and values outside the range are left out. */

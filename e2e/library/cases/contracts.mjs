@@ -231,7 +231,7 @@ export const cases = {
       if (reason) return t.skip(reason);
       throw error;
     }
-    const refusing = 'sort argsort sortPairs topk matmul softmax layerNorm attention conv2d fft';
+    const refusing = 'matmul softmax layerNorm attention conv2d fft';
     for (const name of refusing.split(' ')) {
       const args = arraysFor(t, CALLS[name](doubles, 5, 8));
       await t.refuses(() => FUNCTIONS[name](...args), [name, 'f64', 'f32', 'map()']);

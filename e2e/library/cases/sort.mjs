@@ -1,4 +1,4 @@
-import { argsort, bool, f16, f32, i32, i64, sort, sortPairs, topk, u8, u32, vec } from 'gridloom';
+import { bool, f16, f32, i32, i64, sort, sortPairs, topk, u8, u32, vec } from 'gridloom';
 import { Tensor } from '../tensor.mjs';
 import { LENGTHS, Record, randomShape, randomView, rowShapes, SPECIALS } from './shared.mjs';
 
@@ -100,7 +100,6 @@ export const cases = {
     ].map((shape) => t.upload(t.random(shape)));
     await t.refuses(() => sortPairs(x, y), ['sortPairs', '[2, 3]', '[3, 2]']);
     await t.refuses(() => sort(t.upload(t.random(4, vec(f32, 2)))), ['sort', 'vec(f32, 2)']);
-    await t.refuses(() => argsort(t.upload(t.random(4, i64))), ['argsort', 'i64']);
     await t.refuses(() => sort(t.upload(t.random([]))), ['sort', '[]']);
     await t.refuses(() => topk(x, 4), ['topk', '[2, 3]']);
     for (const k of [-1, 1.5, NaN, undefined]) await t.refuses(() => topk(x, k), ['topk']);

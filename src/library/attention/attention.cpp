@@ -42,7 +42,12 @@ struct Attention {
     const Array parts = splits == 1 ? y : job.allocate(kF32, {splits, y.length});
     const Array totals =
         splits == 1 ? Array{} : job.allocate({Scalar::F32, 2}, {splits, size.batches, size.m});
-    const bool isWide = !factors[2].isDeep && factors[2].isAligned(4, size.n);
+    // Each thread has a column in each 16. Those beyond the values' depth are left out, which
+    // vectors do not allow.
+    const auto columns =
+        static_cast<uint32_t>(ceilDivide(std::min(size.n, tile.width()), tile.across));
+    const bool isWide = (columns == 4 * quads || 0) && !factors[2].isDeep &&
+                        factors[2].isAligned(4, size.n) && parts.isAligned(4);
     Launch launch(job, "attention", tile.threads());
     factors[0].pass(launch, "q");
     factors[1].pass(launch, "k");
@@ -55,6 +60,7 @@ struct Attention {
         .values("batchSizes", heads)
         .values("sizes", {size.batches, size.m, keys, size.k, size.n, span})
         .value("scale", kF32, scale)
+        .constant("columns", isWide || factors[2].isDeep ? 4 * quads : columns)
         .flag("isCausal", isCausal)
         .flag("isPadded", !isCausal && keys % kKeys != 0)
         .flag("isShallow", size.k < kDepth)
@@ -120,7 +126,7 @@ void planAttention(Job& job) {
   const Array y = job.result();
   if (job.hasFailed() || y.length == 0) return;
   if (k.length == 0) {
-    job.stream.clear(y);
+    job.clear(y);
     return;
   }
 

@@ -129,7 +129,7 @@ export function attention(args, g) {
       const value = result.sumAt(r, i) * (totals === null ? 1 / sum : 1);
       g.unroll(4 / lanes, (lane) => {
         const column = v.lineOf(result.x + i * across, lane);
-        if (column < valueDepth)
+        if (i + lane * quads < args.columns && column < valueDepth)
           y[(line * valueDepth + column) >> Math.log2(lanes)] = lanes === 4 ? value : value[lane];
       });
     });

@@ -1,9 +1,45 @@
-// The bits of a u32, i32 or f32 as a u32 that compares as typed arrays sort: -0 before 0, and every
-// NaN last.
-export function sortKey(bits, type, g) {
-  if (type === g.u32) return bits;
-  if (type === g.i32) return (bits ^ 0x80000000) >>> 0;
-  return ((bits & 0x7fffffff) > 0x7f800000 ? -1 : bits ^ ((bits >> 31) | 0x80000000)) >>> 0;
+// Keys move as their bits, and `type` says what they are. These make words of them that compare as
+// typed arrays sort: -0 before 0, and every NaN last.
+
+// Its bits, and for a float those of the high word's infinity.
+function formatOf(type, g) {
+  if (type === g.f32) return { bits: 32, infinity: 0x7f800000 };
+  if (type === g.f64) return { bits: 32, infinity: 0x7ff00000 };
+  if (type === g.f16) return { bits: 16, infinity: 0x7c00 };
+  if (type === g.bf16) return { bits: 16, infinity: 0x7f80 };
+  if (type === g.i32 || type === g.i64) return { bits: 32, isSigned: true };
+  return { bits: type === g.i8 ? 8 : 16, isSigned: type === g.i8 || type === g.i16 };
+}
+
+// Of a number of up to 32 bits. It has no more bits than the number.
+export function sortKey(word, type, g) {
+  const { bits, infinity = null, isSigned = false } = formatOf(type, g);
+  const [sign, all] = [2 ** (bits - 1), 2 ** bits - 1];
+  if (infinity === null) return (isSigned ? word ^ sign : word) >>> 0;
+  const flip = ((word << (32 - bits)) >> 31) & all;
+  return ((word & (sign - 1)) > infinity ? all : word ^ (flip | sign)) >>> 0;
+}
+
+// Of any number, as a list with the low word first.
+export function sortKeys(key, type, g) {
+  if (type === g.i64 || type === g.u64) return [key.x, sortKey(key.y, type, g)];
+  if (type !== g.f64) return [sortKey(key, type, g)];
+  const high = key.x === 0 ? key.y : (key.y | 1) >>> 0;
+  const isNan = (high & 0x7fffffff) > 0x7ff00000;
+  return [(isNan ? -1 : key.x ^ (key.y >> 31)) >>> 0, sortKey(isNan ? high : key.y, type, g)];
+}
+
+// Whether they sort alike, or are the two zeros.
+export function areTied(a, b, type, g) {
+  const [first, second] = [sortKeys(a, type, g), sortKeys(b, type, g)];
+  const { bits, infinity = null } = formatOf(type, g);
+  const size =
+    type === g.f64
+      ? a.x | b.x | ((a.y | b.y) << 1)
+      : infinity === null
+        ? 1
+        : (a | b) << (33 - bits);
+  return size === 0 || first.reduce((all, word, i) => all && word === second[i], true);
 }
 
 // Of two vec(key, index), whether the first comes first. Equal keys keep their order.

@@ -22,6 +22,7 @@ export function teamOf({ teams }, g) {
     rank: (g.local >> acrossBits) & (along - 1),
     row,
     column,
+    line: row * inner + column,
     chunk,
     chunks,
     isLive: ownRow < outer && ownColumn < inner,
@@ -60,6 +61,10 @@ export function teamTotal(type, value, combine, team, g) {
 
 export function add(a, b) {
   return a + b;
+}
+
+export function zeroOf(type, g) {
+  return g.array(type, 1)[0];
 }
 
 // A number, or the lanes of a vector, as a list.

@@ -1,14 +1,24 @@
 #include "library/conv/conv.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "library/copy/copy.h"
 #include "library/matmul/product.h"
+#include "runtime/views.h"
+#include "support/integers.h"
 
 namespace gridloom {
 namespace {
 
 constexpr double kMaxStep = 1 << 15;
+// A thread of the direct kernel has up to so many filters and rows, while that leaves enough
+// threads.
+constexpr uint32_t kDirectFilters = 4;
+constexpr uint32_t kDirectRows = 8;
+constexpr uint32_t kEnoughThreads = 1 << 16;
+// With few threads, a longer sum is better split among them, as a product's is.
+constexpr uint32_t kShortDepth = 256;
 
 uint32_t wholeFrom(Job& job, const char* name, uint32_t axis, double least) {
   const double value = job.call.number(name, axis);
@@ -28,6 +38,43 @@ struct Steps {
   uint32_t padding;
   uint32_t dilation;
 };
+
+// With so few channels in or out, a product's tiles would be mostly empty.
+bool isThin(Job& job, const Product& product) {
+  const Shape& w = job.call.array("w").shape;
+  const Steps down(job, 0);
+  const bool isBusy =
+      product.size.k <= kShortDepth ||
+      product.c.length / std::min(product.size.m, kDirectFilters) >= kEnoughThreads / 4;
+  return (product.size.m <= 8 || w[1] <= 4) && w[1] != 0 &&
+         w[2] * w[3] <= kMaxUnrolledTaps && std::max(down.stride, down.dilation) <= 4 && isBusy;
+}
+
+void convolveDirectly(Job& job, const Product& product) {
+  const Shape& shape = product.c.shape;
+  const uint32_t filters = std::min(product.size.m, kDirectFilters);
+  const auto blocks = static_cast<uint32_t>(ceilDivide(product.size.m, filters));
+  const auto threadsFor = [&](uint32_t rows) {
+    return 1. * shape[0] * product.size.batches * blocks *
+           static_cast<double>(ceilDivide(shape[2], rows)) * shape[3];
+  };
+  uint32_t rows = kDirectRows;
+  while (rows > 1 && (rows > shape[2] || threadsFor(rows) < kEnoughThreads)) rows /= 2;
+  Launch launch(job, "directConvolution");
+  product.a.pass(launch, "a");
+  product.b.pass(launch, "b");
+  if (product.epilogue) product.epilogue.pass(launch);
+  if (!job.call.has("type")) launch.holding(product.c.type);
+  launch.fills("c", product.c)
+      .values("sizes", {shape[0], product.size.batches,
+                        static_cast<uint32_t>(ceilDivide(shape[2], rows)), blocks, shape[3]})
+      .value("m", product.size.m)
+      .factor("channels", job.call.array("w").shape[1])
+      .constant("filters", filters)
+      .constant("rows", rows)
+      .constant("strideY", Steps(job, 0).stride)
+      .run(LaunchSize::threads(threadsFor(rows)));
+}
 
 } // namespace
 
@@ -59,10 +106,12 @@ void inferConv2d(Job& job) {
 
 // For each group, the product of its filters and the patches under all the output's pixels.
 void planConv2d(Job& job) {
-  const Array& x = job.call.array("x");
   const Array& w = job.call.array("w");
   const Array y = job.result();
   const Shape& shape = y.shape;
+  if (y.length == 0) return;
+  const Array x = inOrder(job, job.call.array("x")).asView();
+  const Storage storage(job, x);
   Shape geometry;
   Shape filter;
   for (const uint32_t axis : {0, 1}) {
@@ -74,30 +123,28 @@ void planConv2d(Job& job) {
 
   Elementwise epilogue;
   if (const Array* bias = job.call.optional("bias")) {
-    epilogue = {nullptr, "add", {{job.take(plain(job, *bias).reshaped({shape[1], 1, 1}))}}};
+    epilogue = {nullptr, "add", {{job.take(reshaped(*bias, Shape{shape[1], 1, 1}))}}};
     epilogue.fit(job, shape);
   }
   const uint32_t groups = wholeFrom(job, "groups", 0, 1);
   const uint32_t filters = shape[1] / groups;
   const uint32_t depth = w.shape[1] * w.shape[2] * w.shape[3];
-  const uint32_t plane = x.shape[2] * x.shape[3];
   const uint32_t pixels = shape[2] * shape[3];
-  const Factor weights{plain(job, w).storage(), true, 0, depth, 1, {filters * depth}};
-  const Factor patches{.array = plain(job, x).storage(),
-                       .lineStride = x.shape[1] * plane,
-                       .depthStride = plane,
-                       .batchStrides = {w.shape[1] * plane},
+  const Factor weights{inOrder(job, w), true, 0, depth, 1, {filters * depth}};
+  const Factor patches{.array = storage.array,
+                       .start = storage.start,
+                       .lineStride = x.strides[0],
+                       .depthStride = x.strides[1],
+                       .batchStrides = {w.shape[1] * x.strides[1]},
                        .reader = "patches",
-                       .isStrided = false,
+                       .hasVectors = false,
                        .values = geometry,
-                       .constants = filter};
-  multiply(job, {{filters, depth, shape[0] * pixels, groups},
-                 {groups},
-                 weights,
-                 patches,
-                 y,
-                 epilogue,
-                 pixels});
+                       .constants = filter,
+                       .steps = {x.strides[2], x.shape[3] == 1 ? 1 : x.strides[3]}};
+  const Product product{
+      {filters, depth, shape[0] * pixels, groups}, {groups}, weights, patches, y, epilogue, pixels};
+  if (isThin(job, product)) convolveDirectly(job, product);
+  else multiply(job, product);
 }
 
 } // namespace gridloom

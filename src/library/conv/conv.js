@@ -1,6 +1,10 @@
+import { held } from '../blocks/held.js';
+import { applied, placesOf } from '../map/map.js';
+
 // Reads images as the right operand of a product. A line is the patch under one pixel of the output:
 // each channel of the group, by each row and column of the filter. It is never written out.
-export function patches({ array, values, constants, lineStride, depthStride }, start) {
+export function patches(operand, start) {
+  const { array, values, constants, lineStride, depthStride, rowStep, columnStep } = operand;
   const [height, outHeight, strideY, paddingY, width, outWidth, strideX, paddingX] = values;
   const [tapsY, dilationY, tapsX, dilationX] = constants;
   return {
@@ -9,14 +13,62 @@ export function patches({ array, values, constants, lineStride, depthStride }, s
       const image = (line / outHeight) | 0;
       const y = (line - image * outHeight) * strideY - paddingY;
       const x = (pixel - line * outWidth) * strideX - paddingX;
-      return { y, x, corner: start + image * lineStride + y * width + x };
+      return { y, x, corner: start + image * lineStride + y * rowStep + x * columnStep };
     },
     read({ y, x, corner }, j) {
       const line = ((j >>> 0) / tapsX) | 0;
       const channel = ((line >>> 0) / tapsY) | 0;
       const [down, across] = [(line - channel * tapsY) * dilationY, (j - line * tapsX) * dilationX];
       const isInside = (y + down) >>> 0 < height >>> 0 && (x + across) >>> 0 < width >>> 0;
-      return isInside ? array[corner + (channel * depthStride + down * width + across)] : 0;
+      return isInside
+        ? array[corner + (channel * depthStride + down * rowStep + across * columnStep)]
+        : 0;
     },
   };
+}
+
+// A thread has `rows` pixels of one column, for each of a few `filters`. Those pixels' patches overlap,
+// and it reads what they share once. The operands are those of the product.
+export function directConvolution(args, g) {
+  const { a, b, c, sizes, m, channels, filters, rows, strideY, f = null } = args;
+  const [height, outHeight, , paddingY, width, outWidth, strideX, paddingX] = b.values;
+  const [tapsY, dilationY, tapsX, dilationX] = b.constants;
+  const [image, group, band, block, column] = placesOf(g.id, sizes, g);
+  const [top, left] = [band * rows * strideY - paddingY, column * strideX - paddingX];
+  const corner =
+    b.start +
+    image * b.lineStride +
+    group * b.batchStrides[0] +
+    top * b.rowStep +
+    left * b.columnStep;
+  const owns = g.unroll(filters, (i) => group * m + Math.min(block * filters + i, m - 1));
+
+  const sums = g.unroll(filters, () => g.unroll(rows, () => g.f32(0)));
+  for (let channel = 0; channel < channels; channel++)
+    g.unroll(tapsX, (tapX) => {
+      const across = tapX * dilationX;
+      const start = corner + channel * b.depthStride + across * b.columnStep;
+      const isInside = (left + across) >>> 0 < width >>> 0;
+      const pixels = g.unroll((rows - 1) * strideY + (tapsY - 1) * dilationY + 1, (down) =>
+        isInside && (top + down) >>> 0 < height >>> 0 ? b.array[start + down * b.rowStep] : 0,
+      );
+      g.unroll(tapsY, (tapY) =>
+        owns.forEach((own, i) => {
+          const weight =
+            a.array[(own * channels + channel) * (tapsY * tapsX) + (tapY * tapsX + tapX)];
+          g.unroll(rows, (row) => {
+            sums[i][row] += weight * pixels[row * strideY + tapY * dilationY];
+          });
+        }),
+      );
+    });
+
+  owns.forEach((own, i) =>
+    sums[i].forEach((sum, row) => {
+      if (block * filters + i >= m || band * rows + row >= outHeight) return;
+      const index =
+        ((image * sizes[1] * m + own) * outHeight + band * rows + row) * outWidth + column;
+      c[index] = held(args, f === null ? sum : applied(args, [sum], index, g), g);
+    }),
+  );
 }

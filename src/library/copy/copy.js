@@ -1,7 +1,8 @@
+import { storeInWord } from '../blocks/packing.js';
 import { skewed } from '../blocks/teams.js';
 
 // A workgroup reads a tile down its columns and writes it along its rows, `lanes` at a time. The
-// last two of `sizes` count the tiles.
+// last two of `sizes` count the tiles. If it `isRagged`, `to` has words, in which rows start anywhere.
 export function transpose(args, g) {
   const { from, to, sizes, fromStrides, toStrides, type, items, lanes } = args;
   const [start, rows, columns, rowStride, columnStride, pitch, heightBits] = args.plane;
@@ -22,9 +23,21 @@ export function transpose(args, g) {
       ];
   });
   g.barrier();
+  const storeRagged = (row, word) => {
+    const begin = target + row * pitch;
+    const end = begin + Math.min(width, 1 << widthBits);
+    const valueAt = (at) => tile[skewed((row << widthBits) + at - begin)];
+    storeInWord(to, (begin >> Math.log2(lanes)) + word, lanes, begin, end, valueAt, g);
+  };
+  // Such a row may reach into one more word.
+  if (args.isRagged)
+    for (let row = g.local; row < Math.min(height, 1 << heightBits); row += g.groupSize)
+      storeRagged(row, (1 << widthBits) >> Math.log2(lanes));
   g.unroll(items / lanes, (i) => {
     const place = lanes * (g.local + i * g.groupSize);
     const [row, column] = [place >> widthBits, place & ((1 << widthBits) - 1)];
+    if (args.isRagged)
+      return row < height ? storeRagged(row, column >> Math.log2(lanes)) : undefined;
     const values = g.unroll(lanes, (lane) => tile[skewed(place + lane)]);
     if (row < height && column < width)
       to[(target + row * pitch + column) >> Math.log2(lanes)] =

@@ -4,9 +4,10 @@
 
 namespace gridloom {
 
-enum class Direction : uint8_t { Forward, Inverse };
+// The real transforms have only the first half of the spectrum along their last axis.
+enum class Transform : uint8_t { Forward, Inverse, FromReal, ToReal };
 
-// Along the last axis. It gives the real and the imaginary parts. Only the inverse is scaled.
+// Along each axis in `axis`. A complex result has two parts. Only the inverses are scaled.
 void inferFft(Job& job);
 void planFft(Job& job);
 

@@ -7,6 +7,7 @@
 
 #include "library/copy/copy.h"
 #include "library/reduce/reduce.h"
+#include "runtime/views.h"
 #include "support/integers.h"
 
 namespace gridloom {
@@ -15,26 +16,16 @@ namespace {
 constexpr uint32_t kMaxBins = 1 << 24;
 constexpr uint32_t kMaxGroups = 1024;
 constexpr uint32_t kLoads = 8;
-
-// A launch takes a number of 64 bits as two words.
-Argument wordsOf(uint64_t bits) {
-  return std::array<double, kMaxLanes>{1. * static_cast<uint32_t>(bits),
-                                       1. * static_cast<uint32_t>(bits >> 32)};
-}
+constexpr uint32_t kByteValues = 256;
 
 void passWhole(Launch& launch, const char* name, double whole) {
-  launch.value(name, {Scalar::I64}, wordsOf(static_cast<uint64_t>(static_cast<int64_t>(whole))));
+  launch.whole(name, static_cast<int64_t>(whole));
 }
 
 // Passes the range for values of a type, and names the function of histogram.js that takes it.
 const char* passRange(Launch& launch, Type type, uint32_t bins, double low, double high) {
-  if (type == kF32) {
-    launch.value("low", type, low).value("high", type, high);
-    return "floatBins";
-  }
-  if (type == kF64) {
-    launch.value("low", type, wordsOf(std::bit_cast<uint64_t>(low)))
-        .value("high", type, wordsOf(std::bit_cast<uint64_t>(high)));
+  if (type.isFloat()) {
+    launch.real("low", type, low).real("high", type, high);
     return "floatBins";
   }
   if (low == std::trunc(low) && high == std::trunc(high) && std::max(-low, high) <= 0x1p36) {
@@ -87,21 +78,42 @@ void planHistogram(Job& job) {
   const Array counts = job.result();
   const uint32_t count = counts.length;
   // Counting starts from zeros, which must not replace an input.
-  const Array source = counts.buffer == x.buffer ? contiguous(job, x) : plain(job, x);
-  if (job.hasFailed()) return;
-  job.stream.clear(counts);
-  if (x.length == 0) return;
+  Array source = apartFromResults(job, x);
+  job.clear(counts);
+  if (job.hasFailed() || x.length == 0) return;
+  // The order does not matter.
+  if (isTransposed(source)) source = inOrder(job, job.take(transposed(source, {})));
+  // Bytes are tallied as they are, and then each of their 256 values is binned as a weight.
+  Array tally;
+  if (x.type.bytes() == 1) {
+    tally = job.allocate(kU32, {kByteValues});
+    job.clear(tally);
+    const uint32_t lanes = source.isAligned(16) ? 16 : 1;
+    Launch(job, "tallyBytes")
+        .in("x", asBits(source.packed(lanes)))
+        .out("tally", tally)
+        .value("length", x.length)
+        .constant("lanes", lanes)
+        .runGroups(
+            std::min<uint64_t>(ceilDivide(x.length, 4 * lanes * job.workgroup()), kMaxGroups));
+  }
 
-  Launch launch(job, "histogram");
+  Launch launch(job, tally.buffer ? "binBytes" : "histogram");
   if (call.has("range")) {
     launch.function(
         "binner", passRange(launch, own, count, call.number("range", 0), call.number("range", 1)));
+  } else if (tally.buffer) {
+    launch.function("binner", "exactBins");
   } else {
     const Array found = job.allocate({own.scalar, 2}, {});
     reduceInto(job, "bounding", found.type, source, {1, x.length, 1}, found);
     launch.in("found", found).function("binner", own.isFloat() ? "floatBins" : "exactBins");
   }
 
+  if (tally.buffer) {
+    launch.in("tally", tally).out("counts", counts).type("type", x.type).runGroups(1);
+    return;
+  }
   const uint32_t room = count <= 256 ? 256 : std::min(job.device().maxSharedBytes / 4, 8192U);
   // A workgroup takes at least as many elements as it has bins to pass on.
   const uint32_t least = std::max(2 * kLoads * job.workgroup(), count <= room ? 4 * count : 0);

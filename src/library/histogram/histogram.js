@@ -76,3 +76,43 @@ export function histogram(args, g) {
   for (let bin = g.local; bin < bins; bin += g.groupSize)
     if (tally[bin] > 0) g.atomicAdd(counts, bin, tally[bin]);
 }
+
+// `x` has bytes, or with 16 `lanes` four words of them. A workgroup has several tallies, so that
+// threads which meet one value seldom wait for each other.
+export function tallyBytes({ x, tally, length, lanes }, g) {
+  const copies = 8;
+  const own = g.shared(g.u32, 256 * copies);
+  const count = (byte) => g.atomicAdd(own, (byte & 255) * copies + (g.local % copies), 1);
+  const byteOf = (words, i) => (lanes === 1 ? words : words[i >> 2] >>> (8 * (i & 3)));
+  for (let at = g.id; at < x.length; at += g.groups * g.groupSize) {
+    const words = x[at];
+    if ((at + 1) * lanes <= length) g.unroll(lanes, (i) => count(byteOf(words, i)));
+    else g.unroll(lanes, (i) => at * lanes + i < length && count(byteOf(words, i)));
+  }
+  g.barrier();
+  for (let byte = g.local; byte < 256; byte += g.groupSize) {
+    const total = g.unroll(copies, (i) => own[byte * copies + i]).reduce((a, b) => a + b);
+    if (total > 0) g.atomicAdd(tally, byte, total);
+  }
+}
+
+// One workgroup bins the tally. Without a range, it takes that of the values that occur.
+export function binBytes(args, g) {
+  const { tally, counts, type, binner, low = null } = args;
+  const own = g.unroll(256 / g.groupSize, (i) => {
+    const byte = g.local + i * g.groupSize;
+    return { value: g.asStored(type, byte), weight: tally[byte] };
+  });
+  const extreme = (sign) =>
+    sign *
+    g.groupMax(Math.max(...own.map(({ value, weight }) => (weight > 0 ? sign * value : -256))));
+  const binOf = binner(
+    low === null ? { low: extreme(-1), high: extreme(1) } : args,
+    counts.length,
+    g,
+  );
+  for (const { value, weight } of own) {
+    const bin = binOf(value);
+    if (bin >= 0 && weight > 0) g.atomicAdd(counts, bin, weight);
+  }
+}

@@ -5,15 +5,6 @@
 #include "library/copy/copy.h"
 
 namespace gridloom {
-namespace {
-
-bool broadcastsTo(const Shape& from, const Shape& to) {
-  for (uint32_t axis = 0; axis < from.rank(); ++axis)
-    if (from.fromEnd(axis) != 1 && from.fromEnd(axis) != to.fromEnd(axis)) return false;
-  return from.rank() <= to.rank();
-}
-
-} // namespace
 
 Shape broadcastShape(Job& job, const Shape& a, const Shape& b) {
   Shape shape;
@@ -30,12 +21,14 @@ Shape broadcastShape(Job& job, const Shape& a, const Shape& b) {
 
 Elementwise Elementwise::of(const Call& call, const char* attribute) {
   const std::span<const Operand> operands = call[attribute];
-  return {call.callback, nullptr, {operands.begin(), operands.end()}};
+  Elementwise function{call.callback, nullptr, {operands.begin(), operands.end()}};
+  if (call.has("shape")) function.places = Shape::from(call.numbers("shape")).value_or(Shape{});
+  return function;
 }
 
 void Elementwise::check(Job& job, const Shape& shape) const {
   for (const auto& [array, number, variable] : operands)
-    if (!broadcastsTo(array.shape, shape))
+    if (!array.shape.broadcastsTo(shape))
       job.require(false, concat({array.shape.text(), " does not broadcast to the result, ",
                                  shape.text(), ". Reshape it."})
                              .c_str());
@@ -49,7 +42,10 @@ void Elementwise::fit(Job& job, const Shape& shape) {
 
 void Elementwise::pass(Launch& launch) const {
   if (exported != nullptr) launch.function("f", exported);
-  launch.callback(callback.get()).values("extent", extent).list("operands");
+  launch.callback(callback.get())
+      .values("extent", extent)
+      .values("places", places)
+      .list("operands");
   const bool hasFractions = std::ranges::any_of(operands, [](const Operand& it) {
     return it.array.buffer && (it.array.type.isStruct() || holdsFractions(it.array.type.scalar));
   });
@@ -67,10 +63,10 @@ void Elementwise::pass(Launch& launch) const {
 
 void inferMap(Job& job) {
   const Call& call = job.call;
-  Shape shape;
+  Shape shape = call.has("shape") ? shapeOf(job) : Shape{};
   for (const Operand& operand : call["operands"])
     shape = broadcastShape(job, shape, operand.array.shape);
-  Type type = call.type() == kVoid && call.out() != nullptr ? call.out()->type : call.type();
+  Type type = job.typeAskedFor(kVoid);
   if (type == kVoid && !job.hasFailed()) {
     const Elementwise function = Elementwise::of(call, "operands");
     Launch probe(job, "firstResult");

@@ -10,6 +10,7 @@ struct Elementwise {
   const char* exported = nullptr;
   std::vector<Operand> operands = {};
   Shape extent = {1, 1}; // The width and height of the result, for g.x, g.y and g.z.
+  Shape places = {};     // If it is given the element's place along each of these axes first.
 
   explicit operator bool() const { return callback || exported != nullptr; }
   // The call's function, of the operands in that attribute.
@@ -27,6 +28,7 @@ struct Elementwise {
 Shape broadcastShape(Job& job, const Shape& a, const Shape& b);
 
 // Unless the caller asks for a type, the result has one that holds what the function returns.
+// With a `shape` in place of operands, it is `fromFunction`.
 void inferMap(Job& job);
 void planMap(Job& job);
 

@@ -11,11 +11,23 @@ export function applied({ f, operands, extent }, first, index, g) {
   );
 }
 
-export function map(args, g) {
-  args.y[g.id] = held(args, applied(args, [], g.id, g), g);
+// Where a row-major index lies along each axis.
+export function placesOf(index, sizes, g) {
+  let rest = index;
+  const reversed = g.unroll(sizes.length, (i) => {
+    if (i === sizes.length - 1) return rest;
+    const [size, own] = [sizes[sizes.length - 1 - i], rest];
+    rest = (rest / size) | 0;
+    return own % size;
+  });
+  return g.unroll(sizes.length, (axis) => reversed[sizes.length - 1 - axis]);
 }
 
-// Only its type is asked for.
+export function map(args, g) {
+  args.y[g.id] = held(args, firstResult(args, g), g);
+}
+
+// The planner also asks for its type.
 export function firstResult(args, g) {
-  return applied(args, [], g.id, g);
+  return applied(args, placesOf(g.id, args.places, g), g.id, g);
 }

@@ -37,7 +37,7 @@ void multiplyBatches(Job& job, Product& product, const Array& a, const Array& b)
   MatmulSize& size = product.size;
   if (sizes.rank() == 1 && bStrides[0] == 0 && rows.isDeep &&
       (size.m == 1 || aStrides[0] == size.m * rows.lineStride)) {
-    rows.lineStride = aStrides[0] / size.m;
+    if (size.m == 1) rows.lineStride = aStrides[0];
     size.m *= std::exchange(size.batches, 1);
     sizes = aStrides = bStrides = {};
   }
@@ -103,10 +103,10 @@ void planMatmul(Job& job) {
   product.epilogue.fit(job, product.c.shape);
   product.a = Factor::of(job, a, false);
   if (call.has("scales")) {
-    product.b = {.array = plain(job, b).storage(),
+    product.b = {.array = b,
                  .depthStride = right[1],
                  .reader = "quantizedLines",
-                 .scales = plain(job, call.array("scales")).storage(),
+                 .scales = call.array("scales"),
                  .constants = {static_cast<uint32_t>(call.number("bits")),
                                static_cast<uint32_t>(call.number("block"))}};
   } else {

@@ -14,6 +14,16 @@ export function stridedLines({ array, isDeep, isWide, lineStride, depthStride },
   };
 }
 
+// The same where neither the lines nor their depths are in a row.
+export function spreadLines({ array, lineStride, depthStride }, start) {
+  const read = (cursor, j) => array[cursor + j * depthStride];
+  return {
+    cursorOf: (line) => start + line * lineStride,
+    read,
+    runAt: (cursor, j) => [read(cursor, j)],
+  };
+}
+
 export function startOf({ start, batchStrides }, batchSizes, batch, g) {
   return start + g._offsetOf(batch, batchSizes, batchStrides);
 }
@@ -46,20 +56,34 @@ export function storeSums(args, slice, row, column, sums, g, check = (v) => held
   c[index >> Math.log2(sums.length)] = sums.length === 1 ? values[0] : g.vec(...values);
 }
 
-// One thread for each output, for matrices too small to fill a tile.
+// For matrices too small to fill a tile. A thread has `lanes` outputs side by side, in each of `rows`
+// rows that lie `bands` apart. With `runs` of 4, it reads the left operand as vectors along k.
 export function plainProduct(args, g) {
-  const { m, n, k, batchSizes } = args;
-  const line = (g.id / n) | 0;
-  const batch = (line / m) | 0;
-  const [row, column] = [line - batch * m, g.id - line * n];
+  const { m, n, k, batchSizes, bands, width, rows, lanes, runs } = args;
+  const line = (g.id / width) | 0;
+  const batch = (line / bands) | 0;
+  const [band, column] = [line - batch * bands, (g.id - line * width) * lanes];
   const [a, b] = [
     sourceOf(args.a, m, batchSizes, batch, g),
     sourceOf(args.b, n, batchSizes, batch, g),
   ];
-  const [left, right] = [a.cursorOf(row), b.cursorOf(column)];
-  let sum = 0;
-  for (let j = 0; j < k; j++) sum += a.read(left, j) * b.read(right, j);
-  storeSums(args, batch, row, column, [sum], g);
+  const lefts = g.unroll(rows, (i) => a.cursorOf(Math.min(band + i * bands, m - 1)));
+  const rights = g.unroll(b.isWide ? 1 : lanes, (lane) => b.cursorOf(column + lane));
+  const sums = g.unroll(rows, () => g.unroll(lanes, () => g.f32(0)));
+  for (let run = 0; run < k >> Math.log2(runs); run++) {
+    const factors = lefts.map((cursor) => lanesOf(a.read(cursor, run), runs, g));
+    g.unroll(runs, (u) => {
+      const read = rights.map((cursor) => b.read(cursor, run * runs + u));
+      sums.forEach((own, i) => {
+        g.unroll(lanes, (lane) => {
+          own[lane] += factors[i][u] * (b.isWide ? read[0][lane] : read[lane]);
+        });
+      });
+    });
+  }
+  sums.forEach((own, i) => {
+    if (i === 0 || band + i * bands < m) storeSums(args, batch, band + i * bands, column, own, g);
+  });
 }
 
 // A workgroup computes a tile of c. With a `span` it takes only so much of k, and c has a slice for

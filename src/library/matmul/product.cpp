@@ -13,8 +13,17 @@ namespace {
 constexpr double kMinTunedProducts = 1 << 24;
 // Up to this many rows or columns, a product only streams the other matrix.
 constexpr uint32_t kMaxVectors = 4;
-constexpr uint32_t kMaxUnrolledTaps = 49;
 constexpr uint32_t kEnoughVectorGroups = 2048;
+
+constexpr uint32_t kPlainRows = 4;
+
+// Whether one matrix is so small that the product only streams the other, and tiles would be mostly
+// empty. Its depth is then compiled in, which only a large product repays.
+bool isNarrow(const MatmulSize& size) {
+  return size.k != 0 && size.k <= 32 &&
+         size.k * std::min(size.m, size.n) <= 1024 &&
+         1. * size.m * size.n * size.batches >= (1 << 17);
+}
 
 uint32_t lanesOf(const Factor& factor, uint32_t lines) {
   return !factor.isDeep && factor.isAligned(4, lines) ? 4 : 1;
@@ -32,7 +41,7 @@ void fill(Job& job, const Product& product, Launch& launch, uint32_t splits, uin
       .value("batches", size.batches)
       .values("batchSizes", batchSizes);
   // A short filter's loop unrolls, and the places of its taps fold.
-  if (pixels != 0 && size.k <= kMaxUnrolledTaps) launch.constant("k", size.k);
+  if ((pixels != 0 && size.k <= kMaxUnrolledTaps) || isNarrow(size)) launch.constant("k", size.k);
   else launch.value("k", size.k);
   if (pixels != 0) launch.value("pixels", pixels).value("length", c.length);
   const bool isHeld = job.call.type() == kVoid;
@@ -49,10 +58,22 @@ void fill(Job& job, const Product& product, Launch& launch, uint32_t splits, uin
 }
 
 void multiplyPlainly(Job& job, const Product& product) {
+  const MatmulSize& size = product.size;
+  const bool isLarge = isNarrow(size) && product.pixels == 0 && !product.b.scales.buffer;
+  const uint32_t lanes = isLarge && size.n % 4 == 0 && product.c.isAligned(4) ? 4 : 1;
+  const uint32_t rows = isLarge ? std::min(size.m, kPlainRows) : 1;
+  const uint32_t runs = isLarge && product.a.isDeep && product.a.isAligned(4, size.k) ? 4 : 1;
+  const auto bands = static_cast<uint32_t>(ceilDivide(size.m, rows));
   Launch launch(job, "plainProduct");
-  product.a.pass(launch, "a");
-  product.b.pass(launch, "b");
-  fill(job, product, launch, 1, 1, [&] { launch.run(LaunchSize::threads(product.c.length)); });
+  product.a.pass(launch, "a", runs);
+  product.b.pass(launch, "b", lanes == 4 ? lanesOf(product.b, size.n) : 1);
+  launch.value("bands", bands)
+      .value("width", size.n / lanes)
+      .constant("rows", rows)
+      .constant("lanes", lanes)
+      .constant("runs", runs);
+  fill(job, product, launch, 1, lanes,
+       [&] { launch.run(LaunchSize::threads(1. * size.batches * bands * (size.n / lanes))); });
 }
 
 void multiplyVectors(Job& job, const Product& product) {
@@ -88,7 +109,8 @@ void multiplyTiles(Job& job, const Product& product, const Tile& tile, uint32_t 
   const MatmulSize& size = product.size;
   const auto splits = static_cast<uint32_t>(ceilDivide(size.k, span));
   const uint32_t width = lanesOf(product.b, size.n);
-  const bool hasQuads = size.n % 4 == 0 && (width == 4 || product.b.isDeep);
+  const bool hasQuads =
+      size.n % 4 == 0 && (width == 4 || product.b.isDeep) && product.c.isAligned(4);
   Launch launch(job, "tiledProduct", tile.threads());
   product.a.pass(launch, "a", lanesOf(product.a, size.m));
   product.b.pass(launch, "b", width);
@@ -120,45 +142,53 @@ void multiplyTensors(Job& job, const Product& product, const TensorTile& tile) {
 } // namespace
 
 Factor Factor::of(Job& job, Array& x, bool areColumns) {
-  const auto isInRow = [&](uint32_t axis) {
-    return x.shape.fromEnd(axis) == 1 || x.strides.fromEnd(axis) == 1;
-  };
   x = x.asView();
-  if (!isInRow(0) && !isInRow(1)) x = contiguous(job, x).asView();
-  const uint32_t lineAxis = areColumns ? 0 : 1;
-  const uint32_t depthAxis = 1 - lineAxis;
   const auto strideOf = [&](uint32_t axis) {
     return x.shape.fromEnd(axis) == 1 ? 0 : x.strides.fromEnd(axis);
   };
-  const bool isDeep = strideOf(depthAxis) == 1 || !isInRow(lineAxis);
-  return {x.storage(), isDeep, x.offset, strideOf(lineAxis), strideOf(depthAxis)};
+  const auto isInRow = [&](uint32_t axis) {
+    return x.shape.fromEnd(axis) == 1 || strideOf(axis) == 1;
+  };
+  const uint32_t lineAxis = areColumns ? 0 : 1;
+  const uint32_t depthAxis = 1 - lineAxis;
+  const bool isDeep =
+      isInRow(0) || isInRow(1) ? strideOf(depthAxis) == 1 || !isInRow(lineAxis) : !areColumns;
+  const Storage storage(job, x);
+  Factor factor{storage.array, isDeep, storage.start, strideOf(lineAxis), strideOf(depthAxis)};
+  if (!isInRow(0) && !isInRow(1)) {
+    factor.reader = "spreadLines";
+    factor.hasVectors = false;
+  }
+  return factor;
 }
 
 bool Factor::isAligned(uint32_t lanes, uint32_t extent) const {
   uint32_t all = start | extent | (isDeep ? lineStride : depthStride);
   for (const uint32_t stride : batchStrides.sizes()) all |= stride;
-  const auto isWhole = [](const Array& it) { return !it.buffer || it.buffer->capacity % 16 == 0; };
-  return isStrided && all % lanes == 0 && isWhole(array) && isWhole(scales);
+  return hasVectors && all % lanes == 0 && array.isAligned(lanes) &&
+         (!scales.buffer || scales.isAligned(lanes));
 }
 
 void Factor::pass(Launch& launch, const char* name, uint32_t lanes) const {
   Array packed = array.packed(lanes);
   if (lanes == 8) packed.type = {Scalar::U32, 4};
+  const auto inVectors = [&](uint32_t stride) {
+    return static_cast<uint32_t>(signedStride(stride) / static_cast<int32_t>(lanes));
+  };
   launch.object(name)
       .in("array", packed)
       .value("start", start / lanes)
-      .value("lineStride", lineStride / lanes)
-      .value("depthStride", depthStride / lanes)
+      .value("lineStride", inVectors(lineStride))
+      .value("depthStride", inVectors(depthStride))
       .values("values", values)
       .function("reader", reader)
       .flag("isDeep", isDeep)
       .flag("isWide", lanes > 1 && !isDeep);
   if (scales.buffer) launch.in("scales", scales.packed(lanes));
+  if (steps.rank() != 0) launch.value("rowStep", steps[0]).factor("columnStep", steps[1]);
   launch.list("batchStrides");
-  for (const uint32_t stride : batchStrides.sizes()) launch.value("", stride / lanes);
-  launch.close().list("constants");
-  for (const uint32_t number : constants.sizes()) launch.constant("", number);
-  launch.close().close();
+  for (const uint32_t stride : batchStrides.sizes()) launch.value("", inVectors(stride));
+  launch.close().constants("constants", constants).close();
 }
 
 Type typeOfProduct(Job& job, Type factors, std::span<const Operand> inputs) {
@@ -179,16 +209,21 @@ void multiply(Job& job, const Product& product) {
   const MatmulSize& size = product.size;
   const DeviceInfo& device = job.device();
   const bool isQuantised = product.b.scales.buffer != nullptr;
-  if (size.k >= 32 && product.b.isStrided &&
+  if (size.k >= 32 && product.pixels == 0 &&
       (isQuantised ? size.m : std::min(size.m, size.n)) <= kMaxVectors) {
     multiplyVectors(job, product);
     return;
   }
-  const bool usesTensors = size.n % 4 == 0 && suitsTensors(product.a, size.m, size.k) &&
+  if (isNarrow(size) && product.pixels == 0 && !isQuantised) {
+    multiplyPlainly(job, product);
+    return;
+  }
+  const bool usesTensors = size.n % 4 == 0 && product.c.isAligned(4) &&
+                           suitsTensors(product.a, size.m, size.k) &&
                            suitsTensors(product.b, size.n, size.k);
   std::vector<uint32_t> options =
       usesTensors ? tensorTilesFor(size, device) : std::vector<uint32_t>{};
-  const uint32_t span = options.empty() ? spanFor(size, device) : 0;
+  uint32_t span = options.empty() ? spanFor(size, device) : 0;
   if (span != 0) options = tilesFor(size, device);
   if (options.empty()) {
     multiplyPlainly(job, product);

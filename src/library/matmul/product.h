@@ -6,9 +6,11 @@
 
 namespace gridloom {
 
+constexpr uint32_t kMaxUnrolledTaps = 49;
+
 // The rows of a left matrix, or the columns of a right one. See tiles.js.
 struct Factor {
-  Array array;         // All of a buffer.
+  Array array;         // Its Storage.
   bool isDeep = false; // Each line is in a row.
   // These count in elements.
   uint32_t start = 0;
@@ -18,13 +20,14 @@ struct Factor {
 
   // The function of the kernel text that reads it, and what else that needs.
   const char* reader = "stridedLines";
-  bool isStrided = true; // Then it can be read in vectors.
+  bool hasVectors = true; // It can be read in vectors, where those are aligned.
   Array scales = {};
   Shape values = {};
   Shape constants = {};
+  Shape steps = {}; // Of an image: from row to row, and from column to column.
 
-  // The last two axes of `x` as lines, which run along the last unless they `areColumns`. It is
-  // copied if neither axis is in a row. The strides of the other axes are left to the caller.
+  // The last two axes of `x` as lines, which run along the last unless they `areColumns`. The
+  // strides of the other axes are left to the caller.
   static Factor of(Job& job, Array& x, bool areColumns);
 
   // Whether it can be read so many elements at a time, where its rows in memory have `extent`.

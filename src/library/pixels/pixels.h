@@ -12,7 +12,11 @@ uint32_t pitchOf(uint32_t width);
 void inferFromImage(Job& job);
 void planFromImage(Job& job);
 
+// In the order of `colormaps` in pixels.js.
+constexpr const char* kColormaps = "viridis inferno turbo coolwarm";
+
 // Lends the host the padded rows of an array of [height, width], or [height, width, channels].
-Result<void> draw(Library& library, const Array& image);
+void inferDraw(Job& job);
+void planDraw(Job& job);
 
 } // namespace gridloom

@@ -21,8 +21,7 @@ bool isFraction(Type type) { return contains(kFractions, type) && !type.isVector
 
 // Says what the result is, and gives its type.
 Type returnsRandom(Job& job, Type usual) {
-  const Array* out = job.call.out();
-  const Type type = job.resultType(usual, out != nullptr ? out->type : usual);
+  const Type type = job.typeAskedFor(usual);
   job.returns(type, shapeOf(job));
   return type;
 }
@@ -31,17 +30,17 @@ Type returnsRandom(Job& job, Type usual) {
 void draw(Job& job, const char* function, double a, double b = 0) {
   const Array y = job.result();
   const std::span<const Operand> seed = job.call["seed"];
-  // The last quad may reach into the buffer's spare room.
-  const auto quads = static_cast<uint32_t>(ceilDivide(y.length, 4));
+  const bool isWide = y.takesVectors(4);
   Launch(job, "random")
-      .fills("y", {y.buffer, {y.type == kBool ? Scalar::U8 : y.type.scalar, 4}, {quads}, quads})
+      .fills("y", y.packed(isWide ? 4 : 1))
+      .flag("isWide", isWide)
       .value("low", kU32, seed[0])
       .value("high", kU32, seed[1])
       .value("a", kF32, a)
       .value("b", kF32, b)
       .function("draw", function)
       .type("type", y.type)
-      .run();
+      .run(LaunchSize::threads(static_cast<double>(ceilDivide(y.length, 4))));
 }
 
 } // namespace

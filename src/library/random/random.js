@@ -17,7 +17,11 @@ export function philox(counter, key, g) {
 
 export function random(args, g) {
   const words = philox(g.vec(g.id, 0, 0, 0) >>> 0, g.vec(args.low, args.high), g);
-  args.y[g.id] = args.draw(words, args, g);
+  const values = args.draw(words, args, g);
+  if (args.isWide) args.y[g.id] = values;
+  else
+    for (const i of [0, 1, 2, 3])
+      if (4 * g.id + i < args.y.length) args.y[4 * g.id + i] = values[i];
 }
 
 // From 0 up to 1.

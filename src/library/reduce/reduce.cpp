@@ -1,9 +1,12 @@
 #include "library/reduce/reduce.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 #include "library/copy/copy.h"
 #include "passes/interval.h"
+#include "runtime/views.h"
 #include "support/integers.h"
 
 namespace gridloom {
@@ -16,12 +19,27 @@ constexpr uint32_t kEnoughGroups = 4096;
 uint32_t reducedAxes(Job& job, const Array& x) {
   if (!job.call.has("axis")) return (1U << x.shape.rank()) - 1;
   uint32_t reduced = 0;
-  for (const Operand& given : job.call["axis"]) {
-    const uint32_t bit = 1U << axisOf(job, x, given.number);
-    job.require((reduced & bit) == 0, "an axis is listed twice. List each once.");
-    reduced |= bit;
-  }
+  for (const Shape axes = axesOf(job, x); const uint32_t axis : axes.sizes()) reduced |= 1U << axis;
   return reduced;
+}
+
+// The type of a mean or the like. By default it is `natural`, or f32 if that has no fractions.
+Type fractionOf(Job& job, Type elements, Type natural) {
+  const Type type =
+      job.resultType(holdsFractions(natural.scalar) ? natural : natural.with(Scalar::F32),
+                     holdsFractions(elements.scalar) ? elements : kVoid);
+  job.require(!type.isStruct() && holdsFractions(type.scalar) && type.lanes == elements.lanes,
+              "type must be a float with the array's lanes.");
+  return type;
+}
+
+// The other axes, and then the reduced ones.
+std::vector<double> orderFor(uint32_t reduced, uint32_t rank) {
+  std::vector<double> order;
+  for (const uint32_t bit : {0, 1})
+    for (uint32_t axis = 0; axis < rank; ++axis)
+      if ((reduced >> axis & 1) == bit) order.push_back(axis);
+  return order;
 }
 
 } // namespace
@@ -36,21 +54,27 @@ Shape reducedShape(Job& job, const Array& x) {
   return shape;
 }
 
+Reducible reducedLast(Job& job, const Array& x) {
+  const uint32_t rank = x.shape.rank();
+  const uint32_t reduced = reducedAxes(job, x);
+  Array arranged = job.take(transposed(x, orderFor(reduced, rank)));
+  const Lines lines = Lines::along(arranged.shape, rank - std::popcount(reduced), rank);
+  return {std::move(arranged), lines};
+}
+
 Reducible reducibleOf(Job& job, const Array& x) {
   const uint32_t rank = x.shape.rank();
   const uint32_t reduced = reducedAxes(job, x);
-  std::vector<double> order;
-  uint32_t kept = 0;
-  for (uint32_t axis = 0; axis < rank; ++axis)
-    order.insert((reduced >> axis & 1) != 0 ? order.end() : order.begin() + kept++, axis);
+  std::vector<double> order = orderFor(reduced, rank);
+  const uint32_t kept = rank - std::popcount(reduced);
   // The reduced axes start at the end, and move forward until the elements are in a row. If they
   // never are, they stay there.
-  Array arranged = job.take(x.transposed(order));
+  Array arranged = job.take(transposed(x, order));
   uint32_t first = kept;
   for (uint32_t place = kept; place-- > 0 && arranged.walk().rank() != 0;) {
     std::rotate(order.begin() + place, order.begin() + place + 1,
                 order.begin() + place + 1 + rank - kept);
-    if (Array view = job.take(x.transposed(order)); view.walk().rank() == 0) {
+    if (Array view = job.take(transposed(x, order)); view.walk().rank() == 0) {
       arranged = std::move(view);
       first = place;
     }
@@ -96,16 +120,15 @@ bool narrows(Type state, Type result) {
 }
 
 void reduceInto(Job& job, const char* reducer, Type state, Array x, Lines lines, const Array& y,
-                bool isHeld) {
+                bool isHeld, double divisor) {
   const uint32_t count = lines.length;
   for (bool isFirst = true;; isFirst = false) {
     // A lone line may end in part of a vector.
     const bool isWide = isFirst && lines.inner == 1 &&
-                        (lines.length % 4 == 0 || lines.outer == 1) && x.isPlain() &&
+                        (lines.length % 4 == 0 || lines.outer == 1) && x.isAligned(4) &&
                         x.type.lanes == 1 && x.type != kBool && !x.type.isWide();
     const uint32_t lanes = isWide ? 4 : 1;
     const uint32_t loads = isWide || x.type.lanes > 1 ? 4 : 8;
-    x.length = static_cast<uint32_t>(roundUp(x.length, lanes));
     Teams teams({lines.outer, static_cast<uint32_t>(ceilDivide(lines.length, lanes)), lines.inner},
                 loads, job.workgroup());
     teams.split(kEnoughGroups);
@@ -117,8 +140,10 @@ void reduceInto(Job& job, const char* reducer, Type state, Array x, Lines lines,
     teams.run(launch.in("x", x.packed(lanes))
                   .fills("y", states)
                   .value("count", count)
+                  .real("divisor", state.scalar == Scalar::F64 ? kF64 : kF32, divisor)
                   .function("reducer", reducer)
                   .type("state", state)
+                  .type("element", x.packed(lanes).type)
                   .constant("lanes", lanes)
                   .constant("loads", loads)
                   .flag("isDouble", state.scalar == Scalar::F64)
@@ -142,7 +167,7 @@ void inferReduction(Job& job) {
                 "there is nothing to choose from along an empty axis. Check the length first.");
   Type type = findsPlace ? kI32 : x.type;
   if (reduction <= Reduction::Prod) type = totalOf(job, x.type);
-  if (reduction == Reduction::Mean && !holdsFractions(type.scalar)) type = type.with(Scalar::F32);
+  if (reduction == Reduction::Mean) type = fractionOf(job, x.type, type);
   job.returns(type, reducedShape(job, x));
 }
 
@@ -153,7 +178,7 @@ void planReduction(Job& job) {
   const Array& x = job.call.array("x");
   const bool findsPlace = reduction >= Reduction::Argmin;
   // Where the order does not matter, that of the memory is the quickest.
-  const Array reversed = job.take(x.transposed({}));
+  const Array reversed = job.take(transposed(x, {}));
   const bool isReversed = !findsPlace && !job.call.has("axis") && reversed.walk().rank() == 0;
   const auto [source, lines] = reducibleOf(job, isReversed ? reversed : x);
 
@@ -173,7 +198,29 @@ void planReduction(Job& job) {
   const bool isHeld = multipliesWholes || (reduction <= Reduction::Prod &&
                                            totalMayOverflow(x.type, lines.length, type));
   if (multipliesWholes && !type.isWide()) reducer = "multiplyingWords";
-  reduceInto(job, reducer, state, source, lines, y, isHeld);
+  reduceInto(job, reducer, state, source, lines, y,
+             isHeld ||
+                 (reduction == Reduction::Mean && type.scalar == Scalar::F16 && type != x.type));
+}
+
+void inferVariance(Job& job) {
+  const Array& x = job.call.array("x");
+  job.requireType(x, kAny, "numbers, or vectors of up to 4", 4);
+  job.require(std::isfinite(job.call.number("ddof")), "ddof must be a finite number.");
+  job.returns(fractionOf(job, x.type, x.type.loaded()), reducedShape(job, x));
+}
+
+void planVariance(Job& job) {
+  auto [x, lines] = reducibleOf(job, job.call.array("x"));
+  Array y = job.result();
+  if (x.type.isVector()) {
+    lines.inner *= x.type.lanes;
+    x = withLaneAxis(job, x);
+    y = withLaneAxis(job, y);
+  }
+  const Type state{x.type == kF64 || y.type == kF64 ? Scalar::F64 : Scalar::F32, 3};
+  reduceInto(job, "varying", state, x, lines, y, true,
+             std::max(lines.length - job.call.number("ddof"), 0.));
 }
 
 } // namespace gridloom

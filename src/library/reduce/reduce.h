@@ -16,6 +16,7 @@ struct Reducible {
 // These follow the call's `axis` and `keepDims`.
 Shape reducedShape(Job& job, const Array& x);
 Reducible reducibleOf(Job& job, const Array& x);
+Reducible reducedLast(Job& job, const Array& x);
 // What sums of this type are taken in.
 Type accumulatorOf(Type type);
 // What they give, unless the caller asks for another type.
@@ -29,10 +30,12 @@ bool narrows(Type state, Type result);
 
 void inferReduction(Job& job);
 void planReduction(Job& job);
+void inferVariance(Job& job);
+void planVariance(Job& job);
 
-// With a reducer of the kernel text, whose states have that type. `x` is plain. If it `isHeld`, a
-// result that does not fit rejects the read.
+// With a reducer of the kernel text, whose states have that type. If it `isHeld`, a
+// result that does not fit rejects the read. The `divisor` is the reducer's to use.
 void reduceInto(Job& job, const char* reducer, Type state, Array x, Lines lines, const Array& y,
-                bool isHeld = false);
+                bool isHeld = false, double divisor = 1);
 
 } // namespace gridloom

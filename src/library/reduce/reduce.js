@@ -1,6 +1,6 @@
 import { held, narrowed } from '../blocks/held.js';
 import { precedes, sortKey } from '../blocks/order.js';
-import { add, lanesOf, teamOf, teamTotal } from '../blocks/teams.js';
+import { add, lanesOf, teamOf, teamTotal, zeroOf } from '../blocks/teams.js';
 
 // Each team reduces a chunk to a state, in any order, with `loads` loads in flight. A reducer says
 // how to `combine` two states, and may say how to `lift` an element and its place to one and how to
@@ -14,7 +14,7 @@ export function reduce(args, g) {
     identity = null,
     lift = (value) => state(value),
     finish = (total) => total,
-  } = args.reducer(args, g);
+  } = args.reducer({ ...args, team }, g);
   const stateAt = (place) => {
     const loaded = x[team.indexOf(place)];
     if (!isFirst) return loaded;
@@ -57,6 +57,36 @@ export function averaging({ state, count, isDouble }, g) {
     identity: state(0),
     combine: add,
     finish: (sum) => ((isDouble ? sum : g.f32(sum)) * (count === 0 ? NaN : 1)) / Math.max(count, 1),
+  };
+}
+
+// A state is vec(count, mean, variance), and two join by Chan's formula. Values are measured from
+// the first of their line, so that a large mean costs no digits.
+export function varying({ x, team, state, count, divisor, lanes, isFirst, element }, g) {
+  const type = g.typeOf(divisor);
+  const distance = (value, pivot) => {
+    if (g.typeOf(value) === g.bool) return +value - +pivot;
+    if (g.typeOf(value) === g.f32 || g.typeOf(value) === g.f64) return type(value) - type(pivot);
+    const isLong = g.typeOf(value) === g.i64 || g.typeOf(value) === g.u64;
+    const size = (difference) => type(g.bitcast(isLong ? g.u64 : g.u32, difference));
+    return value < pivot ? -size(pivot - value) : size(value - pivot);
+  };
+  let first = zeroOf(element, g);
+  if (isFirst && count > 0) first = x[team.indexOf(0)];
+  const pivot = lanes === 1 ? first : first[0];
+  return {
+    identity: state(0),
+    lift: (value) => state(1, distance(value, pivot), 0),
+    combine: (a, b) => {
+      const sum = a.x + b.x;
+      const unit = 1 / Math.max(sum, 1);
+      const [p, q, gap] = [a.x * unit, b.x * unit, b.y - a.y];
+      return state(sum, a.y + gap * q, a.z + (b.z - a.z) * q + gap * p * (gap * q));
+    },
+    finish: ({ z }) => {
+      if (count === 0 || divisor === 0) return type(count > 0 && z > 0 ? Infinity : NaN);
+      return z * (count / divisor);
+    },
   };
 }
 

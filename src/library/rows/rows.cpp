@@ -1,5 +1,6 @@
 #include "library/rows/rows.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "library/copy/copy.h"
@@ -12,42 +13,46 @@ namespace {
 constexpr uint32_t kFewNumbers = 8;
 constexpr uint32_t kManyNumbers = 32;
 
-uint32_t lanesFor(Lines lines) { return lines.length % 4 == 0 ? 4 : 1; }
+// The lines along an axis, which are read and written `lanes` at a time.
+struct Rows {
+  Array x;
+  Lines lines;
+  uint32_t lanes;
 
-// A thread holds so many `numbers`.
-Teams teamsFor(Job& job, Lines lines, uint32_t numbers) {
-  const uint32_t lanes = lanesFor(lines);
-  Teams teams({lines.outer, lines.length / lanes, 1}, numbers / lanes, job.workgroup());
-  teams.splitFully();
-  return teams;
-}
+  // A thread holds so many `numbers`.
+  Teams teams(const Job& job, uint32_t numbers) const {
+    Teams teams({lines.outer, lines.length / lanes, lines.inner}, numbers / lanes, job.workgroup());
+    teams.splitFully();
+    return teams;
+  }
+};
 
 Array statesOf(Job& job, const char* reducer, Type state, const Array& x, Lines lines) {
-  Array states = job.allocate(state, {lines.outer});
+  Array states = job.allocate(state, {lines.outer, lines.inner});
   reduceInto(job, reducer, state, x, lines, states);
   return states;
 }
 
-Array exponentialsOf(Job& job, const Array& x, Lines lines) {
-  return statesOf(job, "exponentials", {Scalar::F32, 2}, x, lines);
+Array exponentialsOf(Job& job, const Rows& rows) {
+  return statesOf(job, "exponentials", {Scalar::F32, 2}, rows.x, rows.lines);
 }
 
-Array momentsOf(Job& job, const Array& x, Lines lines) {
-  const uint32_t lanes = lanesFor(lines);
-  const Teams teams = teamsFor(job, lines, kManyNumbers);
-  const Array chunks = job.allocate({Scalar::F32, 4}, {lines.outer, teams.chunks});
+Array momentsOf(Job& job, const Rows& rows) {
+  const Teams teams = rows.teams(job, kManyNumbers);
+  const Array chunks =
+      job.allocate({Scalar::F32, 4}, {rows.lines.outer, teams.chunks, rows.lines.inner});
   teams.run(Launch(job, "chunkMoments")
-                .in("x", x.packed(lanes))
+                .in("x", rows.x.packed(rows.lanes))
                 .out("y", chunks)
-                .constant("lanes", lanes)
-                .constant("items", kManyNumbers / lanes));
-  return statesOf(job, "moments", chunks.type, chunks, Lines::rows(chunks.shape));
+                .constant("lanes", rows.lanes)
+                .constant("items", kManyNumbers / rows.lanes));
+  return statesOf(job, "moments", chunks.type, chunks, Lines::along(chunks.shape, 1, 2));
 }
 
 struct Scaling {
   const char* kernel;
   // Gives a state for each row, where a workgroup cannot hold one.
-  Array (*reduceRows)(Job& job, const Array& x, Lines lines);
+  Array (*reduceRows)(Job& job, const Rows& rows);
   const Array* weight = nullptr;
   const Array* bias = nullptr;
   double epsilon = 0;
@@ -58,24 +63,30 @@ void scaleRows(Job& job, const Scaling& scaling) {
   const Array y = job.result();
   if (y.length == 0) return;
 
-  const Lines lines = Lines::rows(x.shape);
-  const Array source = plain(job, x);
-  const uint32_t lanes = lanesFor(lines);
-  const bool isLong = lines.length > kManyNumbers * job.workgroup();
-  const bool holdsMany = !isLong && lines.length > kFewNumbers * job.workgroup();
+  const uint32_t axis = axisOf(job, x);
+  const Lines lines = Lines::along(x.shape, axis, axis + 1);
+  const Array source = inOrder(job, x);
+  const bool isWide =
+      lines.inner == 1 && lines.length % 4 == 0 &&
+      std::ranges::all_of(std::array{&source, &y, scaling.weight, scaling.bias},
+                          [](const Array* it) { return it == nullptr || it->isAligned(4); });
+  const uint32_t lanes = isWide ? 4 : 1;
+  const Rows rows{source, lines, lanes};
+  const bool isLong = rows.teams(job, kManyNumbers).chunks > 1;
+  const bool holdsMany = !isLong && rows.teams(job, kFewNumbers).chunks > 1;
   const uint32_t numbers = holdsMany ? kManyNumbers : kFewNumbers;
 
   Launch launch(job, scaling.kernel);
-  if (isLong) launch.in("found", scaling.reduceRows(job, source, lines));
-  if (scaling.weight != nullptr) launch.in("weight", plain(job, *scaling.weight).packed(lanes));
-  if (scaling.bias != nullptr) launch.in("bias", plain(job, *scaling.bias).packed(lanes));
+  if (isLong) launch.in("found", scaling.reduceRows(job, rows));
+  if (scaling.weight != nullptr) launch.in("weight", scaling.weight->packed(lanes));
+  if (scaling.bias != nullptr) launch.in("bias", scaling.bias->packed(lanes));
   launch.in("x", source.packed(lanes))
       .fills("y", y.packed(lanes))
       .value("count", lines.length)
       .value("rootEpsilon", kF32, std::sqrt(scaling.epsilon))
       .constant("lanes", lanes)
       .constant("items", numbers / lanes);
-  teamsFor(job, lines, numbers).run(launch);
+  rows.teams(job, numbers).run(launch);
 }
 
 } // namespace
@@ -83,10 +94,10 @@ void scaleRows(Job& job, const Scaling& scaling) {
 void inferRows(Job& job) {
   const Array& x = job.call.array("x");
   job.requireFloats(x);
-  job.require(x.shape.rank() != 0, "it needs an axis. Reshape the array.");
+  const uint32_t axis = axisOf(job, x);
   for (const Array* factor : {job.call.optional("weight"), job.call.optional("bias")})
     if (factor != nullptr && job.requireFloats(*factor))
-      job.require(factor->shape == Shape{x.shape.fromEnd(0)},
+      job.require(factor->shape == Shape{x.shape[axis]},
                   "weight and bias need one axis, as long as the rows. Reshape them.");
   job.returns(x.type, x.shape);
 }

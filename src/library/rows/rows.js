@@ -56,11 +56,11 @@ export function higher(peak, score) {
 export function softmax(args, g) {
   const { found = null } = args;
   const { team, values, total, store } = heldRow(args, g);
-  const { row } = team;
+  const { line } = team;
   const peak =
-    found === null ? higher(lowestPeak(), total(values, higher, lowestPeak())) : found[row].x;
+    found === null ? higher(lowestPeak(), total(values, higher, lowestPeak())) : found[line].x;
   const weights = values.map((value) => Math.exp(value - peak));
-  const sum = found === null ? total(weights, add, 0) : found[row].y;
+  const sum = found === null ? total(weights, add, 0) : found[line].y;
   const scale = sum === 0 ? NaN : 1 / sum;
   store((i) => weights[i] * scale);
 }
@@ -127,7 +127,7 @@ export function layerNorm(args, g) {
   const { pivot, unit, mean, variance } =
     found === null
       ? heldMoments(held, count, rootEpsilon, g)
-      : foundMoments(found[held.team.row], rootEpsilon, g);
+      : foundMoments(found[held.team.line], rootEpsilon, g);
   const scale = g.rsqrt(variance + (rootEpsilon * (1 / unit)) ** 2);
   const distances = held.distancesFrom(pivot, unit);
   held.store((i, place) => {

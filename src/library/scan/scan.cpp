@@ -12,13 +12,13 @@ constexpr uint32_t kEnoughScanGroups = 2048;
 constexpr uint32_t kWorkgroup = 128;
 constexpr uint32_t kWordsPerThread = 16;
 
-enum Output : uint8_t { kTotal, kInclusive, kExclusive, kKept, kKeptAndZeros };
+enum Output : uint8_t { kTotal, kInclusive, kExclusive };
 
 class Scan {
 public:
-  Scan(Job& job, const Array& x, Lines lines, const Fold& fold, Callback* test = nullptr)
-      : job_(job), x_(x), fold_(fold), test_(test),
-        state_(test != nullptr ? kI32 : (fold.state != kVoid ? fold.state : accumulatorOf(x.type))),
+  Scan(Job& job, const Array& x, Lines lines, const Fold& fold)
+      : job_(job), x_(x), fold_(fold),
+        state_(fold.state != kVoid ? fold.state : accumulatorOf(x.type)),
         items_(std::clamp(kWordsPerThread / wordsOf(state_), 1U,
                           lines.length <= 8 ? 4 : kWordsPerThread)),
         workgroup_(std::clamp(std::bit_floor(job.device().maxSharedBytes / (9 * wordsOf(state_))),
@@ -32,9 +32,9 @@ public:
     else Scan(job_, chunkTotals(), chunkLines(), fold_).total(y);
   }
 
-  void write(Output output, const Array& y, const Array* count = nullptr) {
+  void write(Output output, const Array& y) {
     if (teams_.chunks == 1) {
-      run(output, y, true, nullptr, count);
+      run(output, y, true);
       return;
     }
     const Array carries = allocateChunks();
@@ -42,7 +42,7 @@ public:
     Fold inner = fold_;
     inner.isHeld &= fold_.callback != nullptr;
     Scan(job_, chunkTotals(), chunkLines(), inner).write(kExclusive, carries);
-    run(output, y, true, &carries, count);
+    run(output, y, true, &carries);
   }
 
 private:
@@ -65,26 +65,19 @@ private:
     return totals;
   }
 
-  void run(Output output, const Array& y, bool isSeeded, const Array* carries = nullptr,
-           const Array* count = nullptr) {
+  void run(Output output, const Array& y, bool isSeeded, const Array* carries = nullptr) {
     Launch launch(job_, "scan", workgroup_);
     if (carries != nullptr) launch.in("carries", *carries);
-    if (count != nullptr) launch.out("count", *count);
-    if (test_ != nullptr) launch.values("extent", {x_.shape.fromEnd(0), x_.shape.fromEnd(1)});
     if (fold_.isHeld && (fold_.callback != nullptr || output != kTotal)) launch.holding(y.type);
-    if (output < kKept) launch.fills("y", y);
-    else launch.out("y", y);
-    teams_.run(launch.in("x", x_)
+    teams_.run(launch.fills("y", y)
+                   .in("x", x_)
                    .value("identity", state_, fold_.first)
-                   .callback(test_ != nullptr ? test_ : fold_.callback)
+                   .callback(fold_.callback)
                    .type("state", state_)
                    .constant("items", items_)
                    .flag("isTotal", output == kTotal)
                    .flag("isInclusive", output == kInclusive)
-                   .flag("isPadded", output == kKeptAndZeros)
-                   .flag("compacts", output >= kKept)
                    .flag("narrows", narrows(state_, y.type))
-                   .flag("isTest", test_ != nullptr)
                    .flag("isSum", fold_.callback == nullptr)
                    .flag("isSeeded", isSeeded));
   }
@@ -92,7 +85,6 @@ private:
   Job& job_;
   Array x_;
   const Fold& fold_;
-  Callback* test_;
   Type state_;
   uint32_t items_;
   uint32_t workgroup_;
@@ -141,7 +133,7 @@ Fold foldOf(const Call& call, std::vector<double>& identity) {
 
 Lines scannedLines(Job& job, const Array& x) {
   if (!job.call.has("axis")) return {1, x.length, 1};
-  const uint32_t axis = axisOf(job, x, job.call.number("axis"));
+  const uint32_t axis = axisOf(job, x);
   return Lines::along(x.shape, axis, axis + 1);
 }
 
@@ -200,24 +192,6 @@ void planScan(Job& job) {
     fold.isHeld = totalMayOverflow(x.type, lines.length, type);
   }
   if (y.length != 0) scanInto(job, inOrder(job, x), lines, fold, job.call.flag("exclusive"), y);
-}
-
-void inferFilter(Job& job) {
-  const Array& x = job.call.array("x");
-  job.returns(x.type, {x.length});
-  const Array* count = job.call.out(1);
-  job.require(count == nullptr || (count->type == kI32 && count->length == 1),
-              "count must be an array of one i32.");
-  job.returns(kI32, {});
-}
-
-void planFilter(Job& job) {
-  const Array& x = job.call.array("x");
-  const Array y = job.result(0);
-  const Array count = job.result(1);
-  const Fold counting;
-  Scan(job, inOrder(job, x), {1, x.length, 1}, counting, job.call.callback.get())
-      .write(job.call.flag("isPadded") ? kKeptAndZeros : kKept, y, &count);
 }
 
 } // namespace gridloom

@@ -22,12 +22,7 @@ void planReduce(Job& job);
 // With no axis, of all the elements in a row. With no function, of sums.
 void inferScan(Job& job);
 void planScan(Job& job);
-// `x` is plain.
 void scanInto(Job& job, const Array& x, Lines lines, const Fold& fold, bool isExclusive,
               const Array& y);
-
-// Gives the elements that pass the test, in front of zeros if `isPadded`, and then their count.
-void inferFilter(Job& job);
-void planFilter(Job& job);
 
 } // namespace gridloom

@@ -18,10 +18,10 @@ export function firstCombined({ x, f }, g) {
 
 // Each team walks its chunk, `items` elements a thread at a time. It reads and writes them side by
 // side, and in between each thread combines a run of them. If it `isSeeded`, the chunk's carry or else
-// `identity` goes in front, exactly once. If `f` is a test, what it passes is counted.
+// `identity` goes in front, exactly once.
 export function scan(args, g) {
-  const { x, y, state, items, isTest, isSum, isSeeded, f = add, carries = null } = args;
-  const { isTotal, isInclusive, compacts, isPadded } = args;
+  const { x, y, state, items, isSum, isSeeded, f = add, carries = null } = args;
+  const { isTotal, isInclusive } = args;
   const team = teamOf(args, g);
   const { along, across, rank, begin, end } = team;
   // Each call gets values of its own, since it may change them.
@@ -38,11 +38,9 @@ export function scan(args, g) {
   let carry = copyOf(carries === null ? args.identity : carries[team.chunkIndex]);
   for (let from = begin; from < end; from += items * along) {
     const loaded = g.unroll(items, (i) => {
-      const index = team.indexOf(from + i * along + rank);
-      const value = x[index];
-      const passes = isTest && !!f(value, g._forCallback(index, ...args.extent));
-      staged[slotOf(i * along + rank)] = isTest ? g.i32(passes) : isSum ? state(value) : value;
-      return { value, passes };
+      const value = x[team.indexOf(from + i * along + rank)];
+      staged[slotOf(i * along + rank)] = isSum ? state(value) : value;
+      return value;
     });
     g.barrier();
 
@@ -68,21 +66,17 @@ export function scan(args, g) {
           upTo < 0 ? start : combine(start, run[upTo], from + rank * items + i < end);
       });
       g.barrier();
-      loaded.forEach(({ value, passes }, i) => {
+      loaded.forEach((value, i) => {
         const place = from + i * along + rank;
         const result = staged[slotOf(i * along + rank)];
         if (!team.isLive || place >= end) return;
-        if (isSum && !isTest) checkSum(args, result, value, place, g);
-        if (!compacts) y[team.indexOf(place)] = narrowed(args, result, g);
-        else if (passes) y[result] = value;
-        else if (isPadded) y[y.length - 1 - (place - result)] = x[-1];
+        if (isSum) checkSum(args, result, value, place, g);
+        y[team.indexOf(place)] = narrowed(args, result, g);
       });
     }
     const goesOn = isTotal || from + items * along < end;
     carry = isSeeded || from > begin ? combine(carry, scanned.total, goesOn) : scanned.total;
   }
 
-  if (!team.isLive || rank !== 0) return;
-  if (isTotal) y[team.chunkIndex] = carry;
-  else if (compacts && team.chunk === team.chunks - 1) args.count[0] = carry;
+  if (isTotal && team.isLive && rank === 0) y[team.chunkIndex] = carry;
 }

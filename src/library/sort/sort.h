@@ -1,4 +1,4 @@
-// Stable sorts along the last axis, in the order of typed arrays.
+// Stable sorts along an axis, in the order of typed arrays.
 #pragma once
 
 #include "library/job.h"
@@ -13,5 +13,12 @@ void inferSortPairs(Job& job);
 void planSortPairs(Job& job);
 void inferTopk(Job& job);
 void planTopk(Job& job);
+
+void requireKeys(Job& job, const Array& keys);
+// The elements in row-major order as rows of that length, each sorted upwards.
+Array sortedRows(Job& job, const Array& keys, uint32_t length);
+// Sorts u32s that have only so many bits, and gives the place that each came from.
+void sortWords(Job& job, const Array& keys, const Array& sorted, const Array& places,
+               uint32_t bits);
 
 } // namespace gridloom

@@ -1,6 +1,6 @@
-import { precedes, sortKey } from '../blocks/order.js';
+import { precedes, sortKey, sortKeys } from '../blocks/order.js';
 
-// Keys and values move as words. `type` says what the keys are, and `flip` is -1 to descend.
+// Values move as words. `flip` is -1 to descend.
 function rankedKey({ type, flip }, word, g) {
   return (sortKey(word, type, g) ^ flip) >>> 0;
 }
@@ -25,10 +25,9 @@ export function heatWinners(args, g) {
 
 // A workgroup holds `items` keys a thread. It sorts `count` keys of each row in parts of `width`, and writes
 // the first `kept` of each part. They are the whole row, or those at `places`, or with `heats` all
-// that were in a heat with those.
+// that were in a heat with those. With `tiles`, the pairs themselves go there.
 export function bitonicSort(args, g) {
-  const { keys, length, places = null, heats = null } = args;
-  const { values = null, sortedKeys = null, sortedValues = null } = args;
+  const { places = null, heats = null, tiles = null } = args;
   const [rows, count, widthBits, parts, kept] = args.sizes;
   const width = 1 << widthBits;
   const pairs = g.shared(g.vec(g.u32, 2), args.items * g.groupSize);
@@ -66,11 +65,46 @@ export function bitonicSort(args, g) {
   }
   eachSlot((slot, row, part, rank) => {
     if (rank >= kept) return;
-    const place = pairs[slot].y;
-    const [from, to] = [row * length + (place | 0), (row * parts + part) * kept + rank];
-    if (sortedKeys !== null) sortedKeys[to] = keys[from];
-    if (sortedValues !== null) sortedValues[to] = values === null ? place : values[from];
+    const to = (row * parts + part) * kept + rank;
+    if (tiles === null) movePair(args, row, pairs[slot].y, to);
+    else tiles[to] = pairs[slot];
   });
+}
+
+function movePair(args, row, place, to) {
+  const { keys, length, values = null, sortedKeys = null, sortedValues = null } = args;
+  const from = row * length + (place | 0);
+  if (sortedKeys !== null) sortedKeys[to] = keys[from];
+  if (sortedValues !== null) sortedValues[to] = values === null ? place : values[from];
+}
+
+// Each row has `parts` sorted tiles. A thread searches four of them at a time for its own pair.
+export function mergeTiles(args, g) {
+  const { tiles, length, parts, tile } = args;
+  const own = tiles[g.id];
+  if (own.y >= length >>> 0) return;
+  const row = (((g.id / tile) | 0) / parts) | 0;
+  let rank = 0;
+  for (let first = 0; first < parts; first += 4) {
+    const starts = g.unroll(4, (i) => (row * parts + Math.min(first + i, parts - 1)) * tile);
+    const counts = g.unroll(4, () => g.i32(0));
+    g.unroll(Math.log2(tile) + 1, (round) => {
+      const step = Math.max(tile >> (round + 1), 1);
+      starts.forEach((start, i) => {
+        counts[i] += precedes(tiles[start + counts[i] + step - 1], own) ? step : 0;
+      });
+    });
+    counts.forEach((count, i) => {
+      rank += first + i < parts ? count : 0;
+    });
+  }
+  movePair(args, row, own.y, row * length + rank);
+}
+
+// The low words of 64-bit keys, or the high words of those at `places` in their rows.
+export function halfKeys({ keys, words, type, places = null, length = 1 }, g) {
+  const index = places === null ? g.id : g.id - (g.id % length) + places[g.id];
+  words[g.id] = sortKeys(keys[index], type, g)[places === null ? 0 : 1];
 }
 
 // One pass of a radix sort gives a workgroup a tile of `items` keys a thread, and a thread a digit.
@@ -164,8 +198,4 @@ export function scatterDigits(args, g) {
       sortedValues,
       inOrder(places.map((place) => (values === null ? first + place : values[indexOf(place)]))),
     );
-}
-
-export function gatherRows({ x, indices, y, length }, g) {
-  y[g.id] = x[g.id - (g.id % length) + indices[g.id]];
 }

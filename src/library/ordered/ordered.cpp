@@ -1,0 +1,77 @@
+#include "library/ordered/ordered.h"
+
+#include <cmath>
+
+#include "library/copy/copy.h"
+#include "library/reduce/reduce.h"
+#include "library/sort/sort.h"
+#include "runtime/views.h"
+
+namespace gridloom {
+
+void inferSearchsorted(Job& job) {
+  const Array& sorted = job.call.array("sorted");
+  const Array& values = job.call.array("values");
+  requireKeys(job, sorted);
+  if (values.buffer) requireKeys(job, values);
+  job.require(sorted.shape.rank() == 1, "the sorted array needs one axis. Reshape it.");
+  job.require(
+      !values.buffer || values.type == sorted.type ||
+          !(sorted.type.isLong() || values.type.isLong()),
+      "64-bit integers are compared only with their own type. Convert one array with map().");
+  job.returns(kI32, values.shape);
+}
+
+void planSearchsorted(Job& job) {
+  const Array& sorted = job.call.array("sorted");
+  const Operand& values = job.call["values"][0];
+  const Array y = job.result();
+  Launch launch(job, "searchSorted");
+  if (values.array.buffer) launch.in("values", inOrder(job, values.array));
+  else launch.value("number", sorted.type.loaded() == kF32 ? kF32 : kNumber, values);
+  launch.in("sorted", sorted)
+      .out("y", y)
+      .flag("isRight", job.call.number("side") == 1)
+      .flag("hasFloats", holdsFractions(sorted.type.scalar))
+      .flag("isFloat", !values.array.buffer || holdsFractions(values.array.type.scalar))
+      .run(LaunchSize::threads(y.length));
+}
+
+void inferQuantile(Job& job) {
+  const Array& x = job.call.array("x");
+  job.requireType(x, kAny & ~kBools, "numbers");
+  const Shape reduced = reducedShape(job, x);
+  job.require(x.length != 0 || reduced.count() == 0,
+              "there is nothing to choose from along an empty axis. Check the length first.");
+  for (const Operand& q : job.call["q"])
+    job.require(q.number >= 0 && q.number <= 1,
+                "q must be from 0 to 1. For a percentile, divide by 100.");
+  Shape shape;
+  if (job.call.flag("isList")) shape.push(static_cast<uint32_t>(job.call["q"].size()));
+  if (!job.require(shape.rank() + reduced.rank() <= kMaxRank,
+                   "the result would have more than 8 axes. Merge some.", code::kLimit))
+    return;
+  for (const uint32_t size : reduced.sizes()) shape.push(size);
+  job.returns(holdsFractions(x.type.scalar) ? x.type : kF32, shape);
+}
+
+void planQuantile(Job& job) {
+  const Array y = job.result();
+  if (y.length == 0) return;
+  const auto [x, lines] = reducedLast(job, job.call.array("x"));
+  const Array sorted = sortedRows(job, x, lines.length);
+  for (uint32_t i = 0; const Operand& q : job.call["q"]) {
+    const double place = q.number * (lines.length - 1);
+    Launch(job, "quantile")
+        .in("sorted", sorted)
+        .out("y", job.call.flag("isList") ? job.take(sliced(y, i, i + 1)) : y)
+        .value("length", lines.length)
+        .value("place", static_cast<uint32_t>(place))
+        .real("fraction", y.type.loaded(), place - std::floor(place))
+        .real("rest", y.type.loaded(), std::floor(place) + 1 - place)
+        .run();
+    ++i;
+  }
+}
+
+} // namespace gridloom
