@@ -206,23 +206,21 @@ test('an argument too many is an error', async ({ inPage }) => {
 });
 
 test('16-bit integers are not taken for halves, and both cures work', async ({ inPage }) => {
-  const [failures, cured] = await inPage(
-    async ({ gpu, f16, bf16, vec, map, f32, failuresOf, list }) => {
-      const bits = Uint16Array.of(0x3c00, 0x4000);
-      const failures = await failuresOf(
-        () => gpu.array(bits, { type: f16 }),
-        () => gpu.array(new Int16Array(2), { type: vec(f16, 2) }),
-        () => gpu.zeros(bf16, 2).write(bits),
-      );
-      const cured = [
-        gpu.array(Float32Array.from(bits), { type: f16 }),
-        map((bits, g) => g.unpackF16(bits), gpu.array(bits), { type: f32 }),
-        map((bits, g) => g.bitcast(g.f32, bits << 16), gpu.array(bits), { type: f32 }),
-      ];
-      return [failures, await Promise.all(cured.map(list))];
-    },
-  );
-  const messages = [/values or bits.*Float32Array\.from.*unpackF16/, /unpackF16/, /bits << 16/];
+  const [failures, cured] = await inPage(async ({ gpu, f16, bf16, vec, failuresOf, list }) => {
+    const bits = Uint16Array.of(0x3c00, 0x4000);
+    const failures = await failuresOf(
+      () => gpu.array(bits, { type: f16 }),
+      () => gpu.array(new Int16Array(2), { type: vec(f16, 2) }),
+      () => gpu.zeros(bf16, 2).write(bits),
+    );
+    const cured = [
+      gpu.array(Float32Array.from(bits), { type: f16 }),
+      gpu.array(new DataView(bits.buffer), { type: f16 }),
+      gpu.array(new DataView(bits.buffer), { type: bf16 }),
+    ];
+    return [failures, await Promise.all(cured.map(list))];
+  });
+  const messages = [/values or bits.*Float32Array\.from.*DataView/, /DataView/, /DataView/];
   expect(failures).toEqual(messages.map((message) => failure('argument', message)));
   expect(cured).toEqual([
     [0x3c00, 0x4000],

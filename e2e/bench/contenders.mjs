@@ -7,7 +7,12 @@ export const LIBRARIES = [
   { name: 'tfjs', role: 'peer', takes: ({ type }) => type === 'f32' },
   { name: 'ort', role: 'peer' },
   { name: 'webgpu', role: 'limit', takes: ({ operation }) => operation === 'launch' },
-  { name: 'cuda', role: 'limit', takes: ({ operation }) => operation !== 'launch' },
+  {
+    name: 'cuda',
+    role: 'limit',
+    takes: ({ operation, bytes }) => operation !== 'launch' && !bytes,
+  },
+  { name: 'copy', role: 'limit', takes: ({ bytes }) => !!bytes },
 ];
 
 export const COMPILERS = [

@@ -38,6 +38,7 @@ OPERATIONS = {
     "sort": lambda x: x.sort().values,  # It always finds the indices too.
     "topk": lambda x, k: x.topk(k).values,
     "conv2d": F.conv2d,
+    "depthwise": F.conv2d,
     "attention": F.scaled_dot_product_attention,
     "fft": torch.fft.fft,
 }

@@ -1,5 +1,15 @@
 import { lengthOf } from '../library/reference/shapes.mjs';
 
+function converted(data, kind) {
+  if (kind === 'f16') return new Float16Array(data);
+  if (kind === 'sorted') return data.toSorted();
+  if (kind === 'f32') return data;
+  const wholes = new (kind === 'mask' ? Uint8Array : Int32Array)(data.length);
+  const half = kind === 'mask' ? 1 : kind / 2;
+  for (let i = 0; i < data.length; i++) wholes[i] = (data[i] + 1) * half;
+  return wholes;
+}
+
 /**
  * A function from a workload to its input tensors, with values in [-1, 1). Constant data would
  * flatter a GPU, which runs cooler and faster on it. All workloads share one stretch of numbers.
@@ -14,12 +24,12 @@ export function inputSource(workloads, seed) {
     bits ^= bits << 5;
     numbers[i] = (bits >> 8) / 2 ** 23;
   }
-  return ({ shapes, type }) => {
+  return ({ shapes, type, kinds = [] }) => {
     let next = 0;
-    return shapes.map((shape) => {
+    return shapes.map((shape, i) => {
       const data = numbers.subarray(next, next + lengthOf(shape));
       next += data.length;
-      return { shape, data: type === 'f16' ? new Float16Array(data) : data };
+      return { shape, data: converted(data, kinds[i] ?? type) };
     });
   };
 }

@@ -5,7 +5,15 @@ import { programOverheadSuite, programsSuite } from './programs/suites.mjs';
 import { formatTable } from './report.mjs';
 import { overheadSuite, runtimeSuite, startupSuite } from './runtime/suites.mjs';
 import { helloWorldKilobytes } from './size.mjs';
-import { compileSuite, drawnSuite, gpuSuite, languageSuite, naiveSuite } from './suites.mjs';
+import {
+  arraysSuite,
+  compileSuite,
+  drawnSuite,
+  gpuSuite,
+  languageSuite,
+  modelsSuite,
+  naiveSuite,
+} from './suites.mjs';
 import { commandSuite, dataSuite, examplesSuite, wideSuite } from './wide/suites.mjs';
 
 function fail(error) {
@@ -19,6 +27,8 @@ async function main(options) {
   for (const [name, suite] of Object.entries({
     gpu: gpuSuite,
     drawn: drawnSuite,
+    models: modelsSuite,
+    arrays: arraysSuite,
     language: languageSuite,
     naive: naiveSuite,
     wide: wideSuite,

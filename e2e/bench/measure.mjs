@@ -29,7 +29,10 @@ async function findMistake(library, workload, tensors, outputs) {
 async function checkAndTime(library, workload, inputsOf) {
   const { operation, options, type } = workload;
   const lacksType = type === 'f16' && !library.device.features.has('shader-f16');
-  const detail = lacksType ? 'the device has no shader-f16' : library.declines?.(workload);
+  const lacksFunction = !library.operations[operation] && 'it has no such function on the GPU';
+  const detail = lacksType
+    ? 'the device has no shader-f16'
+    : lacksFunction || library.declines?.(workload);
   if (detail) return { status: 'skipped', detail };
 
   const tensors = inputsOf(workload);

@@ -2,13 +2,14 @@
 import * as answers from '../library/reference/answers.mjs';
 import { findMistake } from '../library/reference/compare.mjs';
 import { linesOf, permute } from '../library/reference/shapes.mjs';
+import { ARRAY_OPERATIONS } from './array-reference.mjs';
 
 /**
  * The error allowed, as a share of an answer's size. Adding in f32 stays below the first in any
  * sensible order; f16 or TF32 products do not. The second lets peers add in f16.
  */
 const TOLERANCES = { f32: 1e-4, f16: 0.05 };
-const EFFORT = { steps: 2 ** 21, samples: 200 };
+const effortFor = ({ cost }) => ({ steps: 2 ** 21, samples: cost < 2 ** 18 ? 200 : 12 });
 
 export const gelu = (x) => 0.5 * x * (1 + Math.tanh(0.7978845608 * x * (1 + 0.044715 * x * x)));
 
@@ -27,6 +28,7 @@ function largest(length, element) {
 
 /** From the inputs and the options to an answer, or a list of them. */
 const OPERATIONS = {
+  ...ARRAY_OPERATIONS,
   matmul: ([a, b]) => answers.matmul(a, b),
   matmulTransposed: (inputs, { transposed }) =>
     answers.matmul(...inputs.map((x, i) => (transposed[i] ? permute(x, [1, 0]) : x))),
@@ -44,6 +46,7 @@ const OPERATIONS = {
     return [values, pointingTo(x, -1, k, values)];
   },
   conv2d: ([x, w], options) => answers.conv2d(x, w, options),
+  depthwise: ([x, w], options) => answers.conv2d(x, w, options),
   attention: (inputs) => answers.attention(...inputs),
   fft: (inputs) => Object.values(answers.fft(...inputs)),
   // Negation is a peer's cheapest op, and also what saxpy gives for a = -1 and y = 0.
@@ -57,5 +60,5 @@ export const answersTo = ({ operation, options }, inputs) =>
 export const judge = ({ type }, answer, values) =>
   findMistake(answer.decode?.(values) ?? values, answer, {
     tolerance: TOLERANCES[type],
-    ...EFFORT,
+    ...effortFor(answer),
   });

@@ -1,5 +1,6 @@
 // The timed parts of a run. Each gives a table, or nothing if the options leave it empty. Its rows
 // hold a result per contender: `{ ms }`, or else `{ status, detail }`.
+import { arrayWorkloads } from './array-workloads.mjs';
 import { collect } from './collect.mjs';
 import { COMPILERS, LIBRARIES } from './contenders.mjs';
 import { runCuda } from './cuda.mjs';
@@ -7,7 +8,7 @@ import { openGpuHost } from './hosts/gpu.mjs';
 import { processHost } from './hosts/process.mjs';
 import { ROWS } from './language/rows.mjs';
 import * as naive from './naive/rows.mjs';
-import { drawnWorkloads, standardWorkloads } from './workloads.mjs';
+import { drawnWorkloads, modelWorkloads, standardWorkloads } from './workloads.mjs';
 
 const SOFTWARE =
   'A software adapter: these figures say nothing about GPU speed. Sizes are --quick.';
@@ -47,17 +48,27 @@ async function librarySuite(options, listWorkloads) {
     else
       for (const [type, inHost] of Object.entries(hosts))
         await time(ofType(type), (workloads, receive, signal) =>
-          inHost('measure.mjs', { contender, workloads, seed: seed ?? 0 }, receive, signal),
+          inHost(
+            contender === 'copy' ? 'copy.mjs' : 'measure.mjs',
+            { contender, workloads, seed: seed ?? 0 },
+            receive,
+            signal,
+          ),
         );
     console.error(`${contender} took ${((performance.now() - start) / 1000).toFixed(1)} s`);
   }
   const title = `${hostName} on ${adapter.name}${adapter.software ? `\n${SOFTWARE}` : ''}`;
-  return { title, adapter, contenders, rows };
+  const tookPart = contenders.filter(({ name }) => rows.some(({ results }) => results[name]));
+  return { title, adapter, contenders: tookPart, rows };
 }
 
 export const gpuSuite = (options) => librarySuite(options, standardWorkloads);
 
 export const drawnSuite = (options) => librarySuite(options, drawnWorkloads);
+
+export const modelsSuite = (options) => librarySuite(options, modelWorkloads);
+
+export const arraysSuite = (options) => librarySuite(options, arrayWorkloads);
 
 /** A suite whose `task` sends all the results of a row at once. `--only` sees `prefix` before a row. */
 export async function inOneTask(options, prefix, all, suite) {

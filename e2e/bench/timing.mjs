@@ -4,8 +4,10 @@ const BATCHES = 5;
 const UNSETTLED = 1.1;
 const BATCH_MS = 40;
 const MIN_WARM_UP_BATCHES = 2;
-/** In the time that a batch should take: the warm-up, and the most that the samples get. */
-const [WARM_UP, PATIENCE] = [3, 20];
+/** A GPU that has been idle takes about this long to raise its clock. */
+const WARM_UP_MS = 120;
+/** The most that the samples get, in the time that a batch should take. */
+const PATIENCE = 20;
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -30,7 +32,7 @@ export async function timePerCall(batch, fixedCalls, batchMs = BATCH_MS, restart
     await restart?.();
     return elapsed(() => batch(calls));
   };
-  for (let i = 0, spent = 0; i < MIN_WARM_UP_BATCHES || spent < WARM_UP * batchMs; i++) {
+  for (let i = 0, spent = 0; i < MIN_WARM_UP_BATCHES || spent < WARM_UP_MS; i++) {
     const ms = await timeBatch();
     spent += ms;
     if (ms > PATIENCE * batchMs && calls === 1) break;

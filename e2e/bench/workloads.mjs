@@ -2,9 +2,9 @@
 // A new shape is one row here; a new operation also needs its reference and each library's call.
 import { seeded } from './random.mjs';
 
-const show = (shape) => shape.join('x');
+export const show = (shape) => shape.join('x');
 
-const workload = (operation, label, shapes, options = {}) => ({
+export const workload = (operation, label, shapes, options = {}) => ({
   name: `${operation} ${label}`,
   operation,
   type: 'f32',
@@ -41,13 +41,15 @@ const fft = (...shape) => workload('fft', show(shape), [shape, shape]);
 const transpose = (shape, axes = [1, 0]) =>
   workload('transpose', show(shape) + (axes.length > 2 ? ` to ${axes}` : ''), [shape], { axes });
 
+function convolution(operation, shape, filters, taps, stride, groups) {
+  const label = `${taps}x${taps}${stride > 1 ? `/${stride}` : ''} ${show(shape)} to ${filters}`;
+  const shapes = [shape, [filters, shape[1] / groups, taps, taps]];
+  return workload(operation, label, shapes, { stride, padding: taps >> 1, groups });
+}
 const conv2d = (shape, filters, taps, stride = 1) =>
-  workload(
-    'conv2d',
-    `${taps}x${taps}${stride > 1 ? `/${stride}` : ''} ${show(shape)} to ${filters}`,
-    [shape, [filters, shape[1], taps, taps]],
-    { stride, padding: taps >> 1 },
-  );
+  convolution('conv2d', shape, filters, taps, stride, 1);
+const depthwise = (shape, taps, stride = 1) =>
+  convolution('depthwise', shape, shape[1], taps, stride, shape[1]);
 
 const attention = (heads, queries, depth, keys = queries) =>
   workload(
@@ -84,6 +86,44 @@ const STANDARD = [
 ];
 
 export const standardWorkloads = ({ quick }) => STANDARD.map((sizes) => sizes[quick ? 1 : 0]);
+
+/** Calls with the shapes of well-known networks and signal chains. */
+const MODELS = {
+  "Whisper's spectrogram": fft(3000, 400),
+  '20 ms frames at 48 kHz': fft(5000, 960),
+  '10 ms frames at 44.1 kHz': fft(6000, 441),
+  'a minute of sound': fft(1, 2 ** 20),
+  'a million samples': fft(1, 10 ** 6),
+  'a point cloud, moved': matmul(2_000_000, 4, 4),
+  'a colour matrix': matmul(1920 * 1080, 3, 3),
+  "a radiance field's head": matmul(2 ** 19, 32, 3),
+  "a small field's layer": matmul(2 ** 19, 16, 16),
+  "ResNet's stem": conv2d([1, 3, 224, 224], 64, 7, 2),
+  "a detector's stem": conv2d([1, 3, 640, 640], 32, 3, 2),
+  "an upscaler's first layer": conv2d([1, 3, 720, 1280], 64, 3),
+  "a decoder's last layer": conv2d([1, 128, 512, 512], 3, 3),
+  "a style network's last layer": conv2d([1, 32, 512, 512], 3, 9),
+  MobileNet: depthwise([1, 96, 112, 112], 3, 2),
+  'MobileNet, in a batch': depthwise([32, 144, 56, 56], 3),
+  EfficientNet: depthwise([16, 672, 14, 14], 5),
+  ConvNeXt: depthwise([8, 96, 56, 56], 7),
+  'Stable Diffusion, outer': attention(8, 4096, 40),
+  'Stable Diffusion, middle': attention(8, 1024, 80),
+  'Stable Diffusion, on the prompt': attention(8, 4096, 40, 77),
+  'DiT-XL': attention(16, 1024, 72),
+  'ViT-H': attention(16, 257, 80),
+  'ViT-B': matmul(197, 768, 3072),
+  'BERT-large': matmul(384, 1024, 4096),
+  'GPT-2': matmul(300, 768, 2304),
+  'ViT-L, back': matmul(577, 4096, 1024),
+};
+
+export const modelWorkloads = ({ quick }) =>
+  Object.entries(quick ? {} : MODELS).map(([model, row]) => ({
+    ...row,
+    name: `models ${row.name} (${model})`,
+    batchMs: 10,
+  }));
 
 /** Shapes that nobody tuned for. There are many, so their batches are shorter. */
 export function drawnWorkloads({ quick, seed }) {

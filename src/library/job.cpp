@@ -125,9 +125,9 @@ void Job::tuned(std::string key, std::span<const uint32_t> options,
   plan(*this, options[pick.candidate]);
 }
 
-Shape shapeOf(Job& job) {
-  const Result<Shape> shape = Shape::from(job.call.numbers("shape"));
-  if (!shape) job.check(Failure(shape.error()));
+Shape shapeOf(Job& job, std::span<const double> sizes) {
+  const Result<Shape> shape = Shape::from(sizes);
+  if (!shape) job.require(false, shape.error().message.c_str(), shape.error().code);
   return shape.value_or(Shape{});
 }
 

@@ -71,8 +71,9 @@ private:
 // The types that hold fractions.
 constexpr TypeSet kFractions = kFloats | setOf(Scalar::BF16);
 
-// The call's `shape`.
-Shape shapeOf(Job& job);
+// Of sizes from the user, by default the call's `shape`.
+Shape shapeOf(Job& job, std::span<const double> sizes);
+inline Shape shapeOf(Job& job) { return shapeOf(job, job.call.numbers("shape")); }
 // The axis as counted from 0, where `given` may count from the end.
 uint32_t axisOf(Job& job, const Shape& shape, double given);
 // The call's `axis`.

@@ -28,7 +28,7 @@ Launch::Launch(Job& job, const char* function, uint32_t workgroup)
 // Names are literals, so their addresses tell them apart.
 Launch& Launch::add(const Entry& entry) {
   hash_ = mixHash(hash_, std::bit_cast<uintptr_t>(entry.name));
-  hash_ = mixHash(hash_, std::bit_cast<uintptr_t>(entry.exported));
+  if (entry.exported != nullptr) hash_ = mixHash(hash_, std::bit_cast<uintptr_t>(entry.exported));
   hash_ = mixHash(hash_, uint64_t{entry.number} << 32 |
                              uint32_t{std::bit_cast<uint16_t>(entry.type)} << 8 |
                              std::to_underlying(entry.kind));

@@ -48,7 +48,7 @@ public:
   Launch& list(const char* name);
   Launch& close();
   Launch& fastMath();
-  // For a kernel that the checker may tell the user about.
+  // For a kernel that an error or the checker may tell the user about.
   Launch& namedAfterJob();
   // What it means if the kernel traps, after the function's name. Then reads reject.
   Launch& trap(const char* meaning, std::string_view kind);

@@ -111,9 +111,9 @@ private:
   uint32_t endOf(uint32_t part) const {
     const bool isLast = part + 1 == in_.memories.size() || in_.memories[part + 1].offset == 0;
     const Memory& own = in_.memories[part];
-    // The stride of a view may be less than an element.
-    return isLast ? std::max(own.stride, own.offset + own.element.bytes())
-                  : in_.memories[part + 1].offset;
+    if (!isLast) return in_.memories[part + 1].offset;
+    // What comes before the next element may be another field.
+    return own.isShared ? own.offset + own.element.bytes() : own.stride;
   }
 
   void fitCellsTo(Id store) {

@@ -80,16 +80,13 @@ uint32_t vectorWidthOf(const Function& function) {
     if (streams[i].isStream) widest = std::max(widest, memory.stride);
     storesSmall |= streams[i].isStored && memory.stride < 4;
   }
-  // Loops and stencils are better off with a thread each, unless that would need atomics.
+  // Loops and gathers are better off with a thread each, unless that would need atomics.
   bool isPlain = true;
-  uint32_t gathers = 0;
   for (const Instr& instr : function.code) {
     if (instr.info().isCollective() || (instr.op == Op::Position && !instr.is(Position::Thread)))
       return 1;
-    const bool isGather = instr.op == Op::Load && !streams[instr.imm].isOnlyAtId &&
-                          function[instr.args[0]].op != Op::Const;
-    gathers += isGather ? 1 : 0;
-    isPlain &= instr.op != Op::Loop && gathers <= (1);
+    isPlain &= instr.op != Op::Loop && (instr.op != Op::Load || streams[instr.imm].isOnlyAtId ||
+                                        function[instr.args[0]].op == Op::Const);
   }
   if (widest == 0 || (!isPlain && !storesSmall)) return 1;
   const uint32_t width =

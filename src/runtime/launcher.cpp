@@ -156,9 +156,15 @@ Result<void> Launcher::encode(Launchable& launchable, std::span<const Argument> 
   command_.pipeline = shaders_.pipelineOf(**compiled);
   command_.groups = geometry.dispatched;
   command_.isIndirect = checked.isIndirect;
-  command_.work = workOf(shader.cost, arguments, threads);
   command_.label = label;
   Result<void> status = packWords(kernel, shader, arguments, geometry, command_.words);
+  if (Compiled& last = **compiled;
+      !threads || last.groups != geometry.groups || last.words != command_.words) {
+    last.words = command_.words;
+    last.groups = geometry.groups;
+    last.work = workOf(shader.cost, arguments, threads);
+  }
+  command_.work = (*compiled)->work;
   if (status) status = bind(shader, arguments, checked, sink);
   if (status && volumeOf(geometry.threads) != 0) {
     if (counts != nullptr) command_.buffers.push_back(counts->buffer);

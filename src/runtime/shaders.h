@@ -28,6 +28,10 @@ struct Compiled {
   Variant variant;
   std::shared_ptr<const Shader> shader;
   std::shared_ptr<Pipeline> pipeline = nullptr; // Found at the first launch.
+  // Of its last launch. Estimating the work takes longer than seeing that it is the same.
+  std::vector<uint32_t> words = {};
+  Extent groups = {};
+  Work work = {};
 };
 
 // A kernel with what has been compiled from it. Parameters that are constants come last.

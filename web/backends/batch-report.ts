@@ -9,12 +9,15 @@ export interface BatchReport {
   readonly traps?: readonly (readonly [word: number, value: number])[];
 }
 
+/** Making a buffer that can be mapped takes longer than a large product, and many batches may be under way. */
+const MAX_IDLE = 256;
+
 export class BatchReporter {
   readonly #device: GPUDevice;
   #queries: { readonly querySet: GPUQuerySet; readonly resolved: GPUBuffer } | undefined;
   #origin: bigint | undefined;
   #lastEnd = 0;
-  #idleStaging: GPUBuffer | undefined;
+  readonly #idleStaging: GPUBuffer[] = [];
   /** For the open batch. */
   isTimed = false;
   #hasBegun = false;
@@ -49,9 +52,8 @@ export class BatchReporter {
     this.isTimed = this.#hasBegun = false;
 
     const staging =
-      this.#idleStaging ??
+      this.#idleStaging.pop() ??
       this.#device.createBuffer({ size: 16 + TRAP_BYTES, usage: MAP_READ | COPY_DST });
-    this.#idleStaging = undefined;
     // Mapping waits only for the work that uses the buffer.
     if (usesClock) encoder.clearBuffer(staging);
     if (queries) {
@@ -73,8 +75,8 @@ export class BatchReporter {
           (value, word) => void (value && traps.push([word, value])),
         );
       staging.unmap();
-      this.#idleStaging?.destroy();
-      this.#idleStaging = staging;
+      if (this.#idleStaging.length < MAX_IDLE) this.#idleStaging.push(staging);
+      else staging.destroy();
       if (usesClock) {
         const started = Math.max(submitted, this.#lastEnd);
         this.#lastEnd = performance.now();
@@ -89,7 +91,7 @@ export class BatchReporter {
   }
 
   destroy(): void {
-    this.#idleStaging?.destroy();
+    for (const staging of this.#idleStaging) staging.destroy();
     this.#queries?.querySet.destroy();
     this.#queries?.resolved.destroy();
   }

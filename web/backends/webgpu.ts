@@ -44,7 +44,7 @@ export class WebGpu extends Backend {
   // What the open pass has bound.
   #pipeline: unknown;
   #group: unknown;
-  readonly #offset = new Uint32Array(1);
+  readonly #offset = [0];
 
   #reported: Promise<void> = Promise.resolve();
   #ended: GridloomError | undefined;
@@ -186,7 +186,7 @@ export class WebGpu extends Backend {
     if (pipeline !== this.#pipeline) pass.setPipeline(pipeline);
     if (group !== this.#group || offset !== this.#offset[0]) {
       this.#offset[0] = offset;
-      pass.setBindGroup(0, group.group, this.#offset, 0, group.offsets);
+      pass.setBindGroup(0, group.group, group.offsets ? this.#offset : []);
     }
     this.#pipeline = pipeline;
     this.#group = group;

@@ -223,7 +223,7 @@ export function toBytes(
   if (/^[iu]16$/.test(storageOf(data) ?? '') && /^b?f16$/.test(type.scalar))
     throw new GridloomError(
       'argument',
-      `16-bit integers for an array of ${type} could be values or bits. Pass values as Float32Array.from(data). Upload bits as u16, and read them in a kernel with ${type.scalar === 'f16' ? 'g.unpackF16(bits)' : 'g.bitcast(g.f32, bits << 16)'}.`,
+      `16-bit integers for an array of ${type} could be values or bits. Pass values as Float32Array.from(data). Pass bits as a DataView of them.`,
     );
   const item = itemOf(type);
   const isTyped = ArrayBuffer.isView(data) && typeof data[0] === 'number';

@@ -1,4 +1,5 @@
 import * as gridloom from '../../../dist/index.js';
+import { checkered, FILLING } from '../array-reference.mjs';
 import { gelu } from '../reference.mjs';
 import { saxpy } from '../saxpy.mjs';
 
@@ -40,12 +41,41 @@ const OPERATIONS = {
     return [values, indices];
   },
   conv2d: (x, w, options) => gridloom.conv2d(x, w, options),
+  depthwise: (x, w, options) => gridloom.conv2d(x, w, options),
   attention: (q, k, v) => gridloom.attention(q, k, v),
   fft(x, y) {
     const { re, im } = gridloom.fft(x, y);
     return [re, im];
   },
 };
+
+function arrayOperations(gpu) {
+  const count = gpu.zeros(gridloom.i32, 1);
+  return {
+    full: ({ shape }) => gridloom.full(gpu, shape, FILLING),
+    arange: ({ shape: [n] }) => gridloom.arange(gpu, 0, n),
+    linspace: ({ shape: [n] }) => gridloom.linspace(gpu, 0, 1, n),
+    eye: ({ shape: [n] }) => gridloom.eye(gpu, n),
+    fromFunction: ({ shape }) => gridloom.fromFunction(gpu, shape, checkered),
+    concat: (a, b, options) => gridloom.concat([a, b], options),
+    stack: (a, b, options) => gridloom.stack([a, b], options),
+    pad: (x, { widths, mode }) => gridloom.pad(x, widths, { mode }),
+    roll: (x, { shift, axis }) => gridloom.roll(x, shift, { axis }),
+    take: gridloom.take,
+    takeAlongAxis: gridloom.takeAlongAxis,
+    // The peers cannot add in place.
+    scatterAdd: (target, indices, values) =>
+      gridloom.scatterAdd(target.contiguous(), indices, values),
+    bincount: (keys, weights, { length }) => gridloom.bincount(keys, { length, weights }),
+    filter: (x, mask) => gridloom.filter(x, mask, { count }),
+    nonzero: (x) => gridloom.nonzero(x, { count }),
+    unique: (x) => gridloom.unique(x, { count }),
+    searchsorted: gridloom.searchsorted,
+    variance: gridloom.variance,
+    quantile: (x, { q }) => gridloom.quantile(x, q),
+    rfft: (x) => Object.values(gridloom.rfft(x)),
+  };
+}
 
 export async function open() {
   const gpu = await gridloom.init();
@@ -58,12 +88,18 @@ export async function open() {
     };
   return {
     device: gpu.device,
-    upload: (data, shape) => gpu.array(data, { shape }),
+    upload: (data, shape) =>
+      gpu.array(data, { shape, type: data instanceof Uint8Array ? gridloom.bool : undefined }),
     read: (array) => array.read(),
     free: (array) => array.dispose(),
     sync: () => gpu.sync(),
     operations: {
-      ...Object.fromEntries(Object.entries(OPERATIONS).map(([name, f]) => [name, tuned(f)])),
+      ...Object.fromEntries(
+        Object.entries({ ...OPERATIONS, ...arrayOperations(gpu) }).map(([name, f]) => [
+          name,
+          tuned(f),
+        ]),
+      ),
       launch(x) {
         const kernel = saxpy();
         const y = gpu.zeros(gridloom.f32, x.shape);

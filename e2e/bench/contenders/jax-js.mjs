@@ -1,4 +1,5 @@
 import { defaultDevice, getWebGPUDevice, init, jit, lax, nn, numpy as np } from '@jax-js/jax';
+import { FILLING } from '../array-reference.mjs';
 
 const HEADS_INSIDE = [0, 2, 1, 3];
 const twice = (value) => [value, value];
@@ -11,6 +12,13 @@ export const jitted =
     const compiled = jit((...arrays) => body(...arrays, options));
     return { call: () => compiled(...inputs.map((x) => x.ref)), close: () => compiled.dispose() };
   };
+
+/** `jit` would keep an array that has no inputs as a constant, and do nothing. */
+const made = (body) => (options) => ({ call: () => body(options) });
+
+const conv2d = jitted((x, w, { stride, padding, groups }) =>
+  lax.convGeneralDilated(x, w, twice(stride), twice(twice(padding)), { featureGroupCount: groups }),
+);
 
 export async function open() {
   await init('webgpu');
@@ -27,6 +35,7 @@ export async function open() {
     layouts: {
       attention: { inputs: [HEADS_INSIDE, HEADS_INSIDE, HEADS_INSIDE], output: HEADS_INSIDE },
     },
+    declines: ({ options }) => options.mode === 'reflect' && 'it pads only with zeros',
     operations: {
       matmul: jitted((a, b) => np.matmul(a, b)),
       matmulTransposed: jitted((a, b, { transposed }) =>
@@ -42,11 +51,25 @@ export async function open() {
       cumsum: jitted((x) => np.cumsum(x, -1)),
       sort: jitted((x) => np.sort(x)),
       topk: jitted((x, { k }) => lax.topK(x, k)),
-      conv2d: jitted((x, w, { stride, padding }) =>
-        lax.convGeneralDilated(x, w, twice(stride), twice(twice(padding))),
-      ),
+      conv2d,
+      depthwise: conv2d,
       attention: jitted((q, k, v) => nn.dotProductAttention(q, k, v)),
       fft: jitted((real, imag) => Object.values(np.fft.fft({ real, imag }))),
+      full: made(({ shape }) => np.full(shape, FILLING)),
+      arange: made(({ shape: [n] }) => np.arange(n)),
+      linspace: made(({ shape: [n] }) => np.linspace(0, 1, n)),
+      eye: made(({ shape: [n] }) => np.eye(n)),
+      fromFunction: jitted(({ shape }) =>
+        np.fromfunction((i, j) => np.remainder(i.add(j), 2), shape),
+      ),
+      concat: jitted((a, b, { axis }) => np.concatenate([a, b], axis)),
+      stack: jitted((a, b, { axis }) => np.stack([a, b], axis)),
+      pad: jitted((x, { widths }) => np.pad(x, widths)),
+      roll: jitted((x, { shift, axis }) => np.roll(x, shift, axis)),
+      take: jitted((x, indices, { axis }) => np.take(x, indices, axis)),
+      takeAlongAxis: jitted((x, indices, { axis }) => np.takeAlongAxis(x, indices, axis)),
+      variance: jitted((x, { axis }) => np.var_(x, axis)),
+      rfft: jitted((x) => Object.values(np.fft.rfft(x))),
       launch: jitted((x) => np.negative(x)),
     },
   };

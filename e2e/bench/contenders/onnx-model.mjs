@@ -1,6 +1,6 @@
 import protobuf from 'protobufjs';
 
-const ELEMENTS = { float32: 1, int64: 7, float16: 10 };
+const ELEMENTS = { float32: 1, int32: 6, int64: 7, float16: 10 };
 const OPSETS = { '': 20, 'com.microsoft': 1, 'com.ms.internal.nhwc': 20 };
 
 /** As much of onnx.proto as a graph of one node needs. */

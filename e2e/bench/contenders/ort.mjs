@@ -10,7 +10,12 @@ async function load(url) {
   return (await fetch(url)).arrayBuffer();
 }
 
-const VALUES = { float32: Float32Array, float16: globalThis.Float16Array, int64: BigInt64Array };
+const VALUES = {
+  float32: Float32Array,
+  float16: globalThis.Float16Array,
+  int32: Int32Array,
+  int64: BigInt64Array,
+};
 const NHWC = [0, 2, 3, 1];
 const HEADS_INSIDE = [0, 2, 1, 3];
 /** Each of CumSum's threads adds up its whole prefix: 2²⁴ elements would take minutes. */
@@ -36,8 +41,16 @@ const oneNode =
     return { call, inPlace: true, close: () => session.release() };
   };
 
-const withHeadsJoined = ({ gpuBuffer, type, dims: [batch, length, heads, depth] }) =>
-  Tensor.fromGpuBuffer(gpuBuffer, { dataType: type, dims: [batch, length, heads * depth] });
+const withHeadsJoined = (x) => reshaped(x, [x.dims[0], x.dims[1], x.dims[2] * x.dims[3]]);
+
+// What a Conv becomes inside a network, without the transposes at the network's ends.
+const conv2d = oneNode('Conv', ({ stride, padding, groups }) => ({
+  domain: 'com.ms.internal.nhwc',
+  attributes: { strides: [stride, stride], pads: Array(4).fill(padding), group: groups },
+}));
+
+const reshaped = ({ gpuBuffer, type }, dims) =>
+  Tensor.fromGpuBuffer(gpuBuffer, { dataType: type, dims });
 
 const OPERATIONS = {
   matmul: oneNode('MatMul'),
@@ -58,17 +71,25 @@ const OPERATIONS = {
     outputs: ['float32', 'unused'],
   })),
   topk: oneNode('TopK', ({ k }) => ({ constants: [[k]], outputs: ['float32', 'int64'] })),
-  // What a Conv becomes inside a network, without the transposes at the network's ends.
-  conv2d: oneNode('Conv', ({ stride, padding }) => ({
-    domain: 'com.ms.internal.nhwc',
-    attributes: { strides: [stride, stride], pads: Array(4).fill(padding) },
-  })),
+  conv2d,
+  depthwise: conv2d,
   attention: oneNode('MultiHeadAttention', (_, inputs) => ({
     domain: 'com.microsoft',
     attributes: { num_heads: inputs[0].dims[2] },
     inputs: inputs.map(withHeadsJoined),
   })),
   fft: oneNode('DFT'),
+  concat: oneNode('Concat', ({ axis }) => ({ attributes: { axis } })),
+  stack: oneNode('Concat', ({ axis }, inputs) => ({
+    attributes: { axis },
+    inputs: inputs.map((x) => reshaped(x, x.dims.toSpliced(axis, 0, 1))),
+  })),
+  pad: oneNode('Pad', ({ widths, mode }) => ({
+    attributes: { mode },
+    constants: [[0, 1].flatMap((side) => widths.map((pair) => pair[side]))],
+  })),
+  take: oneNode('Gather', ({ axis }) => ({ attributes: { axis } })),
+  takeAlongAxis: oneNode('GatherElements', ({ axis }) => ({ attributes: { axis } })),
   launch: oneNode('Neg'),
 };
 
@@ -84,7 +105,7 @@ export async function open() {
     upload(data, dims) {
       const buffer = uploadBuffer(device, data);
       const dispose = () => buffer.destroy();
-      const dataType = data instanceof Float32Array ? 'float32' : 'float16';
+      const dataType = Object.keys(VALUES).find((name) => VALUES[name] === data.constructor);
       return Tensor.fromGpuBuffer(buffer, { dataType, dims, dispose });
     },
     // Reading the GPU buffer ourselves also proves that the output is on the GPU.
@@ -94,6 +115,7 @@ export async function open() {
     sync: () => device.queue.onSubmittedWorkDone(),
     layouts: {
       conv2d: { inputs: [NHWC], output: NHWC },
+      depthwise: { inputs: [NHWC], output: NHWC },
       attention: { inputs: [HEADS_INSIDE, HEADS_INSIDE, HEADS_INSIDE], output: HEADS_INSIDE },
       fft: { isInterleaved: true },
     },

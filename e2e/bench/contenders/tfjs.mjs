@@ -1,5 +1,6 @@
 import '@tensorflow/tfjs-backend-webgpu';
 import * as tf from '@tensorflow/tfjs-core';
+import { FILLING } from '../array-reference.mjs';
 
 const NHWC = [0, 2, 3, 1];
 const HWIO = [2, 3, 1, 0];
@@ -64,7 +65,10 @@ export async function open() {
       backend.submitQueue();
       return backend.queue.onSubmittedWorkDone();
     },
-    layouts: { conv2d: { inputs: [NHWC, HWIO], output: NHWC } },
+    layouts: {
+      conv2d: { inputs: [NHWC, HWIO], output: NHWC },
+      depthwise: { inputs: [NHWC, [2, 3, 0, 1]], output: NHWC },
+    },
     operations: {
       ...{ gelu, layerNorm, attention, sort, fft },
       matmul: direct((a, b) => tf.matMul(a, b)),
@@ -77,6 +81,22 @@ export async function open() {
       cumsum: direct((x) => tf.cumsum(x, x.rank - 1)),
       topk: direct((x, { k }) => Object.values(tf.topk(x, k))),
       conv2d: direct((x, w, { stride, padding }) => tf.conv2d(x, w, stride, padding)),
+      depthwise: direct((x, w, { stride, padding }) => tf.depthwiseConv2d(x, w, stride, padding)),
+      // Its range, linspace and eye are made on the CPU.
+      full: composed(({ shape }) => tf.fill(shape, FILLING)),
+      concat: direct((a, b, { axis }) => tf.concat([a, b], axis)),
+      stack: direct((a, b, { axis }) => tf.stack([a, b], axis)),
+      pad: direct((x, { widths, mode }) =>
+        mode === 'constant' ? tf.pad(x, widths) : tf.mirrorPad(x, widths, mode),
+      ),
+      take: direct((x, indices, { axis }) => tf.gather(x, indices, axis)),
+      takeAlongAxis: direct((x, indices) => tf.gather(x, indices, 1, 1)),
+      scatterAdd: composed((target, indices, values) =>
+        tf.add(target, tf.scatterND(tf.expandDims(indices, 1), values, target.shape)),
+      ),
+      bincount: direct((keys, weights, { length }) => tf.bincount(keys, weights, length)),
+      searchsorted: direct((sorted, values) => tf.searchSorted(sorted, values)),
+      variance: composed((x, { axis }) => tf.moments(x, axis).variance),
       launch: (x) => ({ call: () => tf.neg(x) }),
     },
   };

@@ -38,6 +38,14 @@ export const KINDS = {
       return bodies;
     },
   },
+  'structs as bytes': {
+    type: Body,
+    item: (v) => v,
+    from: (list) => new Float32Array(8 * list.length).map((_, i) => list[i >> 3]).buffer,
+    read: (array) => array.readBytes(),
+    pack: (bytes) => new Float32Array(bytes),
+    unpack: (floats) => floats.buffer,
+  },
   'a list of floats': { type: f32, item: (v) => v, pack: (list) => new Float32Array(list) },
   'a list of integers': { type: u32, item: (_, i) => i, pack: (list) => new Uint32Array(list) },
   ...Object.fromEntries(
@@ -83,14 +91,21 @@ export default async function measure({ names }, send) {
   const gpu = await gl.init();
   for (const name of names) {
     const [way, count, kind] = name.split(': ');
-    const { type, item, from = (list) => list, pack, unpack } = KINDS[kind];
+    const {
+      type,
+      item,
+      from = (list) => list,
+      read = (array) => array.read(),
+      pack,
+      unpack,
+    } = KINDS[kind];
     const random = seeded(1);
     const data = from(
       Array.from({ length: count }, (_, i) => item(Math.ceil(99 * random()) / 8, i)),
     );
     const [ours, plain] = [gpu.array(data, { type }), gpu.array(pack(data))];
-    if (JSON.stringify((await ours.read()).at(-1)) !== JSON.stringify(data.at(-1)))
-      throw new Error(`${name} came back changed`);
+    const lastOf = (items) => JSON.stringify((items.at ? items : pack(items)).at(-1));
+    if (lastOf(await read(ours)) !== lastOf(data)) throw new Error(`${name} came back changed`);
     const written = (array, values) => {
       array.write(values);
       return gpu.sync();
@@ -98,7 +113,7 @@ export default async function measure({ names }, send) {
     const [gridloom, byHand] =
       way === 'upload'
         ? [() => written(ours, data), () => written(plain, pack(data))]
-        : [() => ours.read(), () => plain.read().then(unpack)];
+        : [() => read(ours), () => plain.read().then(unpack)];
     await send({ gridloom: await time(gridloom), 'by hand': await time(byHand) });
     for (const array of [ours, plain]) array.dispose();
   }

@@ -1,21 +1,10 @@
 // Times each row beside the hardware's limit: a copy of as many bytes, or as much bare arithmetic.
-import { f32, init, input, output, vec, wgsl } from '../../../dist/index.js';
+import { init } from '../../../dist/index.js';
+import { shader, timeShader, timeToMove } from '../copy.mjs';
 import { elapsed, timePerCall } from '../timing.mjs';
 import { bytesOf, prepare, SIZES, sampleOf } from './rows.mjs';
 
 const BATCH_MS = 4;
-const QUAD = vec(f32, 4);
-
-const shader = (code) =>
-  wgsl(
-    { x: input(QUAD), y: output(QUAD) },
-    `@group(0) @binding(0) var<storage, read> x: array<vec4f>;
-     @group(0) @binding(1) var<storage, read_write> y: array<vec4f>;
-     @compute @workgroup_size(256) fn main(@builtin(global_invocation_id) id: vec3u) {
-       for (var i = id.x; i < arrayLength(&y); i += 1 << 23) { ${code} }
-     }`,
-  );
-const copy = shader('y[i] = x[i];');
 const FLOPS_PER_QUAD = 8 * 32 * 32;
 const spin = shader(`let a = x[i]; var b = a;
   for (var k = 0; k < 32; k++) { ${'b = b * a + a;'.repeat(32)} } y[i] = b;`);
@@ -26,15 +15,6 @@ function time(gpu, call) {
     return gpu.sync();
   };
   return timePerCall(batch, undefined, BATCH_MS);
-}
-
-async function timeShader(gpu, kernel, quads) {
-  const [x, y] = [gpu.zeros(QUAD, quads), gpu.zeros(QUAD, quads)];
-  const { ms } = await time(gpu, () =>
-    gpu.run(kernel, { x, y }, { threads: Math.min(quads, 2 ** 23) }),
-  );
-  for (const array of [x, y]) array.dispose();
-  return ms;
 }
 
 async function measureRow(gpu, { row, size }, expected, msPerFlop) {
@@ -52,11 +32,11 @@ async function measureRow(gpu, { row, size }, expected, msPerFlop) {
     if (at >= 0)
       return { status: 'wrong', detail: `${row}: ${found[at]} is not ${expected[row][at]}` };
   }
-  const quads = Math.ceil((work.bytes + bytesOf(result)) / 32);
+  const bytes = work.bytes + bytesOf(result);
   result.dispose();
   const gridloom = await time(gpu, work.call);
   for (const array of work.inputs) array.dispose();
-  const limit = Math.max(await timeShader(gpu, copy, quads), work.flops * msPerFlop);
+  const limit = Math.max(await timeToMove(gpu, bytes, BATCH_MS), work.flops * msPerFlop);
   return { gridloom, 'first call': { ms: first }, hardware: { ms: limit } };
 }
 
@@ -64,7 +44,7 @@ async function measureRow(gpu, { row, size }, expected, msPerFlop) {
 export default async function measure({ names, quick, expected }, send) {
   const gpu = await init({ tuning: false });
   const quads = quick ? 2 ** 8 : 2 ** 20;
-  const msPerFlop = (await timeShader(gpu, spin, quads)) / quads / FLOPS_PER_QUAD;
+  const msPerFlop = (await timeShader(gpu, spin, quads, BATCH_MS)) / quads / FLOPS_PER_QUAD;
   for (const name of names) {
     const [row, size] = name.split(': ');
     await send(await measureRow(gpu, { row, size }, expected, msPerFlop));

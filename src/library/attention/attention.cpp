@@ -46,7 +46,7 @@ struct Attention {
     // vectors do not allow.
     const auto columns =
         static_cast<uint32_t>(ceilDivide(std::min(size.n, tile.width()), tile.across));
-    const bool isWide = (columns == 4 * quads || 0) && !factors[2].isDeep &&
+    const bool isWide = columns == 4 * quads && !factors[2].isDeep &&
                         factors[2].isAligned(4, size.n) && parts.isAligned(4);
     Launch launch(job, "attention", tile.threads());
     factors[0].pass(launch, "q");
@@ -63,6 +63,7 @@ struct Attention {
         .constant("columns", isWide || factors[2].isDeep ? 4 * quads : columns)
         .flag("isCausal", isCausal)
         .flag("isPadded", !isCausal && keys % kKeys != 0)
+        .constant("padding", (size.k - 1) % kDepth < kDepth / 2 ? kDepth / 2 : 0)
         .flag("isShallow", size.k < kDepth)
         .fastMath()
         .runGroups(tile.countFor(size) * splits);

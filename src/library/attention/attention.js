@@ -80,7 +80,7 @@ export function attention(args, g) {
   for (let from = begin; from < end; from += tileKeys) {
     const k = loaderOf(keySource, from, tileKeys, depth, rightStaging, g);
     const products = shareOf(args, 1, g);
-    multiplyTiles(products, q, k, 0, keyDepth, depth, args.isShallow, g);
+    multiplyTiles(products, q, k, 0, keyDepth, args, g);
 
     const endOf = (row) => (isCausal ? Math.min(end, reachOf(result.rowOf(q.lineOf, row))) : end);
     const seen = (row, lane) => k.lineOf(result.x, lane) < endOf(row);
@@ -111,8 +111,7 @@ export function attention(args, g) {
         );
       }),
     );
-    const addValues = (left) =>
-      multiplyTiles(result, left, v, from, from + tileKeys, depth, false, g);
+    const addValues = (left) => multiplyTiles(result, left, v, from, from + tileKeys, { depth }, g);
     const skips = (row, step, done) => step >= endOf(row) - from - done * depth;
     if (isCausal && reachOf(top) < from + tileKeys) addValues({ ...weighing, skips });
     else addValues(weighing);

@@ -20,6 +20,12 @@ export function sortKey(word, type, g) {
   return ((word & (sign - 1)) > infinity ? all : word ^ (flip | sign)) >>> 0;
 }
 
+// The same of an f32, where the two zeros tie. Unlike a comparison, it tells subnormals apart.
+export function floatKey(value, g) {
+  const bits = g.bitcast(g.u32, value);
+  return sortKey(bits << 1 === 0 ? g.u32(0) : bits, g.f32, g);
+}
+
 // Of any number, as a list with the low word first.
 export function sortKeys(key, type, g) {
   if (type === g.i64 || type === g.u64) return [key.x, sortKey(key.y, type, g)];

@@ -107,8 +107,16 @@ export function shareOf({ down, across, rows }, quads, g) {
 }
 
 // Adds the products of two loaders' lines, from `begin` to `end` along them. `isShallow` says that
-// the lines are shorter than `depth`.
-export function multiplyTiles(share, a, b, begin, end, depth, isShallow, g) {
+// the lines are shorter than `depth`, and `padding` that so much of the first step is known to be zeros.
+export function multiplyTiles(
+  share,
+  a,
+  b,
+  begin,
+  end,
+  { depth, isShallow = false, padding = 0 },
+  g,
+) {
   const fetch = (from, within) => [a.fetch(from, within), b.fetch(from, within)];
   const stage = (fetched) => {
     a.stage(fetched[0]);
@@ -124,7 +132,8 @@ export function multiplyTiles(share, a, b, begin, end, depth, isShallow, g) {
     // The next tiles are on their way while these are multiplied. The last step fetches in vain.
     const ahead = Math.max(Math.min(first + done * depth + depth, end - depth), 0);
     const next = fetch(ahead, (read, j) => read(isShallow ? 0 : j));
-    g.unroll(depth, (step) => share.add(a, b, step, done));
+    if (done > 0) g.unroll(padding, (step) => share.add(a, b, step, done));
+    g.unroll(depth - padding, (step) => share.add(a, b, padding + step, done));
     g.barrier();
     stage(next);
   }

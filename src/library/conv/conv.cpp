@@ -16,6 +16,9 @@ constexpr double kMaxStep = 1 << 15;
 // threads.
 constexpr uint32_t kDirectFilters = 4;
 constexpr uint32_t kDirectRows = 8;
+constexpr uint32_t kFewChannels = 4;
+constexpr uint32_t kMaxDirectUnrolled = 25;
+constexpr uint32_t kMaxDirectHeight = 11; // Of a filter, whose columns are unrolled.
 constexpr uint32_t kEnoughThreads = 1 << 16;
 // With few threads, a longer sum is better split among them, as a product's is.
 constexpr uint32_t kShortDepth = 256;
@@ -43,23 +46,30 @@ struct Steps {
 bool isThin(Job& job, const Product& product) {
   const Shape& w = job.call.array("w").shape;
   const Steps down(job, 0);
-  const bool isBusy =
-      product.size.k <= kShortDepth ||
-      product.c.length / std::min(product.size.m, kDirectFilters) >= kEnoughThreads / 4;
-  return (product.size.m <= 8 || w[1] <= 4) && w[1] != 0 &&
-         w[2] * w[3] <= kMaxUnrolledTaps && std::max(down.stride, down.dilation) <= 4 && isBusy;
+  const bool isBusy = product.size.k <= kShortDepth ||
+                      product.c.length / std::min(product.size.m, kDirectFilters) >= kEnoughThreads;
+  return (product.size.m <= 2 * kDirectFilters || w[1] <= kFewChannels) && w[1] != 0 &&
+         w[2] <= kMaxDirectHeight && std::max(down.stride, down.dilation) <= 4 && isBusy;
 }
 
 void convolveDirectly(Job& job, const Product& product) {
   const Shape& shape = product.c.shape;
-  const uint32_t filters = std::min(product.size.m, kDirectFilters);
-  const auto blocks = static_cast<uint32_t>(ceilDivide(product.size.m, filters));
-  const auto threadsFor = [&](uint32_t rows) {
-    return 1. * shape[0] * product.size.batches * blocks *
-           static_cast<double>(ceilDivide(shape[2], rows)) * shape[3];
+  const Shape& w = job.call.array("w").shape;
+  const auto threadsFor = [&](uint32_t filters, uint32_t rows) {
+    return 1. * shape[0] * product.size.batches * shape[3] *
+           static_cast<double>(ceilDivide(product.size.m, filters) * ceilDivide(shape[2], rows));
   };
+  const bool hasPlenty = product.size.m % (2 * kDirectFilters) == 0 &&
+                         threadsFor(2 * kDirectFilters, kDirectRows) >= 2 * kEnoughThreads;
+  const uint32_t filters =
+      std::min(product.size.m, hasPlenty ? 2 * kDirectFilters : kDirectFilters);
+  const auto blocks = static_cast<uint32_t>(ceilDivide(product.size.m, filters));
+  // The larger the filter, the more its rows have to share.
+  const bool isUnrolled = w[2] * w[3] <= kMaxDirectUnrolled;
   uint32_t rows = kDirectRows;
-  while (rows > 1 && (rows > shape[2] || threadsFor(rows) < kEnoughThreads)) rows /= 2;
+  while (rows > 1 &&
+         (rows > shape[2] || threadsFor(filters, rows) < (isUnrolled ? 1 : 0.25) * kEnoughThreads))
+    rows /= 2;
   Launch launch(job, "directConvolution");
   product.a.pass(launch, "a");
   product.b.pass(launch, "b");
@@ -69,11 +79,12 @@ void convolveDirectly(Job& job, const Product& product) {
       .values("sizes", {shape[0], product.size.batches,
                         static_cast<uint32_t>(ceilDivide(shape[2], rows)), blocks, shape[3]})
       .value("m", product.size.m)
-      .factor("channels", job.call.array("w").shape[1])
+      .factor("channels", w[1])
       .constant("filters", filters)
       .constant("rows", rows)
+      .flag("isUnrolled", isUnrolled)
       .constant("strideY", Steps(job, 0).stride)
-      .run(LaunchSize::threads(threadsFor(rows)));
+      .run(LaunchSize::threads(threadsFor(filters, rows)));
 }
 
 } // namespace

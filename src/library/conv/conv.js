@@ -44,8 +44,12 @@ export function directConvolution(args, g) {
   const owns = g.unroll(filters, (i) => group * m + Math.min(block * filters + i, m - 1));
 
   const sums = g.unroll(filters, () => g.unroll(rows, () => g.f32(0)));
+  const eachColumn = (visit) => {
+    if (args.isUnrolled) g.unroll(tapsX, visit);
+    else for (let tapX = 0; tapX < tapsX; tapX++) visit(tapX);
+  };
   for (let channel = 0; channel < channels; channel++)
-    g.unroll(tapsX, (tapX) => {
+    eachColumn((tapX) => {
       const across = tapX * dilationX;
       const start = corner + channel * b.depthStride + across * b.columnStep;
       const isInside = (left + across) >>> 0 < width >>> 0;
@@ -63,12 +67,12 @@ export function directConvolution(args, g) {
       );
     });
 
-  owns.forEach((own, i) =>
+  owns.forEach((own, i) => {
     sums[i].forEach((sum, row) => {
       if (block * filters + i >= m || band * rows + row >= outHeight) return;
       const index =
         ((image * sizes[1] * m + own) * outHeight + band * rows + row) * outWidth + column;
       c[index] = held(args, f === null ? sum : applied(args, [sum], index, g), g);
-    }),
-  );
+    });
+  });
 }

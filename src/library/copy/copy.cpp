@@ -38,10 +38,7 @@ void transpose(Job& job, const Array& from, const Array& to) {
   const uint32_t lanes = columns % perWord == 0 && to.takesVectors(perWord) ? perWord : 1;
   const bool isRagged = lanes < numbersPerWord(to);
 
-  const uint32_t items =
-      to.type.lanes == 1
-          ? (perWord > 1 && job.device().maxSharedBytes > (20 << 10) ? 16 : 8)
-          : 4;
+  const uint32_t items = to.type.lanes == 1 ? 8 : 4;
   const uint32_t tile = items * job.workgroup();
   const uint32_t height =
       std::min({std::bit_ceil(rows), std::max(32U, tile / std::bit_ceil(columns)), tile / perWord});
@@ -168,6 +165,17 @@ Storage::Storage(const Job& job, const Array& x) : array{x.buffer, x.type, {}} {
   array.shape = {array.length};
   array.strides = {1};
   start = x.offset - array.offset;
+}
+
+uint32_t widestLanes(const Array& x, uint32_t run) {
+  uint32_t lanes = x.type.lanes == 1 && !x.type.isStruct() ? 16 / x.type.bytes() : 1;
+  while (run % lanes != 0 || !x.isAligned(lanes)) lanes /= 2;
+  return lanes;
+}
+
+uint32_t lanesToStore(const Array& y) {
+  const Type type = y.type;
+  return type.lanes == 1 && !type.isWide() && !type.isStruct() && y.takesVectors(4) ? 4 : 1;
 }
 
 uint32_t numbersPerWord(const Array& y) {

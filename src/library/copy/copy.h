@@ -30,6 +30,11 @@ struct Storage {
   uint32_t start; // Of its first element.
 };
 
+// The most scalars, up to 16 bytes, that it can be moved in, where it is made of runs of that
+// length.
+uint32_t widestLanes(const Array& x, uint32_t run);
+// A thread that stores several numbers at once keeps the memory busier, and fills whole words.
+uint32_t lanesToStore(const Array& y);
 // How many small numbers make a word of `wordsOf(y)`, or 1 if they cannot be stored that way. See
 // blocks/packing.js.
 uint32_t numbersPerWord(const Array& y);

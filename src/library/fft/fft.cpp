@@ -56,6 +56,7 @@ Launch& pass(Launch& launch, const Signal& x, const Signal& y, Lines lines) {
         .value("scale", {Scalar::F32, 2},
                std::array<double, kMaxLanes>{signal->scale,
                                              signal->isConjugated ? -signal->scale : signal->scale})
+        .flag("isScaled", signal->scale != 1)
         .flag("isHalf", signal->isHalf)
         .close();
   }
@@ -66,7 +67,8 @@ Launch& pass(Launch& launch, const Signal& x, const Signal& y, Lines lines) {
 // are none if it has a larger prime factor than a thread can take.
 Shape factorsOf(uint32_t length, uint32_t most) {
   for (uint32_t count = 1; count <= kMaxRank; ++count) {
-    std::vector<uint32_t> factors(count, 1);
+    std::array<uint32_t, kMaxRank> all{1, 1, 1, 1, 1, 1, 1, 1};
+    const std::span factors(all.data(), count);
     uint32_t rest = length;
     for (const uint32_t prime : {13, 11, 7, 5, 3, 2})
       for (; rest % prime == 0; rest /= prime) *std::ranges::min_element(factors) *= prime;
@@ -86,15 +88,13 @@ void transformByFactors(Job& job, const Signal& source, const Signal& y, Lines l
   const uint32_t room = kMaxRadix * job.workgroup();
   const double points = 1. * lines.outer * lines.length * lines.inner;
   const bool areRows = lines.inner == 1 && lines.length <= room;
-  const Shape radices = factorsOf(lines.length, areRows ? room
-                                                        : room / (points <= kCachedPoints
-                                                                      ? kCachedLinesAcross
-                                                                      : kLinesAcross));
+  const Shape radices = factorsOf(
+      lines.length,
+      areRows ? room : room / (points <= kCachedPoints ? kCachedLinesAcross : kLinesAcross));
   Signal x = source;
   uint32_t done = 1;
   for (const uint32_t radix : radices.sizes()) {
-    const uint32_t workgroup =
-        areRows && radix <= room / 2 ? job.workgroup() / 2 : job.workgroup();
+    const uint32_t workgroup = areRows && radix <= room / 2 ? job.workgroup() / 2 : job.workgroup();
     const uint32_t held = kMaxRadix * workgroup / radix;
     const uint32_t perGroup = areRows ? held : std::bit_floor(held);
     const auto count = static_cast<uint32_t>(points / radix);

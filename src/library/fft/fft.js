@@ -82,7 +82,9 @@ function pointAt({ x, length, inner }, row, place, column, g) {
   const { re, given, scale, isHalf, im = null } = x;
   const own = isHalf ? Math.min(place, length - place) : place;
   const at = (row * given + (isHalf ? Math.min(own, given - 1) : own)) * inner + column;
-  const point = g.vec(re[at], im === null ? 0 : im[at]) * scale;
+  const scaled = g.vec(re[at], im === null ? 0 : im[at]) * scale;
+  // The fence stops a device from adding first and scaling after.
+  const point = x.isScaled ? Math.fround(scaled) : scaled;
   if (!isHalf) return point;
   const imaginary = own === 0 || 2 * own === length ? 0 : own === place ? point.y : -point.y;
   return own < given ? g.vec(point.x, imaginary) : g.vec(0, 0);

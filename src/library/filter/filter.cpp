@@ -20,16 +20,26 @@ void returnsKept(Job& job, Type type, const Shape& shape) {
   job.returns(kI32, {});
 }
 
-// Bytes that start a buffer, and are not 0 where the function is true of `x`.
-Array maskOf(Job& job, const Array& x, std::shared_ptr<Callback> test = nullptr) {
-  if (!test && x.type == kBool && x.isAligned(16) && x.walk().rank() == 0)
-    return apartFromResults(job, x);
-  Elementwise function{test, test ? nullptr : "isNotZero", {{x}}};
-  function.fit(job, x.shape);
+// These two give bools in a row, which can be read 16 at a time.
+
+Array maskOfTest(Job& job, const Array& x) {
+  Elementwise test{job.call.callback, nullptr, {{x}}};
+  test.fit(job, x.shape);
   Array mask = job.allocate(kBool, x.shape);
   Launch launch(job, "passes");
-  function.pass(launch);
+  test.pass(launch);
   launch.out("mask", mask).run();
+  return mask;
+}
+
+Array maskOf(Job& job, const Array& x) {
+  if (x.type == kBool && x.isAligned(16) && x.walk().rank() == 0) return apartFromResults(job, x);
+  Array mask = job.allocate(kBool, x.shape);
+  Launch(job, "notZero")
+      .in("keys", asBits(inOrder(job, x)))
+      .out("mask", mask)
+      .type("type", x.type)
+      .run();
   return mask;
 }
 
@@ -93,8 +103,8 @@ void inferFilter(Job& job) {
 
 void planFilter(Job& job) {
   const Array x = inOrder(job, job.call.array("x"));
-  const Array mask = job.call.has("mask") ? maskOf(job, job.call.array("mask"))
-                                          : maskOf(job, x, job.call.callback);
+  const Array mask =
+      job.call.has("mask") ? maskOf(job, job.call.array("mask")) : maskOfTest(job, x);
   const Array y = job.result();
   if (y.shape.rank() == 1) {
     compact(job, x, mask, y, paddingOf(job));

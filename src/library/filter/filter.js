@@ -7,9 +7,8 @@ export function passes(args, g) {
   args.mask[g.id] = !!applied(args, [], g.id, g);
 }
 
-// NaN is not zero, though it is false.
-export function isNotZero(value, g) {
-  return g.typeOf(value) === g.bool ? value : value !== g.typeOf(value)(0);
+export function notZero({ keys, mask, type }, g) {
+  mask[g.id] = !areTied(keys[g.id], g.typeOf(keys[g.id])(0), type, g);
 }
 
 export function startsRun({ keys, mask, type }, g) {

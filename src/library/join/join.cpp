@@ -1,14 +1,17 @@
 #include "library/join/join.h"
 
+#include <algorithm>
 #include <cmath>
 
+#include "library/blocks/teams.h"
 #include "library/copy/copy.h"
-#include "library/launch.h"
 #include "runtime/views.h"
 #include "support/integers.h"
 
 namespace gridloom {
 namespace {
+
+constexpr uint32_t kMaxJoinedAtOnce = 6;
 
 enum class Edge : uint8_t { Constant, Edge, Reflect, Symmetric, Wrap };
 
@@ -25,6 +28,31 @@ Shape shapeAsPart(const Job& job, const Shape& shape, uint32_t axis) {
 
 uint32_t joinedAxis(Job& job) {
   return axisOf(job, shapeAsPart(job, job.call.array("arrays").shape, 0), job.call.number("axis"));
+}
+
+// In one launch, which writes in order however the parts interleave.
+void joinAtOnce(Job& job, std::span<const Operand> parts, const Array& y, uint32_t rows) {
+  uint32_t width = widestLanes(asBits(y), y.length / rows);
+  for (const Operand& part : parts)
+    width = std::min(width, widestLanes(asBits(part.array), part.array.length / rows));
+  const auto inChunks = [&](const Array& x) { return asBits(asBits(x).packed(width)); };
+  const Array to = inChunks(y);
+  Launch launch(job, "joined");
+  launch.list("parts");
+  for (const Operand& part : parts)
+    if (const Array& x = part.array; x.length != 0)
+      launch.object("part")
+          .in("x", inChunks(inOrder(job, x)))
+          .value("length", x.length / rows / width)
+          .close();
+  const uint32_t lanes = width == 1 ? lanesToStore(to) : 1;
+  const Array packed = to.packed(lanes);
+  launch.close()
+      .fills("y", packed)
+      .value("length", to.length / rows)
+      .value("count", to.length)
+      .constant("lanes", lanes)
+      .run(LaunchSize::threads(packed.length));
 }
 
 // The padding before an axis, or on `side` 1 after it.
@@ -55,10 +83,10 @@ void shift(Job& job, const Array& x, const Array& y, const std::array<Shape, 3>&
   // Elements move as bits, unless there is a value that only its own type can give.
   const bool hasValue = job.call.has("value") && y.type != kBool;
   const Array to = hasValue ? y : asBits(y);
-  const uint32_t lanes =
-      to.type.lanes == 1 && !to.type.isWide() && !to.type.isStruct() && to.takesVectors(4) ? 4 : 1;
+  const uint32_t lanes = lanesToStore(to);
   const Array packed = to.packed(lanes);
   Launch(job, "padded")
+      .namedAfterJob()
       .in("x", hasValue ? inOrder(job, x) : asBits(inOrder(job, x)))
       .fills("y", packed)
       .values("sizes", sizes)
@@ -110,10 +138,15 @@ void inferJoin(Job& job) {
 
 void planJoin(Job& job) {
   const uint32_t axis = joinedAxis(job);
+  const Array y = job.result();
+  if (y.length == 0) return;
+  if (job.call["arrays"].size() <= std::min(kMaxJoinedAtOnce, job.device().maxArrays - 2)) {
+    joinAtOnce(job, job.call["arrays"], y, Lines::along(y.shape, axis, axis).outer);
+    return;
+  }
   std::vector<Array> parts;
   for (const Operand& operand : job.call["arrays"])
     parts.push_back(apartFromResults(job, operand.array));
-  const Array y = job.result();
   for (double begin = 0; const Array& x : parts) {
     const double end = begin + (isStack(job) ? 1 : x.shape[axis]);
     copy(job, x, job.take(sliced(y, std::exchange(begin, end), end, axis)));
@@ -138,9 +171,7 @@ void inferPad(Job& job) {
     job.require(isConstant || x.shape[axis] != 0 || sizes.back() == 0,
                 "an empty axis has nothing to repeat. Use the mode 'constant'.");
   }
-  const Result<Shape> shape = Shape::from(sizes);
-  if (shape) job.returns(x.type, *shape);
-  else job.check(Failure(shape.error()));
+  job.returns(x.type, shapeOf(job, sizes));
 }
 
 void planPad(Job& job) {

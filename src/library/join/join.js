@@ -1,5 +1,22 @@
 import { placesOf } from '../map/map.js';
 
+// Each row of `y` has `length` elements: a row of each of the `parts`. A thread takes `lanes` of them.
+export function joined({ parts, y, length, count, lanes }, g) {
+  const valueIn = (i, row, column) => {
+    const part = parts[i];
+    if (i === parts.length - 1 || column < part.length) return part.x[row * part.length + column];
+    return valueIn(i + 1, row, column - part.length);
+  };
+  let row = ((g.id * lanes) / length) | 0;
+  let column = g.id * lanes - row * length;
+  const values = g.unroll(lanes, (lane) => {
+    if (lane > 0 && g.id * lanes + lane < count && ++column === length)
+      [row, column] = [row + 1, 0];
+    return valueIn(0, row, column);
+  });
+  y[g.id] = lanes === 1 ? values[0] : g.vec(...values);
+}
+
 // These give the place to read for one that is outside an axis of this length.
 
 export function nowhere() {

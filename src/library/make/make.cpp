@@ -38,10 +38,9 @@ bool isScalar(Type type) { return !type.isStruct() && !type.isVector(); }
 
 void inferFull(Job& job) { job.returns(job.call.type(), shapeOf(job)); }
 
-void planFull(Job& job) { fillWith(job, job.result(), job.call["value"]); }
-
-void fillWith(Job& job, const Array& y, std::span<const Operand> value) {
-  Launch(job, "fill").out("y", y).value("value", y.type, value).run(LaunchSize::threads(y.length));
+void planFull(Job& job) {
+  const Array y = job.result();
+  Launch(job, "fill").namedAfterJob().out("y", y).value("value", y.type, job.call["value"]).run();
 }
 
 void inferRamp(Job& job) {
@@ -98,9 +97,7 @@ void planRamp(Job& job) {
 void inferEye(Job& job) {
   const Type type = job.typeAskedFor(kF32);
   job.require(isScalar(type), "type must be that of one number.");
-  const Result<Shape> shape = Shape::from(std::array{job.call.number("n"), job.call.number("n")});
-  if (shape) job.returns(type, *shape);
-  else job.check(Failure(shape.error()));
+  job.returns(type, shapeOf(job, std::array{job.call.number("n"), job.call.number("n")}));
 }
 
 void planEye(Job& job) {

@@ -13,6 +13,4 @@ void planRamp(Job& job);
 void inferEye(Job& job);
 void planEye(Job& job);
 
-void fillWith(Job& job, const Array& y, std::span<const Operand> value);
-
 } // namespace gridloom

@@ -122,7 +122,7 @@ export function tiledProduct(args, g) {
   const b = load(args.b, n, (g.group % tilesAcross) * width, width);
 
   const share = shareOf(args, quads, g);
-  multiplyTiles(share, a, b, begin, end, depth, args.isShallow, g);
+  multiplyTiles(share, a, b, begin, end, args, g);
 
   // One branch for all the sums is much quicker than one for each.
   let allFit = 1;

@@ -13,16 +13,21 @@ namespace {
 constexpr double kMinTunedProducts = 1 << 24;
 // Up to this many rows or columns, a product only streams the other matrix.
 constexpr uint32_t kMaxVectors = 4;
+constexpr uint32_t kMaxUnrolledTaps = 49;
 constexpr uint32_t kEnoughVectorGroups = 2048;
 
+constexpr uint32_t kMinNarrow = 1 << 17;
+constexpr uint32_t kMaxNarrowDepth = 128;
+constexpr uint32_t kMaxUnrolledDepth = 32;
 constexpr uint32_t kPlainRows = 4;
 
 // Whether one matrix is so small that the product only streams the other, and tiles would be mostly
-// empty. Its depth is then compiled in, which only a large product repays.
-bool isNarrow(const MatmulSize& size) {
-  return size.k != 0 && size.k <= 32 &&
-         size.k * std::min(size.m, size.n) <= 1024 &&
-         1. * size.m * size.n * size.batches >= (1 << 17);
+// empty. Only a large product repays a kernel of its own.
+bool isNarrow(const Product& product) {
+  const auto [m, k, n, batches] = product.size;
+  const bool isShallow = k <= kMaxUnrolledDepth && (n <= 32 || std::min(m, k) <= 8);
+  return (isShallow || (k <= kMaxNarrowDepth && n <= kMaxVectors)) && k != 0 &&
+         product.c.length >= kMinNarrow && product.pixels == 0 && !product.b.scales.buffer;
 }
 
 uint32_t lanesOf(const Factor& factor, uint32_t lines) {
@@ -41,7 +46,9 @@ void fill(Job& job, const Product& product, Launch& launch, uint32_t splits, uin
       .value("batches", size.batches)
       .values("batchSizes", batchSizes);
   // A short filter's loop unrolls, and the places of its taps fold.
-  if ((pixels != 0 && size.k <= kMaxUnrolledTaps) || isNarrow(size)) launch.constant("k", size.k);
+  if ((pixels != 0 && size.k <= kMaxUnrolledTaps) ||
+      (isNarrow(product) && size.k <= kMaxUnrolledDepth))
+    launch.constant("k", size.k);
   else launch.value("k", size.k);
   if (pixels != 0) launch.value("pixels", pixels).value("length", c.length);
   const bool isHeld = job.call.type() == kVoid;
@@ -59,9 +66,11 @@ void fill(Job& job, const Product& product, Launch& launch, uint32_t splits, uin
 
 void multiplyPlainly(Job& job, const Product& product) {
   const MatmulSize& size = product.size;
-  const bool isLarge = isNarrow(size) && product.pixels == 0 && !product.b.scales.buffer;
+  const bool isLarge = isNarrow(product);
   const uint32_t lanes = isLarge && size.n % 4 == 0 && product.c.isAligned(4) ? 4 : 1;
-  const uint32_t rows = isLarge ? std::min(size.m, kPlainRows) : 1;
+  // Rows share what is read of the small matrix, but long ones crowd each other out of the cache.
+  const uint32_t rows =
+      isLarge && (size.k <= 16 || size.n > kMaxVectors) ? std::min(size.m, kPlainRows) : 1;
   const uint32_t runs = isLarge && product.a.isDeep && product.a.isAligned(4, size.k) ? 4 : 1;
   const auto bands = static_cast<uint32_t>(ceilDivide(size.m, rows));
   Launch launch(job, "plainProduct");
@@ -209,13 +218,13 @@ void multiply(Job& job, const Product& product) {
   const MatmulSize& size = product.size;
   const DeviceInfo& device = job.device();
   const bool isQuantised = product.b.scales.buffer != nullptr;
+  if (isNarrow(product)) {
+    multiplyPlainly(job, product);
+    return;
+  }
   if (size.k >= 32 && product.pixels == 0 &&
       (isQuantised ? size.m : std::min(size.m, size.n)) <= kMaxVectors) {
     multiplyVectors(job, product);
-    return;
-  }
-  if (isNarrow(size) && product.pixels == 0 && !isQuantised) {
-    multiplyPlainly(job, product);
     return;
   }
   const bool usesTensors = size.n % 4 == 0 && product.c.isAligned(4) &&
@@ -223,7 +232,7 @@ void multiply(Job& job, const Product& product) {
                            suitsTensors(product.b, size.n, size.k);
   std::vector<uint32_t> options =
       usesTensors ? tensorTilesFor(size, device) : std::vector<uint32_t>{};
-  uint32_t span = options.empty() ? spanFor(size, device) : 0;
+  const uint32_t span = options.empty() ? spanFor(size, device) : 0;
   if (span != 0) options = tilesFor(size, device);
   if (options.empty()) {
     multiplyPlainly(job, product);

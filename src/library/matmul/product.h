@@ -6,8 +6,6 @@
 
 namespace gridloom {
 
-constexpr uint32_t kMaxUnrolledTaps = 49;
-
 // The rows of a left matrix, or the columns of a right one. See tiles.js.
 struct Factor {
   Array array;         // Its Storage.

@@ -15,7 +15,8 @@ constexpr Tile kMedium{8, 16, 8, 1, 16}; // 64 × 64
 constexpr Tile kSmall{8, 8, 4, 1, 32};   // 32 × 32
 constexpr Tile kFlat{4, 32, 4, 1, 16};   // 16 × 128
 constexpr Tile kTall{16, 4, 4, 1, 32};   // 64 × 16
-constexpr std::array kTiles{kLarge, kNarrow, kLow, kMedium, kSmall, kFlat, kTall};
+constexpr Tile kBand{4, 32, 8, 1, 16};   // 32 × 128
+constexpr std::array kTiles{kLarge, kNarrow, kLow, kMedium, kBand, kSmall, kFlat, kTall};
 
 // In matrices of the device's size.
 constexpr std::array<TensorTile, 3> kTensorTiles{
@@ -24,6 +25,7 @@ constexpr std::array<TensorTile, 3> kTensorTiles{
 // WebGPU does not say how large a GPU is. These fill a large one, and cost a small one little.
 // The larger tiles need several rounds of workgroups, or a last round that is nearly empty shows.
 constexpr uint64_t kOneRound = 192;
+constexpr double kFullRound = 448;
 constexpr uint64_t kSeveralRounds = 750;
 constexpr double kEnoughThreads = 65536;
 constexpr uint32_t kMaxDepth = 32;
@@ -49,12 +51,16 @@ bool fits(const Tile& tile, const DeviceInfo& device) {
 Tile tileFor(const MatmulSize& size, const DeviceInfo& device) {
   if (size.n <= kTall.width() && size.m > kSmall.height()) return kTall;
   if (size.m <= kFlat.height() && size.n > kMedium.width()) return kFlat;
-  for (const Tile& tile : std::span(kTiles).first(4))
-    if (fits(tile, device) &&
-        tile.countFor(size) >= (tile.quads == 2 ? kSeveralRounds : kOneRound) &&
-        workOf(tile, size) <= 1.3 * workOf(kSmall, size))
+  const auto wastesLittle = [&](const Tile& tile) {
+    return workOf(tile, size) <= 1.3 * workOf(kSmall, size);
+  };
+  for (const Tile& tile : std::span(kTiles).first(3))
+    if (fits(tile, device) && tile.countFor(size) >= kSeveralRounds && wastesLittle(tile))
       return tile;
-  return kSmall;
+  // Splitting k makes more workgroups too.
+  const Tile& middle = workOf(kBand, size) < 0.95 * workOf(kMedium, size) ? kBand : kMedium;
+  const uint64_t most = middle.countFor(size) * std::max(size.k / kMinSpan, 1U);
+  return most >= kOneRound && wastesLittle(middle) ? middle : kSmall;
 }
 
 // The side of the device's square matrices that sum f16 in f32, or 0.
@@ -119,11 +125,15 @@ Tile tileNamed(uint32_t name) {
 // With few outputs and a long k, k is split, and a second launch sums the slices.
 uint32_t spanFor(const MatmulSize& size, const DeviceInfo& device) {
   const Tile tile = tileFor(size, device);
-  const double threads = static_cast<double>(tile.countFor(size)) * tile.threads();
-  const double wanted =
-      std::min({kEnoughThreads / threads, 1. * size.k / kMinSpan, std::sqrt(size.k) / 2});
+  const auto count = static_cast<double>(tile.countFor(size));
+  const double most = std::min(1. * size.k / kMinSpan, std::sqrt(size.k) / 2);
+  double splits = std::min(kEnoughThreads / (count * tile.threads()), most);
+  // The launch that sums has to pay for itself, which it does sooner with the larger tiles.
+  if (tile.rows == 8)
+    splits = 2 * count > kFullRound ? 1 : std::min(std::round(kFullRound / count), most);
+  else if (splits < 4) splits = 1;
   return static_cast<uint32_t>(roundUp(
-      ceilDivide(std::max(size.k, 1U), wanted < 4 ? 1 : static_cast<uint32_t>(wanted)), kMaxDepth));
+      ceilDivide(std::max(size.k, 1U), std::max(static_cast<uint32_t>(splits), 1U)), kMaxDepth));
 }
 
 std::vector<uint32_t> tensorTilesFor(const MatmulSize& size, const DeviceInfo& device) {

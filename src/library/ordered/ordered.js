@@ -1,5 +1,8 @@
+import { floatKey } from '../blocks/order.js';
+
 // Exactly, for any two types but 64-bit integers beside others. NaN comes last.
 function isLess(a, aIsFloat, b, bIsFloat, g) {
+  if (g.typeOf(a) === g.f32 && g.typeOf(b) === g.f32) return floatKey(a, g) < floatKey(b, g);
   if (aIsFloat && bIsFloat) return a < b || (g.isNaN(b) && !g.isNaN(a));
   if (aIsFloat) return !g.isNaN(a) && g.i64(Math.floor(a)) < g.i64(b);
   if (bIsFloat) return g.isNaN(b) || g.i64(a) < g.i64(Math.ceil(b));

@@ -49,12 +49,12 @@ export function pixels(args, g) {
   // A row's padding repeats its last pixel, and so reads nothing past the image.
   const x = Math.min(g.id % pitch, width - 1);
   const at = ((g.id / pitch) | 0) * width + x;
-  const valueOf = (k) => g.f32(isVector ? image[at][k] : image[at * channels + k]);
-  const levelOf = (k) => fractionShown((valueOf(k) - low) * scale, g);
-  const alpha = channels % 2 === 0 ? fractionShown(valueOf(channels - 1) * (1 / top), g) : 1;
+  const numberAt = (k) => g.f32(isVector ? image[at][k] : image[at * channels + k]);
+  const levelOf = (k) => fractionShown((numberAt(k) - low) * scale, g);
+  const alpha = channels % 2 === 0 ? fractionShown(numberAt(channels - 1) * (1 / top), g) : 1;
   const plain = () => g.vec(...g.unroll(3, (k) => levelOf(channels < 3 ? 0 : k)), alpha);
   // On a map NaN is clear, since black may be one of its colours.
-  const mapped = () => (g.isNaN(valueOf(0)) ? g.vec(0, 0, 0, 0) : colourFor(levelOf(0), args, g));
+  const mapped = () => (g.isNaN(numberAt(0)) ? g.vec(0, 0, 0, 0) : colourFor(levelOf(0), args, g));
   const own = colormap === null && table === null ? plain() : mapped();
   const colour = g.unroll(
     3,

@@ -1,5 +1,5 @@
 import { held, narrowed } from '../blocks/held.js';
-import { precedes, sortKey } from '../blocks/order.js';
+import { floatKey, precedes, sortKey } from '../blocks/order.js';
 import { add, lanesOf, teamOf, teamTotal, zeroOf } from '../blocks/teams.js';
 
 // Each team reduces a chunk to a state, in any order, with `loads` loads in flight. A reducer says
@@ -103,8 +103,7 @@ function bestPlace(flip, g) {
   const keyOf = (value) => {
     const type = g.typeOf(value);
     if (type === g.bool) return (g.i32(value) ^ flip) >>> 0;
-    const bits = g.bitcast(g.u32, value);
-    const key = sortKey(type === g.f32 && bits << 1 === 0 ? g.u32(0) : bits, type, g);
+    const key = type === g.f32 ? floatKey(value, g) : sortKey(g.bitcast(g.u32, value), type, g);
     return (type === g.f32 && g.isNaN(value) ? 0 : key ^ flip) >>> 0;
   };
   return {

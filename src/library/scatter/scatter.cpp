@@ -20,8 +20,8 @@ constexpr uint32_t kFloatBuckets = 35;
 constexpr double kTableBytesPerValue = 18;
 constexpr double kSmallTableBytes = 32 << 20;
 constexpr uint32_t kFewValues = 2048; // So few are sorted in one launch.
-constexpr uint32_t kMaxGroups = 1024;
-constexpr uint32_t kLoads = 4;
+constexpr uint32_t kMaxGroups = 512;
+constexpr uint32_t kLoads = 8;
 constexpr uint32_t kRunSpan = 16;
 
 struct Scatter {
@@ -68,8 +68,7 @@ void addInTable(Job& job, const Scatter& scatter, const Selection& selection, ui
       .value("pitch", pitch)
       .constant("slots", slots)
       .constant("loads", kLoads)
-      .runGroups(
-          std::min<uint64_t>(ceilDivide(count, 4 * kLoads * job.workgroup()), kMaxGroups));
+      .runGroups(std::min<uint64_t>(ceilDivide(count, kLoads * job.workgroup()), kMaxGroups));
   Launch total(job, "addFromTable");
   scatter.passTarget(total)
       .in("table", table)
@@ -130,7 +129,7 @@ void addAt(Job& job, Scatter scatter) {
       std::max(kTableBytesPerValue * selection.indices.length,
                selection.indices.length > kFewValues ? kSmallTableBytes : kSmallTableBytes / 32);
   if (target.type != kF64 &&
-      bytes <= std::min(room * 1, static_cast<double>(job.device().maxArrayBytes))) {
+      bytes <= std::min(room, static_cast<double>(job.device().maxArrayBytes))) {
     addInTable(job, scatter, selection, buckets);
   } else if (scatter.isAlongAxis || !scatter.axis) {
     addInRuns(job, scatter, selection, {1, target.length, 1});

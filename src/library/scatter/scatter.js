@@ -28,10 +28,10 @@ function termOf(value, g) {
   const bits = g.bitcast(g.i32, value);
   const [exponent, fraction] = [(bits >> 23) & 255, bits & 0x7fffff];
   const size = exponent === 0 ? fraction << 1 : (fraction | 0x800000) << (exponent & 7);
-  const isFinite = exponent < 255;
+  const isNumber = exponent < 255;
   return {
-    bucket: isFinite ? exponent >> 3 : fraction === 0 ? 32 - (bits >> 31) : 34,
-    low: isFinite ? (bits < 0 ? -size : size) : 1,
+    bucket: isNumber ? exponent >> 3 : fraction === 0 ? 32 - (bits >> 31) : 34,
+    low: isNumber ? (bits < 0 ? -size : size) : 1,
     high: 0,
   };
 }

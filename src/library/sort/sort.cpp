@@ -19,7 +19,7 @@ constexpr uint32_t kRadixItems = 16;
 // Fewer keys are sorted in the time that another launch takes.
 constexpr uint32_t kMinQualified = 1 << 15;
 // Up to this many searches, merging sorted tiles is quicker than a radix sort's dozen launches.
-constexpr double kMaxMergeSearches = 1 << 21;
+constexpr double kMaxMergeSearches = 1 << 23;
 // A thread runs a heat, and a large GPU needs many threads.
 constexpr double kMaxHeatSize = 64;
 
@@ -67,7 +67,7 @@ void tournament(Job& job, const Pairs& from, Entrants entrants, const Pairs& to,
     Launch launch(job, "bitonicSort");
     if (entrants.places.buffer) launch.in("places", entrants.places);
     if (entrants.heats != 0) launch.value("heats", entrants.heats);
-    pass(launch, from, next, order)
+    pass(launch, isLast ? from : Pairs{from.keys}, next, order)
         .value("length", lines.length)
         .constant("items", kBitonicItems)
         .values("sizes", {lines.outer, entrants.count,
@@ -185,8 +185,7 @@ void sortInto(Job& job, Pairs from, const Pairs& to, uint32_t kept, Order order)
     sortInto(job, from, all, lines.length, order);
     copy(job, job.take(sliced(all.keys, 0, kept, 1)), to.keys);
     copy(job, job.take(sliced(all.values, 0, kept, 1)), to.values);
-  } else if (1. * from.keys.length * lines.length / tile <=
-             kMaxMergeSearches * 4 / 4 * order.bits / 32) {
+  } else if (1. * from.keys.length * lines.length / tile <= kMaxMergeSearches * order.bits / 32) {
     mergeSort(job, from, to, order);
   } else {
     radixSort(job, from, to, order);

@@ -125,16 +125,18 @@ void gather(Job& job, const Array& x, const Selection& selection, const Array& y
   if (job.hasFailed() || y.length == 0) return;
   const Array from = asBits(x);
   const Array to = asBits(y);
-  uint32_t lanes = to.type.lanes == 1 && !to.type.isStruct() ? 16 / to.type.bytes() : 1;
-  while (selection.run() % lanes != 0 || selection.stride % lanes != 0 || !from.isAligned(lanes) ||
-         !to.takesVectors(lanes))
-    lanes /= 2;
-  const Array packed = asBits(to.packed(lanes));
+  const uint32_t run = selection.run() | selection.stride;
+  const uint32_t width = std::min(widestLanes(from, run), widestLanes(to, run));
+  const Array chunks = asBits(to.packed(width));
+  const uint32_t lanes = width == 1 ? lanesToStore(chunks) : 1;
+  const Array packed = chunks.packed(lanes);
   Launch launch(job, "gather");
-  selection.pass(launch, lanes);
-  launch.in("x", asBits(from.packed(lanes)))
-      .fills("y", packed)
-      .type("type", packed.type)
+  selection.pass(launch, width);
+  if (x.length != 0) launch.in("x", asBits(from.packed(width)));
+  launch.fills("y", packed)
+      .value("count", chunks.length)
+      .type("type", chunks.type)
+      .constant("lanes", lanes)
       .run(LaunchSize::threads(packed.length));
 }
 

@@ -10,10 +10,15 @@ export function selected({ selection }, element, g) {
   return isInside ? g._offsetOf(element, sizes, strides) + index * stride : -1;
 }
 
+// A thread takes `lanes` elements. Without `x`, the array is empty.
 export function gather(args, g) {
-  const { x, y, type } = args;
-  const index = selected(args, g.id, g);
-  let value = zeroOf(type, g);
-  if (index >= 0) value = x[index];
-  y[g.id] = value;
+  const { y, type, count, lanes, x = null } = args;
+  const values = g.unroll(lanes, (lane) => {
+    const index = selected(args, Math.min(g.id * lanes + lane, count - 1), g);
+    if (x === null) return zeroOf(type, g);
+    // With no branch, the loads go out together.
+    const value = x[Math.max(index, 0)];
+    return index < 0 ? zeroOf(type, g) : value;
+  });
+  y[g.id] = lanes === 1 ? values[0] : g.vec(...values);
 }
