@@ -4,10 +4,12 @@ const BATCHES = 5;
 const UNSETTLED = 1.1;
 const BATCH_MS = 40;
 const MIN_WARM_UP_BATCHES = 2;
-/** A GPU that has been idle takes about this long to raise its clock. */
-const WARM_UP_MS = 120;
+/** A GPU lowers its clock while it idles, as during a check. The warm-up is as long as that pause, within these. */
+const [MIN_WARM_UP_MS, MAX_WARM_UP_MS] = [120, 1000];
 /** The most that the samples get, in the time that a batch should take. */
 const PATIENCE = 20;
+
+let lastBusy = performance.now();
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -28,11 +30,12 @@ const isSettled = (samples) =>
  */
 export async function timePerCall(batch, fixedCalls, batchMs = BATCH_MS, restart) {
   let calls = fixedCalls ?? 1;
+  const warmUpMs = Math.min(Math.max(performance.now() - lastBusy, MIN_WARM_UP_MS), MAX_WARM_UP_MS);
   const timeBatch = async () => {
     await restart?.();
     return elapsed(() => batch(calls));
   };
-  for (let i = 0, spent = 0; i < MIN_WARM_UP_BATCHES || spent < WARM_UP_MS; i++) {
+  for (let i = 0, spent = 0; i < MIN_WARM_UP_BATCHES || spent < warmUpMs; i++) {
     const ms = await timeBatch();
     spent += ms;
     if (ms > PATIENCE * batchMs && calls === 1) break;
@@ -43,5 +46,6 @@ export async function timePerCall(batch, fixedCalls, batchMs = BATCH_MS, restart
   const deadline = performance.now() + (fixedCalls ? Infinity : PATIENCE * batchMs);
   do samples.push((await timeBatch()) / calls);
   while (!isSettled(samples) && performance.now() < deadline);
+  lastBusy = performance.now();
   return { ms: median(samples), calls, samples };
 }

@@ -18,8 +18,8 @@ const VALUES = {
 };
 const NHWC = [0, 2, 3, 1];
 const HEADS_INSIDE = [0, 2, 1, 3];
-/** Each of CumSum's threads adds up its whole prefix: 2²⁴ elements would take minutes. */
-const LONGEST_CUMSUM = 2 ** 17;
+/** Each thread of CumSum or of a long DFT walks the whole line, so a longer one would take minutes. */
+const LONGEST_LINE = 2 ** 17;
 
 const createSession = (node, feeds) =>
   InferenceSession.create(encodeModel(node, feeds), {
@@ -120,7 +120,9 @@ export async function open() {
       fft: { isInterleaved: true },
     },
     declines: ({ operation, shapes: [x] }) =>
-      operation === 'cumsum' && x.at(-1) > LONGEST_CUMSUM && 'its cumsum takes quadratic time',
+      ['cumsum', 'fft'].includes(operation) &&
+      x.at(-1) > LONGEST_LINE &&
+      `its ${operation} takes quadratic time`,
     operations: OPERATIONS,
   };
 }

@@ -4,6 +4,8 @@ import { FILLING } from '../array-reference.mjs';
 
 const NHWC = [0, 2, 3, 1];
 const HWIO = [2, 3, 1, 0];
+/** Its Fourier transform takes quadratic time, and so do its sums where many weights share a bin. */
+const [LONGEST_FFT, MOST_CONTENDED] = [2 ** 17, 1000];
 
 const direct =
   (body) =>
@@ -69,6 +71,11 @@ export async function open() {
       conv2d: { inputs: [NHWC, HWIO], output: NHWC },
       depthwise: { inputs: [NHWC, [2, 3, 0, 1]], output: NHWC },
     },
+    declines: ({ operation, shapes: [x], options }) =>
+      (operation === 'bincount'
+        ? x[0] / options.length > MOST_CONTENDED
+        : operation === 'fft' && x.at(-1) > LONGEST_FFT) &&
+      `its ${operation} takes too long at this size`,
     operations: {
       ...{ gelu, layerNorm, attention, sort, fft },
       matmul: direct((a, b) => tf.matMul(a, b)),

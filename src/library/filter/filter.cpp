@@ -12,6 +12,9 @@
 namespace gridloom {
 namespace {
 
+// The elements that a thread takes.
+constexpr uint32_t kItems = 8;
+
 void returnsKept(Job& job, Type type, const Shape& shape) {
   job.returns(type, shape);
   const Array* count = job.call.out(1);
@@ -20,7 +23,7 @@ void returnsKept(Job& job, Type type, const Shape& shape) {
   job.returns(kI32, {});
 }
 
-// These two give bools in a row, which can be read 16 at a time.
+// These two give bools in a row, which can be read as vectors.
 
 Array maskOfTest(Job& job, const Array& x) {
   Elementwise test{job.call.callback, nullptr, {{x}}};
@@ -33,7 +36,8 @@ Array maskOfTest(Job& job, const Array& x) {
 }
 
 Array maskOf(Job& job, const Array& x) {
-  if (x.type == kBool && x.isAligned(16) && x.walk().rank() == 0) return apartFromResults(job, x);
+  if (x.type == kBool && x.isAligned(kItems) && x.walk().rank() == 0)
+    return apartFromResults(job, x);
   Array mask = job.allocate(kBool, x.shape);
   Launch(job, "notZero")
       .in("keys", asBits(inOrder(job, x)))
@@ -48,17 +52,16 @@ void compact(Job& job, const Array& x, const Array& mask, const Array& y,
              std::optional<int32_t> padding) {
   const Array count = job.result(1);
   if (job.hasFailed()) return;
-  const uint32_t items = job.device().maxSharedBytes < (20 << 10) ? 8 : 16;
   const auto tiles =
-      static_cast<uint32_t>(ceilDivide(mask.length, uint64_t{items} * job.workgroup()));
+      static_cast<uint32_t>(ceilDivide(mask.length, uint64_t{kItems} * job.workgroup()));
   if (tiles == 0) {
     job.clear(count);
     return;
   }
   const auto run = [&](Launch& launch) {
-    launch.in("mask", asBits(mask.packed(items)))
+    launch.in("mask", asBits(mask.packed(kItems)))
         .value("length", mask.length)
-        .constant("items", items)
+        .constant("items", kItems)
         .runGroups(tiles);
   };
   Launch launch(job, "compact");

@@ -1,13 +1,22 @@
 #include "library/ordered/ordered.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "library/copy/copy.h"
 #include "library/reduce/reduce.h"
 #include "library/sort/sort.h"
 #include "runtime/views.h"
+#include "support/integers.h"
 
 namespace gridloom {
+namespace {
+
+// With so many to look up, it pays each workgroup to copy the top of the search.
+constexpr uint32_t kManyValues = 1 << 18;
+constexpr uint32_t kMaxSearchGroups = 1024;
+
+} // namespace
 
 void inferSearchsorted(Job& job) {
   const Array& sorted = job.call.array("sorted");
@@ -26,15 +35,29 @@ void planSearchsorted(Job& job) {
   const Array& sorted = job.call.array("sorted");
   const Operand& values = job.call["values"][0];
   const Array y = job.result();
+  if (sorted.length == 0) {
+    job.clear(y);
+    return;
+  }
+  const bool isMany = y.length >= kManyValues;
+  const bool hasRoom = job.device().maxSharedBytes >= (32 << 10) && !sorted.type.isWide();
+  const uint32_t levels = isMany ? (hasRoom && sorted.length > (1 << 10) ? 12 : 10) : 0;
+  const uint32_t loads = isMany ? 4 : 1;
   Launch launch(job, "searchSorted");
   if (values.array.buffer) launch.in("values", inOrder(job, values.array));
   else launch.value("number", sorted.type.loaded() == kF32 ? kF32 : kNumber, values);
   launch.in("sorted", sorted)
-      .out("y", y)
+      .fills("y", y)
+      .value("stride", (sorted.length >> levels) + 1)
+      .constant("levels", levels)
+      .constant("loads", loads)
+      .flag("areSingles", sorted.type.loaded() == kF32 &&
+                              (!values.array.buffer || values.array.type.loaded() == kF32))
       .flag("isRight", job.call.number("side") == 1)
       .flag("hasFloats", holdsFractions(sorted.type.scalar))
       .flag("isFloat", !values.array.buffer || holdsFractions(values.array.type.scalar))
-      .run(LaunchSize::threads(y.length));
+      .runGroups(std::min<uint64_t>(ceilDivide(y.length, uint64_t{loads} * job.workgroup()),
+                                    kMaxSearchGroups));
 }
 
 void inferQuantile(Job& job) {

@@ -2,26 +2,54 @@ import { floatKey } from '../blocks/order.js';
 
 // Exactly, for any two types but 64-bit integers beside others. NaN comes last.
 function isLess(a, aIsFloat, b, bIsFloat, g) {
-  if (g.typeOf(a) === g.f32 && g.typeOf(b) === g.f32) return floatKey(a, g) < floatKey(b, g);
   if (aIsFloat && bIsFloat) return a < b || (g.isNaN(b) && !g.isNaN(a));
   if (aIsFloat) return !g.isNaN(a) && g.i64(Math.floor(a)) < g.i64(b);
   if (bIsFloat) return g.isNaN(b) || g.i64(a) < g.i64(Math.ceil(b));
   return g.typeOf(a) === g.typeOf(b) && g.typeOf(a) !== g.bool ? a < b : g.i64(a) < g.i64(b);
 }
 
-// How many of `sorted` come before a value, or if it `isRight` not after it.
+// How many of `sorted` come before each value, or if it `isRight` not after it. The first `levels` of
+// the search are in workgroup memory: a tree of every `stride`th key, level by level, so that the
+// threads read few banks twice. A place past the end stands for the last key.
 export function searchSorted(args, g) {
-  const { sorted, y, isRight, hasFloats, isFloat, values = null } = args;
-  const value = values === null ? args.number : values[g.id];
-  const isBefore = (at) =>
+  const { sorted, y, isRight, areSingles, levels, stride, loads, values = null } = args;
+  const [hasFloats, isFloat] = [args.hasFloats && !areSingles, args.isFloat && !areSingles];
+  const keyOf = (value) => (areSingles ? floatKey(value, g) : value);
+  const keyAt = (place) => keyOf(sorted[Math.min(place, sorted.length - 1)]);
+  const isBefore = (key, value) =>
     isRight
-      ? !isLess(value, isFloat, sorted[at], hasFloats, g)
-      : isLess(sorted[at], hasFloats, value, isFloat, g);
-  // Every thread takes the same number of steps.
-  let first = 0;
-  for (let count = sorted.length; count > 0; count >>= 1)
-    first += isBefore(first + ((count - 1) >> 1)) ? (count + 1) >> 1 : 0;
-  y[g.id] = first;
+      ? !isLess(value, isFloat, key, hasFloats, g)
+      : isLess(key, hasFloats, value, isFloat, g);
+
+  const tree = g.shared(g.typeOf(keyAt(0)), 2 ** levels);
+  for (let node = g.local + 1; node < tree.length; node += g.groupSize) {
+    const level = 31 - Math.clz32(node);
+    tree[node] = keyAt(((2 * node + 1 - (2 << level)) << (levels - 1 - level)) * stride - 1);
+  }
+  g.barrier();
+
+  const threads = g.groups * g.groupSize;
+  for (let first = g.id; first < y.length; first += loads * threads) {
+    const searches = g.unroll(loads, (i) => {
+      const value = keyOf(
+        values === null ? args.number : values[Math.min(first + i * threads, y.length - 1)],
+      );
+      let node = 1;
+      g.unroll(levels, () => {
+        node = 2 * node + (isBefore(tree[node], value) ? 1 : 0);
+      });
+      return { value, place: (node - tree.length) * stride };
+    });
+    // Every thread takes the same number of steps.
+    for (let count = stride - 1; count > 0; count >>= 1)
+      for (const own of searches)
+        own.place += isBefore(keyAt(own.place + ((count - 1) >> 1)), own.value)
+          ? (count + 1) >> 1
+          : 0;
+    searches.forEach(({ place }, i) => {
+      if (first + i * threads < y.length) y[first + i * threads] = Math.min(place, sorted.length);
+    });
+  }
 }
 
 // A `fraction` of the way from the value at `place` in each sorted row to the next. `rest` is 1 less

@@ -16,6 +16,7 @@ namespace {
 // The keys that a thread holds.
 constexpr uint32_t kBitonicItems = 8;
 constexpr uint32_t kRadixItems = 16;
+constexpr uint32_t kHugeRadixItems = 20;
 // Fewer keys are sorted in the time that another launch takes.
 constexpr uint32_t kMinQualified = 1 << 15;
 // Up to this many searches, merging sorted tiles is quicker than a radix sort's dozen launches.
@@ -124,8 +125,9 @@ void radixSort(Job& job, Pairs from, const Pairs& to, Order order) {
   const Lines lines = order.lines;
   const uint32_t digits = job.device().maxSharedBytes < (20 << 10) ? 128 : job.workgroup();
   const auto bits = static_cast<uint32_t>(std::countr_zero(digits));
-  const auto tiles =
-      static_cast<uint32_t>(ceilDivide(lines.length, uint64_t{kRadixItems} * digits));
+  const bool isHuge = lines.length >= (1 << 23) && job.device().maxSharedBytes >= (24 << 10);
+  const uint32_t items = isHuge ? kHugeRadixItems : kRadixItems;
+  const auto tiles = static_cast<uint32_t>(ceilDivide(lines.length, uint64_t{items} * digits));
   const Array counts = job.allocate(kI32, {lines.outer, digits, tiles});
   const Array ends = job.allocate(kI32, counts.shape);
   for (uint32_t shift = 0; shift < order.bits; shift += bits) {
@@ -137,7 +139,7 @@ void radixSort(Job& job, Pairs from, const Pairs& to, Order order) {
     if (!isEven && to.values.buffer) next.values = job.allocate(kU32, {lines.outer, lines.length});
     const auto run = [&](Launch& launch) {
       launch.values("sizes", {lines.length, tiles, shift})
-          .constant("items", kRadixItems)
+          .constant("items", items)
           .runGroups(uint64_t{lines.outer} * tiles);
     };
     Launch count(job, "countDigits", digits);
