@@ -148,7 +148,7 @@ TEST(Views, AreReadAndWrittenInRowMajorOrder) {
       EXPECT_EQ(gpu.read(whole), (Values{0, 1, 2, 21, 4, 50, 6, 7, 20, 22, 10, 52}));
       EXPECT_TRUE(failsWith(reshaped(view, Shape{8}), "contiguous()", code::kArgument));
       EXPECT_TRUE(
-          failsWith(whole.transposed(Values{0, 1, 1}), "each of the 3 axes", code::kArgument));
+          failsWith(transposed(whole, Values{0, 1, 1}), "each of the 3 axes", code::kArgument));
     }
 }
 

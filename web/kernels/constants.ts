@@ -29,7 +29,8 @@ export class Constants {
   readonly captured: (number | GpuArray)[] = [];
   readonly #engine: Engine;
   readonly #owner: string;
-  readonly #places = new Map<unknown, number>();
+  /** Most lists are empty, and are read at every call, so this is made when it is needed. */
+  #places: Map<unknown, number> | undefined;
   #count = 0;
 
   constructor(engine: Engine, owner: string) {
@@ -50,6 +51,7 @@ export class Constants {
       );
     }
     const type = value instanceof Entry && value.role === 'constant' ? value.type : value;
+    this.#places ??= new Map();
     const earlier = this.#places.get(value);
     if (earlier !== undefined) {
       tokens.push(EARLIER, earlier);

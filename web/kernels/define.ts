@@ -77,6 +77,7 @@ export class Definitions {
         it.tokens.length === tokens.length &&
         it.tokens.every((token, i) => Object.is(token, tokens[i])),
     );
+    if (place === 0) return known[0]?.handle as number;
     // `make` adds to the tokens.
     const found = place < 0 ? { tokens: [...tokens], handle: make() } : known.splice(place, 1)[0];
     known.unshift(found as (typeof known)[number]);

@@ -19,7 +19,7 @@ constexpr uint32_t kDirectRows = 8;
 constexpr uint32_t kFewChannels = 4;
 constexpr uint32_t kMaxDirectUnrolled = 25;
 constexpr uint32_t kMaxDirectHeight = 11; // Of a filter, whose columns are unrolled.
-constexpr uint32_t kEnoughThreads = 1 << 16;
+constexpr uint32_t kEnoughDirectThreads = 1 << 16;
 // With few threads, a longer sum is better split among them, as a product's is.
 constexpr uint32_t kShortDepth = 256;
 
@@ -46,8 +46,9 @@ struct Steps {
 bool isThin(Job& job, const Product& product) {
   const Shape& w = job.call.array("w").shape;
   const Steps down(job, 0);
-  const bool isBusy = product.size.k <= kShortDepth ||
-                      product.c.length / std::min(product.size.m, kDirectFilters) >= kEnoughThreads;
+  const bool isBusy =
+      product.size.k <= kShortDepth ||
+      product.c.length / std::min(product.size.m, kDirectFilters) >= kEnoughDirectThreads;
   return (product.size.m <= 2 * kDirectFilters || w[1] <= kFewChannels) && w[1] != 0 &&
          w[2] <= kMaxDirectHeight && std::max(down.stride, down.dilation) <= 4 && isBusy;
 }
@@ -60,15 +61,15 @@ void convolveDirectly(Job& job, const Product& product) {
            static_cast<double>(ceilDivide(product.size.m, filters) * ceilDivide(shape[2], rows));
   };
   const bool hasPlenty = product.size.m % (2 * kDirectFilters) == 0 &&
-                         threadsFor(2 * kDirectFilters, kDirectRows) >= 2 * kEnoughThreads;
+                         threadsFor(2 * kDirectFilters, kDirectRows) >= 2 * kEnoughDirectThreads;
   const uint32_t filters =
       std::min(product.size.m, hasPlenty ? 2 * kDirectFilters : kDirectFilters);
   const auto blocks = static_cast<uint32_t>(ceilDivide(product.size.m, filters));
   // The larger the filter, the more its rows have to share.
   const bool isUnrolled = w[2] * w[3] <= kMaxDirectUnrolled;
   uint32_t rows = kDirectRows;
-  while (rows > 1 &&
-         (rows > shape[2] || threadsFor(filters, rows) < (isUnrolled ? 1 : 0.25) * kEnoughThreads))
+  while (rows > 1 && (rows > shape[2] ||
+                      threadsFor(filters, rows) < (isUnrolled ? 1 : 0.25) * kEnoughDirectThreads))
     rows /= 2;
   Launch launch(job, "directConvolution");
   product.a.pass(launch, "a");

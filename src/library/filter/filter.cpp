@@ -1,7 +1,5 @@
 #include "library/filter/filter.h"
 
-#include <algorithm>
-
 #include "library/copy/copy.h"
 #include "library/map/map.h"
 #include "library/scan/scan.h"
@@ -94,9 +92,9 @@ void inferFilter(Job& job) {
   if (mask != nullptr) {
     job.require(mask->type == kBool,
                 "the mask must be bools. Make it with map(), or for indices use take.");
-    if (!job.require(mask->shape.rank() != 0
-                         ? std::ranges::starts_with(x.shape.sizes(), mask->shape.sizes())
-                         : x.shape.rank() == 0,
+    Shape front = x.shape;
+    front.truncate(mask->shape.rank());
+    if (!job.require(mask->shape == front && (front.rank() != 0 || x.shape.rank() == 0),
                      "the mask needs the array's shape, or that of its first axes. Reshape it."))
       return;
     for (const uint32_t size : x.shape.sizes().subspan(mask->shape.rank())) shape.push(size);

@@ -20,8 +20,8 @@ constexpr uint32_t kFloatBuckets = 35;
 constexpr double kTableBytesPerValue = 18;
 constexpr double kSmallTableBytes = 32 << 20;
 constexpr uint32_t kFewValues = 2048; // So few are sorted in one launch.
-constexpr uint32_t kMaxGroups = 512;
-constexpr uint32_t kLoads = 8;
+constexpr uint32_t kMaxTableGroups = 512;
+constexpr uint32_t kTableLoads = 8;
 constexpr uint32_t kRunSpan = 16;
 
 struct Scatter {
@@ -67,8 +67,9 @@ void addInTable(Job& job, const Scatter& scatter, const Selection& selection, ui
       .value("count", count)
       .value("pitch", pitch)
       .constant("slots", slots)
-      .constant("loads", kLoads)
-      .runGroups(std::min<uint64_t>(ceilDivide(count, kLoads * job.workgroup()), kMaxGroups));
+      .constant("loads", kTableLoads)
+      .runGroups(
+          std::min<uint64_t>(ceilDivide(count, kTableLoads * job.workgroup()), kMaxTableGroups));
   Launch total(job, "addFromTable");
   scatter.passTarget(total)
       .in("table", table)
