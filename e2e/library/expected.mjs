@@ -1,46 +1,34 @@
 // What each function of the library must give: it takes the same arguments, with tensors for
 // arrays, and gives an answer (see reference/answers.mjs) with a `type`, or an object of two.
 import { f32, i32, u32 } from 'gridloom';
-import { bitsIn, isFloat, isLong, wrap } from '../conformance/scalars.mjs';
+import { isFloat, isLong } from '../conformance/scalars.mjs';
+import { alongAnyAxis } from './expected/axes.mjs';
+import * as fourier from './expected/fourier.mjs';
+import * as indexing from './expected/indexing.mjs';
+import * as joining from './expected/joining.mjs';
+import * as making from './expected/making.mjs';
+import * as selecting from './expected/selecting.mjs';
+import {
+  byLane,
+  compareKeys,
+  elementsOf,
+  g,
+  gather,
+  held,
+  inDoubles,
+  sameAs,
+  stored,
+  totalType,
+  typed,
+  withLanes,
+  wrapped,
+} from './expected/shared.mjs';
+import * as statistics from './expected/statistics.mjs';
 import * as answers from './reference/answers.mjs';
 import { broadcaster, lengthOf, linesOf } from './reference/shapes.mjs';
 import { Tensor } from './tensor.mjs';
 
-const typed = (type, answer) => ({ ...answer, type });
-
-export const sameAs = (x) => ({ ...answers.exactly(x), type: x.type });
-
-/** Enough of `g` for the cases' functions to run as JavaScript. */
-const g = { vec: (...lanes) => Object.fromEntries(lanes.map((lane, i) => ['xyzw'[i], lane])) };
-
-/** A tensor whose data has one entry for each element, as a function sees it. */
-function elementsOf(x) {
-  if (!(x instanceof Tensor)) return { shape: [], data: [x] };
-  const { lanes, scalar } = x.type;
-  if (scalar === 'bool') return { ...x, data: Array.from(x.data, Boolean) };
-  if (lanes === 1) return x;
-  const vectorAt = (_, i) => g.vec(...x.data.subarray(i * lanes, (i + 1) * lanes));
-  return { ...x, data: Array.from({ length: lengthOf(x.shape) }, vectorAt) };
-}
-
-/** An integer as a result has it. Only 64 bits wrap: a word that does not fit is no answer. */
-const held = (type, value) => (isLong(type) ? wrap(type, value) : Number(value) + 0);
-
-/** The answer that has `elementAt(i)` in each element. */
-function stored(type, shape, cost, elementAt, convert = held) {
-  const { lanes } = type;
-  const at = (i) => {
-    const element = elementAt(Math.floor(i / lanes));
-    if (type.fields) return [element];
-    const value = lanes === 1 ? element : Object.values(element)[i % lanes];
-    if (isFloat(type)) return [Number(value), Math.max(Math.abs(value), 1)];
-    return [convert(type, value)];
-  };
-  return { type, shape, cost, at };
-}
-
-/** As a typed array takes it. */
-const wrapped = (type, value) => held(type, wrap(type, value));
+export { sameAs };
 
 /** The type is that of the first array, unless the case or the options name another. */
 function map(f, ...args) {
@@ -53,25 +41,6 @@ function map(f, ...args) {
   const elementAt = (i) => f(...operands.map((x, j) => x.data[sources[j](i)]), g);
   return stored(resultType, shape, 8, elementAt, type ? wrapped : held);
 }
-
-/** Makes `answer(x, options)` of scalars work on each lane of vectors. */
-const byLane = (answer) => (x, options) => {
-  const { lanes } = x.type;
-  if (lanes === 1) return answer(x, options);
-  const laneOf = (lane) => ({ ...x, data: x.data.filter((_, i) => i % lanes === lane) });
-  const each = Array.from({ length: lanes }, (_, lane) => answer(laneOf(lane), options));
-  return { ...each[0], at: (i) => each[i % lanes].at(Math.floor(i / lanes)) };
-};
-
-const withLanes = (scalar, { lanes }) => new scalar.constructor(scalar.scalar, lanes);
-
-function totalType(type) {
-  if (bitsIn(type) >= 32) return type;
-  if (isFloat(type)) return withLanes(f32, type);
-  return withLanes(type.scalar[0] === 'u' ? u32 : i32, type);
-}
-
-const inDoubles = (x) => ({ ...x, data: Float64Array.from(x.data, Number) });
 
 function folded(combine, first) {
   return (length, element) => {
@@ -150,19 +119,6 @@ function cumsum(x, options) {
   })(x);
 }
 
-/** The elements of `x` at `indices`, lanes and all. */
-function gather(x, shape, indices) {
-  const { lanes } = x.type;
-  const at = (i) => [x.data[indices[Math.floor(i / lanes)] * lanes + (i % lanes)]];
-  return { type: x.type, shape, cost: 1, at };
-}
-
-function filter(x, f) {
-  const { data } = elementsOf(x);
-  const kept = [...data.keys()].filter((i) => f(data[i], g));
-  return gather(x, [kept.length], kept);
-}
-
 function histogram(x, { bins = 10, range } = {}) {
   const finite = x.data.filter(Number.isFinite);
   const found = [Math.min, Math.max].map((f) => finite.reduce((a, b) => f(a, b), finite[0] ?? 0));
@@ -172,12 +128,6 @@ function histogram(x, { bins = 10, range } = {}) {
     if (value >= low && value <= high)
       counts[Math.min(Math.floor(((value - low) * bins) / (high - low)), bins - 1)]++;
   return sameAs(new Tensor(u32, [bins], counts));
-}
-
-function compareKeys(a, b) {
-  if (Number.isNaN(a) || Number.isNaN(b)) return Number.isNaN(a) - Number.isNaN(b);
-  if (a === b) return Object.is(b, -0) - Object.is(a, -0);
-  return a < b ? -1 : 1;
 }
 
 /** The stable order of each row, cut to `k`: its `indices`, and how to `apply` it to a tensor. */
@@ -237,28 +187,27 @@ const ofFirstType =
   (x, ...rest) =>
     typed(x.type, answer(x, ...rest));
 
-const fourier = (isInverse) => (x, y) => {
-  const { re, im } = answers.fft(x, y, { isInverse });
-  return { re: typed(f32, re), im: typed(f32, im) };
-};
-
 export const EXPECTED = {
-  ...{ map, reduce, scan, cumsum, filter, histogram, sortPairs, topk, matmul, conv2d },
+  ...{ map, reduce, scan, cumsum, histogram, matmul, conv2d },
+  ...{ ...making, ...joining, ...indexing, ...selecting, ...statistics, ...fourier },
   contiguous: sameAs,
   sum: total(answers.sum, (a, b) => a + b, 0n),
   prod: total(productOfFloats, (a, b) => a * b, 1n),
   mean: byLane((x, options) =>
-    typed(isFloat(x.type) ? x.type : withLanes(f32, x.type), answers.mean(inDoubles(x), options)),
+    typed(
+      options?.type ?? (isFloat(x.type) ? x.type : withLanes(f32, x.type)),
+      answers.mean(inDoubles(x), options),
+    ),
   ),
   min: extreme(Math.min, (a, b) => a < b),
   max: extreme(Math.max, (a, b) => a > b),
   argmin: (x, options) => typed(i32, answers.argmin(x, options)),
   argmax: (x, options) => typed(i32, answers.argmax(x, options)),
-  sort: ofFirstType(answers.sort),
-  argsort: (x, { descending } = {}) => orderOf(x, descending).indices,
-  softmax: ofFirstType(answers.softmax),
-  layerNorm: ofFirstType(answers.layerNorm),
+  sort: alongAnyAxis(1, ofFirstType(answers.sort)),
+  argsort: alongAnyAxis(1, (x, { descending } = {}) => orderOf(x, descending).indices),
+  sortPairs: alongAnyAxis(2, sortPairs),
+  topk: alongAnyAxis(2, topk),
+  softmax: alongAnyAxis(1, ofFirstType(answers.softmax)),
+  layerNorm: alongAnyAxis(1, ofFirstType(answers.layerNorm)),
   attention: ofFirstType(answers.attention),
-  fft: fourier(false),
-  ifft: fourier(true),
 };

@@ -4,21 +4,39 @@ import * as callbacks from './cases/callbacks.mjs';
 import * as contracts from './cases/contracts.mjs';
 import * as convolution from './cases/convolution.mjs';
 import * as copy from './cases/copy.mjs';
+import * as data from './cases/data.mjs';
 import * as fft from './cases/fft.mjs';
+import * as join from './cases/join.mjs';
+import * as make from './cases/make.mjs';
 import * as map from './cases/map.mjs';
 import * as matmul from './cases/matmul.mjs';
 import * as neural from './cases/neural.mjs';
+import * as numpy from './cases/numpy.mjs';
+import * as pictures from './cases/pictures.mjs';
 import * as programs from './cases/programs.mjs';
 import * as random from './cases/random.mjs';
 import * as reduce from './cases/reduce.mjs';
 import * as results from './cases/results.mjs';
 import * as scan from './cases/scan.mjs';
+import * as scatter from './cases/scatter.mjs';
+import * as selecting from './cases/select.mjs';
 import * as sort from './cases/sort.mjs';
+import * as statistics from './cases/statistics.mjs';
+import * as take from './cases/take.mjs';
+import * as views from './cases/views.mjs';
 import { Trial } from './trial.mjs';
 
 const FAMILIES = {
   map,
   copy,
+  data,
+  views,
+  make,
+  join,
+  take,
+  scatter,
+  select: selecting,
+  statistics,
   reduce,
   scan,
   sort,
@@ -27,6 +45,8 @@ const FAMILIES = {
   convolution,
   fft,
   random,
+  pictures,
+  numpy,
   results,
   callbacks,
   contracts,

@@ -1,4 +1,5 @@
 // Arrays on the host, and the ways to put one on a device.
+import { struct, u8, u32 } from 'gridloom';
 import { bitsIn, isFloat, isLong, wrap } from '../conformance/scalars.mjs';
 import { isSame } from './reference/compare.mjs';
 import { inverse, lengthOf, pick, stridesOf, walker } from './reference/shapes.mjs';
@@ -10,7 +11,7 @@ const DATA = {
   ...{ i32: Int32Array, u32: Uint32Array, i64: BigInt64Array, u64: BigUint64Array },
 };
 /** Random floats are multiples of one over this, so that their type holds them exactly. */
-const STEPS = { f32: 2 ** 23, f16: 2 ** 11, bf16: 2 ** 8 };
+const STEPS = { f64: 2 ** 31, f32: 2 ** 23, f16: 2 ** 11, bf16: 2 ** 8 };
 
 /** `data` is what reading such an array gives: structs, or the lanes side by side. */
 export class Tensor {
@@ -79,14 +80,56 @@ function gapped(shape) {
   return { whole, cut: (a) => a.transpose().slice(1, -2).transpose(), indexOf: (i) => walk(i) + 1 };
 }
 
+/** Every other element of every other row. */
+function stepped(shape) {
+  const axes = [...shape.keys()].slice(-2);
+  const whole = shape.map((size, axis) => (axes.includes(axis) ? 2 * size + 1 : size));
+  const strides = stridesOf(whole);
+  const first = pick(strides, axes).reduce((a, b) => a + b, 0);
+  const walk = walker(
+    shape,
+    strides.map((stride, axis) => (axes.includes(axis) ? 2 * stride : stride)),
+  );
+  const cut = (array) => axes.reduce((x, axis) => x.slice(1, undefined, { axis, step: 2 }), array);
+  return { whole, cut, indexOf: (i) => first + walk(i) };
+}
+
+function flipped(shape) {
+  const { whole, cut, indexOf } = shifted(4)(shape);
+  const last = lengthOf(shape) - 1;
+  return { whole, cut: (array) => cut(array).flip(), indexOf: (i) => indexOf(last - i) };
+}
+
+/** The tensor as a field between two others. */
+function placeAsField(gpu, { type, shape, data }) {
+  const { lanes } = type;
+  const values = type.scalar === 'bool' && data ? Array.from(data, Boolean) : data;
+  const laneAt = (i) => (values ? values[i] : poisonOf(type));
+  const elementAt = (i) =>
+    lanes === 1 ? laneAt(i) : Array.from({ length: lanes }, (_, lane) => laneAt(i * lanes + lane));
+  const cells = Array.from({ length: lengthOf(shape) }, (_, i) => ({
+    before: 77,
+    own: elementAt(i),
+    after: 77,
+  }));
+  const frame = gpu.array(cells, { type: struct({ before: u8, own: type, after: u32 }), shape });
+  const isFrameIntact = async () =>
+    (await frame.read()).every(({ before, after }) => before === 77 && after === 77);
+  return { array: frame.field('own'), frame, isFrameIntact };
+}
+
 /** Each gives the shape of a `whole` array, how to `cut` the view from it, and where elements lie. */
-export const VIEWS = {
+const CUTS = {
   shifted: shifted(1),
   aligned: shifted(4),
   reversed: permuted((axes) => axes.toReversed()),
   swapped: permuted((axes) => [...axes.slice(0, -2), ...axes.slice(-2).toReversed()]),
   gapped,
+  stepped,
+  flipped,
 };
+
+export const VIEWS = [...Object.keys(CUTS), 'field'];
 
 /**
  * Uploads a tensor, or poison if it has no data, as a plain array or as one of `VIEWS` with poison
@@ -94,8 +137,9 @@ export const VIEWS = {
  */
 export function place(gpu, { type, shape, data }, view) {
   if (data && !view) return { array: gpu.array(data, { type, shape }) };
+  if (view === 'field') return placeAsField(gpu, { type, shape, data });
   const plain = { whole: shape, cut: (array) => array, indexOf: (i) => i };
-  const { whole, cut, indexOf } = VIEWS[view]?.(shape) ?? plain;
+  const { whole, cut, indexOf } = CUTS[view]?.(shape) ?? plain;
   const { lanes } = type;
   const stored = new DATA[type.scalar](lengthOf(whole) * lanes).fill(poisonOf(type));
   const isInside = new Uint8Array(stored.length);

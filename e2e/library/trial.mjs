@@ -30,8 +30,12 @@ const mapValues = (object, f) =>
 export const partsOf = (result) => (result.shape ? { result } : result);
 
 function show(value) {
-  const readable = (_, each) =>
-    ['function', 'bigint', 'number'].includes(typeof each) || each?.scalar ? `${each}` : each;
+  const readable = (_, each) => {
+    if (each?.scope) return 'gpu';
+    return ['function', 'bigint', 'number'].includes(typeof each) || each?.scalar
+      ? `${each}`
+      : each;
+  };
   return JSON.stringify(value, readable)
     ?.replaceAll('"', '')
     .replace(/(\\n)?\s+/g, ' ');

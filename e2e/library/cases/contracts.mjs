@@ -4,13 +4,13 @@ import { EXPECTED } from '../expected.mjs';
 import { isSame } from '../reference/compare.mjs';
 import { VIEWS } from '../tensor.mjs';
 import { FUNCTIONS, partsOf, replaceTensors, withOption } from '../trial.mjs';
-import { shadersMadeBy } from './shared.mjs';
+import { indicesBelow, shadersMadeBy } from './shared.mjs';
 
 const larger = (a, b) => Math.max(a, b);
 const lessHalf = (a, b) => a - b / 2;
 const isPositive = (x) => x > 0;
 
-/** The arguments of a typical call of size m by n, where `x(...shape)` makes an array. */
+/** The arguments of a typical call of size m by n, where `x(...shape)` makes an array. See `makersOf`. */
 const CALLS = {
   map: (x, m, n) => [lessHalf, x(m, n), x(n)],
   contiguous: (x, m, n) => [x(m, n)],
@@ -32,17 +32,48 @@ const CALLS = {
   attention: (x, m, n) => [x(1, 2, m, 16), x(1, 2, n, 16), x(1, 2, n, 16)],
   conv2d: (x, m, n) => [x(1, 2, m, n), x(2, 2, 3, 3), { padding: 1, bias: x(2) }],
   fft: (x, m, n) => [x(m, n), x(m, n)],
+  rfft: (x, m, n) => [x(m, n)],
+  irfft: (x, m, n) => [x(m, n), x(m, n), { length: 2 * n }],
+  variance: (x, m, n) => [x(m, n), { axis: 1 }],
+  quantile: (x, m, n) => [x(m, n), [0.25, 0.9], { axis: 1 }],
+  searchsorted: (x, m, n) => [x.sorted(n), x(m, n)],
+  concat: (x, m, n) => [[x(m, n), x(m, 3)], { axis: 1 }],
+  stack: (x, m, n) => [[x(m, n), x(m, n)]],
+  pad: (x, m, n) => [x(m, n), 2, { mode: 'reflect' }],
+  roll: (x, m, n) => [x(m, n), 5, { axis: 1 }],
+  take: (x, m, n) => [x(m, n), x.below(m, m), { axis: 0 }],
+  takeAlongAxis: (x, m, n) => [x(m, n), x.below(n, m, n)],
+  scatterAdd: (x, m, n) => [x(5, n), x.below(5, m), x(m, n)],
+  bincount: (x, m, n) => [x.below(9, m, n), { length: 9, weights: x(m, n) }],
+  nonzero: (x, m, n) => [x.below(2, m, n)],
+  unique: (x, m, n) => [x.below(n, m, n)],
 };
-/** These have no `out` as they are called here, and filter waits for its count. */
-const WITHOUT_OUT = ['contiguous', 'filter'];
+/** These wait for their count. */
+const WAITING = ['filter', 'nonzero', 'unique'];
+/** These have no `out` as they are called here. */
+const WITHOUT_OUT = ['contiguous', ...WAITING];
+/** These share most of their kernels with others, so the quick level leaves them out. */
+const MINOR = 'rfft irfft quantile searchsorted stack roll takeAlongAxis nonzero unique'.split(' ');
 const NAMES = Object.keys(CALLS);
 const SIZE = [67, 132];
 /** The most shaders that forty sizes from 100 to 400 may need. */
 const HANDFUL = 12;
 
-const tensorsFor = (t, name, size = SIZE) => CALLS[name]((...shape) => t.random(shape), ...size);
+/** Makes floats, `sorted` ones, or indices `below` a bound. */
+const makersOf = (t) =>
+  Object.assign((...shape) => t.random(shape), {
+    sorted: (n) => t.from(n, (i) => (2 * (i + t.next())) / n - 1),
+    below: (bound, ...shape) => indicesBelow(t, bound, shape),
+  });
+
+function zerosFor(gpu, name, size) {
+  const x = (...shape) => gpu.zeros(f32, shape);
+  const below = (_, ...shape) => gpu.zeros(i32, shape);
+  return CALLS[name](Object.assign(x, { sorted: x, below }), ...size);
+}
+
+const tensorsFor = (t, name, size = SIZE) => CALLS[name](makersOf(t), ...size);
 const arraysFor = (t, tensors) => replaceTensors(tensors, (x) => t.upload(x));
-const zerosFor = (gpu, name, size) => CALLS[name]((...shape) => gpu.zeros(f32, shape), ...size);
 const arraysIn = (result) => Object.values(partsOf(result));
 
 function tensorsIn(args) {
@@ -51,17 +82,36 @@ function tensorsIn(args) {
   return found;
 }
 
-/** A case for each function that `applies`, named after it. */
-const forEach = (title, run, applies = () => true) =>
-  Object.fromEntries(
-    NAMES.filter(applies).map((name) => [`${name} ${title}`, (t) => run(t, name)]),
-  );
+/** A case for each of `names`, named after it. */
+const forEach = (title, run, names) =>
+  Object.fromEntries(names.map((name) => [`${name} ${title}`, (t) => run(t, name)]));
+
+const allBut = (...names) => NAMES.filter((name) => !names.includes(name));
+
+/** The cases that run a function's kernels. As scatterAdd changes its target, scatter.mjs repeats it. */
+const runsOf = (names) => ({
+  ...forEach('takes views and out', checkViews, names),
+  ...forEach(
+    'repeats its bits, and returns its memory',
+    checkRepeats,
+    names.filter((name) => name !== 'scatterAdd'),
+  ),
+  ...forEach(
+    'can be recorded',
+    checkRecording,
+    names.filter((name) => !WAITING.includes(name)),
+  ),
+});
 
 async function checkViews(t, name) {
   const hasOut = !WITHOUT_OUT.includes(name);
   const manners = t.upTo(
-    [{ view: 'gapped', out: 'shifted' }, { out: 'input' }],
-    Object.keys(VIEWS).flatMap((view) => [{ view }, { out: view }, { view, out: 'input' }]),
+    [
+      { view: 'gapped', out: 'shifted' },
+      { out: 'input' },
+      ...(t.isChecked ? [{ view: 'flipped', out: 'stepped' }] : []),
+    ],
+    VIEWS.flatMap((view) => [{ view }, { out: view }, { view, out: 'input' }]),
   );
   for (const { view, out } of manners)
     await t.as({ view, out: hasOut ? out : undefined }).check(name, ...tensorsFor(t, name));
@@ -90,7 +140,7 @@ async function checkRepeats(t, name) {
     }
     // It may shrink, as the forgotten arrays of other cases are collected.
     t.assert(t.gpu.memory().liveBytes <= liveBytes, 'the live memory grows with more runs');
-    if (name === 'filter') continue;
+    if (WAITING.includes(name)) continue;
     // Without waiting, since an idle pool shrinks.
     const pooled = [1, 2, 3].map(() => {
       t.gpu.scope(() => void FUNCTIONS[name](...args));
@@ -109,7 +159,7 @@ async function checkRecording(t, name) {
     const fresh = tensorsIn(tensors);
     for (const array of arrays.values()) array.write(fresh.shift().data);
     // Other work in between must not get the recording's scratch memory.
-    t.gpu.scope(() => void FUNCTIONS[name](...args));
+    if (name !== 'scatterAdd') t.gpu.scope(() => void FUNCTIONS[name](...args));
     recording.replay();
     await t.compare('a replay', recording.result, EXPECTED[name].apply({}, tensors));
   }
@@ -180,10 +230,8 @@ async function scratchOf(t, makeInputs, call) {
 }
 
 export const cases = {
-  ...forEach('takes views and out', checkViews),
-  ...forEach('repeats its bits, and returns its memory', checkRepeats),
-  ...forEach('can be recorded', checkRecording, (name) => name !== 'filter'),
-  ...forEach('names mistakes', checkMistakes, (name) => name !== 'contiguous'),
+  ...runsOf(allBut(...MINOR)),
+  ...forEach('names mistakes', checkMistakes, allBut('contiguous', 'concat', 'stack')),
 
   async 'two results may share an array, but no element'(t) {
     const { fft, filter, sortPairs, topk } = FUNCTIONS;
@@ -231,7 +279,7 @@ export const cases = {
       if (reason) return t.skip(reason);
       throw error;
     }
-    const refusing = 'matmul softmax layerNorm attention conv2d fft';
+    const refusing = 'matmul softmax layerNorm attention conv2d fft rfft irfft';
     for (const name of refusing.split(' ')) {
       const args = arraysFor(t, CALLS[name](doubles, 5, 8));
       await t.refuses(() => FUNCTIONS[name](...args), [name, 'f64', 'f32', 'map()']);
@@ -285,7 +333,13 @@ export const cases = {
 };
 
 export const thorough = {
-  ...forEach('compiles a handful of variants', checkVariants, (name) => name !== 'filter'),
+  ...runsOf(MINOR),
+  // The length of a Fourier transform is compiled in.
+  ...forEach(
+    'compiles a handful of variants',
+    checkVariants,
+    allBut(...WAITING, 'fft', 'rfft', 'irfft'),
+  ),
 
   async 'two results may swap the inputs'(t) {
     for (const [name, first, second] of [

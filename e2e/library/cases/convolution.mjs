@@ -130,6 +130,21 @@ export const cases = {
 };
 
 export const thorough = {
+  async 'few channels or few filters, on small and large images'(t) {
+    for (const side of t.upTo([13, 259], [], [1030]))
+      for (const [channels, w, options, type] of [
+        [1, [2, 1, 5, 5], { padding: 2 }],
+        [3, [9, 3, 3, 3], { padding: 1, stride: 2, bias: true }],
+        [4, [9, 4, 1, 3], { stride: [1, 3] }],
+        [5, [8, 5, 3, 1], { dilation: 2, padding: [2, 0] }],
+        [5, [9, 5, 2, 2], { stride: 2 }],
+        [3, [3, 1, 3, 3], { groups: 3, padding: 1, bias: true }],
+        [3, [3, 1, 3, 3], { groups: 3, padding: 1, bias: true }, f16],
+        [4, [12, 1, 3, 2], { groups: 4, stride: [2, 1], dilation: [3, 2], padding: 4 }],
+      ])
+        await checkEach(t, [[[1, channels, side, side + 2], w, options]], type);
+  },
+
   async 'random views'(t) {
     for (const each of t.draws(2, () => randomTry(t)))
       await checkEach(t.as({ view: randomView(t), out: randomView(t) }), [each]);

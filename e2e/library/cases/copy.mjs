@@ -1,6 +1,7 @@
 import { bf16, bool, f16, f32, i16, i64, u8, vec } from 'gridloom';
 import { sameAs } from '../expected.mjs';
 import { permute } from '../reference/shapes.mjs';
+import { place } from '../tensor.mjs';
 import { Record, randomShape } from './shared.mjs';
 
 async function checkPermuted(t, shape, axes, type = f32) {
@@ -66,6 +67,37 @@ export const cases = {
       for (const view of t.upTo([], ['shifted', 'gapped']))
         await t.as({ view }).check('contiguous', t.random([3, 5, 7], type));
     }
+  },
+
+  async 'into a transposed view, and between two'(t) {
+    for (const type of t.upTo([u8], [f16, f32, i64, vec(u8, 3)]))
+      for (const shape of t.upTo(
+        [[129, 131]],
+        [
+          [127, 129],
+          [128, 128],
+          [3, 5463],
+          [5463, 3],
+          [3, 75, 77],
+        ],
+        [[2051, 4099]],
+      ))
+        for (const [from, to] of t.upTo(
+          [[undefined, 'swapped']],
+          [
+            ['swapped', 'shifted'],
+            ['flipped', 'reversed'],
+            ['reversed', 'stepped'],
+          ],
+        )) {
+          const x = t.random(shape, type);
+          const { array, isFrameIntact } = t.keep(() => place(t.gpu, { type, shape }, to));
+          const what = `${x.toJSON()} from ${from} to ${to}`;
+          array.write(t.as({ view: from }).upload(x));
+          await t.compare(what, array, sameAs(x));
+          t.assert(await isFrameIntact(), `${what} writes outside`);
+          t.close();
+        }
   },
 
   async 'the bits of floats are kept'(t) {

@@ -382,6 +382,54 @@ export const cases = {
 };
 
 export const thorough = {
+  async 'a short k with many results'(t) {
+    const sizes = t.upTo(
+      [
+        [43_691, 3, 3],
+        [43_690, 3, 3],
+        [3, 3, 43_693],
+        [4096, 32, 32],
+        [4096, 33, 31],
+        [4096, 32, 33],
+        [32, 32, 4100],
+        [363, 1, 363],
+        [512, 2, 512],
+        [2 ** 17, 4, 1],
+      ],
+      [],
+      [
+        [2 ** 22, 4, 4],
+        [4, 4, 2 ** 22 + 1],
+        [4096, 1, 1024],
+      ],
+    );
+    await checkSizes(t, sizes);
+    await checkShapes(t, [
+      [
+        [3, 11_001, 4],
+        [3, 4, 4],
+      ],
+      [
+        [4, 4],
+        [3, 4, 11_001],
+      ],
+      [[2 ** 17, 3], [3]],
+    ]);
+    for (const size of [
+      [43_691, 3, 3],
+      [4, 4, 2 ** 15],
+    ]) {
+      await checkSizes(t, [size], f16);
+      for (const view of ['reversed', 'flipped', 'shifted'])
+        await checkSizes(t.as({ view, out: view }), [size]);
+      await t.check('matmul', ...operands(t, size), {
+        epilogue: (sum, b) => sum - b,
+        inputs: [t.random(size[2])],
+      });
+    }
+    await t.as({ out: 'input' }).check('matmul', ...operands(t, [43_691, 3, 3]));
+  },
+
   async 'random types and views'(t) {
     for (const size of t.draws(3, () => randomSize(t))) {
       const type = t.oneOf([f32, f32, f16]);

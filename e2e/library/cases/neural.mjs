@@ -114,6 +114,28 @@ export const cases = {
       }
   },
 
+  async 'softmax and layerNorm along any axis'(t) {
+    for (const [shape, axis] of t.upTo(
+      [[[33, 5], 0]],
+      [
+        [[3, 257, 4], -2],
+        [[0, 3], 0],
+        [[3, 0], 0],
+        [[131, 132], 0],
+        [[9001, 2], 0],
+        [[2, 3, 4099], 1],
+      ],
+      [[[8, 1000, 1024], 1]],
+    ))
+      for (const type of t.upTo([f32], [f16])) {
+        const [weight, bias] = [0, 1].map(() => t.random(shape.at(axis), type));
+        await t.check('softmax', t.random(shape, type), { axis });
+        await t
+          .as({ out: 'input' })
+          .check('layerNorm', t.random(shape, type), { axis, weight, bias });
+      }
+  },
+
   async 'attention of any shape'(t) {
     const tries = t.upTo(
       [
@@ -265,6 +287,24 @@ export const cases = {
 };
 
 export const thorough = {
+  async 'attention at depths that are no power of two'(t) {
+    for (const depth of [24, 40, 72, 80, 96])
+      for (const [queries, keys] of t.upTo(
+        [
+          [67, 67],
+          [128, 128],
+        ],
+        [],
+        [[1024, 1024]],
+      ))
+        await checkAttention(
+          t,
+          { queries, keys, depth },
+          { causal: t.next() < 0.5 },
+          t.oneOf([f32, f32, f16]),
+        );
+  },
+
   async 'rows of random shapes and views'(t) {
     for (const shape of t.draws(2, () => randomShape(t)))
       for (const name of ['softmax', 'layerNorm'])

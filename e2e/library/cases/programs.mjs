@@ -65,6 +65,39 @@ const STATEMENTS = {
     return map(tame, map(FUNCTIONS[0], product, p.any()), p.oneOf([{}, { out: product }]));
   },
   drawn: (p) => map((v) => Math.floor(8 * v), G.uniform(p.gpu, p.shape, { seed: 5 })),
+  flipped: (p) => p.any().flip(p.oneOf([0, 1, [0, 1]])),
+  repeated: (p) =>
+    map(FUNCTIONS[0], p.any().slice(-1, undefined, { axis: 1 }).broadcastTo(p.shape), p.any()),
+  strided(p, x = p.any()) {
+    const [from, out] = [p.any(), x].map((each) =>
+      each.slice(undefined, undefined, { axis: 1, step: p.oneOf([2, -2]) }),
+    );
+    map(FUNCTIONS[2], from, { out });
+    return x;
+  },
+  written(p, x = p.any()) {
+    x.write(p.like(x).flip(0));
+    return x;
+  },
+  filled: (p) => G.full(p.gpu, p.shape, p.k, { type: p.oneOf(TYPES) }),
+  placed: (p) => G.fromFunction(p.gpu, p.shape, (i, j) => (i + 2 * j) % 5),
+  rolled: (p) => G.roll(p.any(), 2, { axis: p.oneOf([0, 1]) }),
+  padded: (p) =>
+    G.pad(
+      p.any().slice(1),
+      [
+        [1, 0],
+        [0, 0],
+      ],
+      { value: p.k },
+    ),
+  joined: (p, x = p.any()) =>
+    G.concat([x.slice(1), p.like(x).slice(0, 1)], p.oneOf([{}, { out: x }])),
+  taken: (p) => G.takeAlongAxis(p.any(), G.argsort(p.any(), { axis: 0 }), { axis: 0 }),
+  scattered(p, target = map(halved, p.any())) {
+    G.scatterAdd(target, G.argmin(p.any(), { axis: 1 }), p.k, { axis: 1 });
+    return map(tame, target, { out: target });
+  },
   update(p, y = p.any()) {
     p.gpu.run(KERNELS.get(y.type).update, { k: p.k, x: p.like(y), y });
     return y;
@@ -108,7 +141,7 @@ function worldOf(t, seed, shape) {
     frames.push(frame);
     return array;
   };
-  const anyView = () => oneOf([undefined, oneOf(Object.keys(VIEWS))]);
+  const anyView = () => oneOf([undefined, oneOf(VIEWS)]);
   const type = oneOf(TYPES);
   const [a, b, other, shared] = [0, 1, 2, 3].map(() => put(type, anyView()));
   const tall = put(type, undefined, [shape[0] + 1, shape[1]]);

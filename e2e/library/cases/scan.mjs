@@ -158,6 +158,22 @@ export const cases = {
     await t.check('histogram', t.list([-3e38, 1e38, 3e38]), { bins: 2 });
   },
 
+  async 'histograms of bytes'(t) {
+    for (const type of t.upTo([u8], [i8]))
+      for (const n of t.upTo([0, 3, 9001], [16, 300_007], [2 ** 24 + 1]))
+        for (const view of t.upTo([undefined], n < 1e4 ? ['shifted', 'stepped', 'flipped'] : [])) {
+          const x = t.random(n, type);
+          for (const options of t.upTo(
+            [
+              { bins: 256, range: [0, 256] },
+              { bins: 7, range: [-20.5, 100] },
+            ],
+            [{}, { bins: 5003, range: [-128, 255] }],
+          ))
+            await t.as({ view }).check('histogram', x, options);
+        }
+  },
+
   async 'histograms of integers between any ends'(t) {
     for (const [type, first] of [
       [i32, -50],

@@ -1,5 +1,6 @@
 // Sizes, types and functions that several families use.
-import { f32, i32, struct, u8, u32, vec } from 'gridloom';
+import { f32, f64, i32, struct, sum, u8, u32, vec } from 'gridloom';
+import { isLong, limitsOf, NUMBERS } from '../../conformance/scalars.mjs';
 import { lengthOf } from '../reference/shapes.mjs';
 import { VIEWS } from '../tensor.mjs';
 
@@ -33,7 +34,59 @@ export function termsFor(t, shape, type) {
   return x;
 }
 
-export const randomView = (t) => t.oneOf([undefined, undefined, ...Object.keys(VIEWS)]);
+export const randomView = (t) => t.oneOf([undefined, undefined, ...VIEWS]);
+
+/** A list with `f64`, or an empty one if the device has none. */
+export function doublesOn({ gpu }) {
+  try {
+    gpu.scope(() => void sum(gpu.zeros(f64, 2)));
+    return [f64];
+  } catch (error) {
+    if (/has no f64/.test(error.message)) return [];
+    throw error;
+  }
+}
+
+export const numbersOn = (t) => [...NUMBERS, ...doublesOn(t)];
+
+/** Whole numbers from 0 up to but not including `below`. */
+export const indicesBelow = (t, below, shape, type = i32) =>
+  t.from(
+    shape,
+    () => (/[iu]64/.test(type.scalar) ? BigInt : Number)(Math.floor(t.next() * below)),
+    type,
+  );
+
+/** Indices that are out of range of any short axis, among 0 and 1. Some have those as low bits. */
+export function straysOf(t, type) {
+  const [low, high] = limitsOf(type);
+  const all = [
+    1n,
+    -1n,
+    0n,
+    low,
+    high,
+    100n,
+    2n ** 32n,
+    2n ** 32n + 1n,
+    -(2n ** 32n),
+    2n ** 30n,
+    2n ** 31n,
+    1n,
+  ];
+  const held = all.filter((index) => index >= low && index <= high);
+  return t.list(isLong(type) ? held : held.map(Number), type);
+}
+
+/** On the checker, the work so far must have gone out of range, and done nothing else wrong. */
+export async function checkReported(t, what) {
+  if (!t.isChecked) return;
+  const kinds = (await t.gpu.findings()).map(({ kind }) => kind);
+  t.equal(`what is found in ${what}`, [...new Set(kinds)], ['out-of-range']);
+}
+
+/** Whether to try many kernels on little data. The checker has no shaders to compile. */
+export const isBroad = (t) => t.level > 0 || t.isChecked;
 
 export async function shadersMadeBy(device, action) {
   let shaders = 0;
@@ -50,6 +103,8 @@ export async function shadersMadeBy(device, action) {
 }
 
 export const SPECIALS = [NaN, Infinity, -Infinity, 0, -0, 3e38, -3e38, 1, -1];
+
+export const SUBNORMALS = [2 ** -149, -(2 ** -149), 2 ** -127];
 
 export const Record = struct({ id: u32, weight: f32, tag: u8 });
 

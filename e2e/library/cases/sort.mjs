@@ -1,8 +1,18 @@
-import { bool, f16, f32, i32, i64, sort, sortPairs, topk, u8, u32, vec } from 'gridloom';
+import { argsort, bool, f16, f32, i32, i64, sort, sortPairs, topk, u8, u32, vec } from 'gridloom';
+import { isFloat } from '../../conformance/scalars.mjs';
 import { Tensor } from '../tensor.mjs';
-import { LENGTHS, Record, randomShape, randomView, rowShapes, SPECIALS } from './shared.mjs';
+import {
+  isBroad,
+  LENGTHS,
+  numbersOn,
+  Record,
+  randomShape,
+  randomView,
+  rowShapes,
+  SPECIALS,
+} from './shared.mjs';
 
-const KEYS = [f32, i32, u32];
+const KEYS = [f32, i32, u32, u8, f16, i64];
 
 /** Few different keys, so that only a stable sort gives the right order. */
 const tied = (t, shape, type = f32) =>
@@ -13,6 +23,15 @@ function awkward(t, n) {
   const odd = [0x7fc00000, 0xffc00000, 0xffffffff, 0x7fffffff, 0x7fc00123, 1, 2, 0x80000001];
   const bits = [...new Uint32Array(Float32Array.from(SPECIALS).buffer), ...odd];
   return new Tensor(f32, [n], new Float32Array(t.from(n, () => t.oneOf(bits), u32).data.buffer));
+}
+
+/** Keys of a type with many ties, and with its special values. 64-bit ones may differ in only one word. */
+function keysOf(t, shape, type) {
+  const pool = [...t.random(200, type).data];
+  if (isFloat(type)) pool.push(...SPECIALS, 2 ** -24, -(2 ** -133), 1 + 2 ** -50, 1e-320, 1e300);
+  else if (typeof pool[0] === 'bigint')
+    pool.push(0n, 1n, -1n, 2n ** 31n, 2n ** 32n, 2n ** 63n, 2n ** 63n - 1n);
+  return t.from(shape, () => t.oneOf(pool), type);
 }
 
 export const cases = {
@@ -41,6 +60,40 @@ export const cases = {
             { descending },
           );
         }
+  },
+
+  async 'keys of every type'(t) {
+    for (const type of isBroad(t) ? [...numbersOn(t), bool] : [u8, i64])
+      for (const shape of t.upTo([[3, 61]], [[2, 2049], [70_001]], [[2 ** 21 + 1]])) {
+        const [x, descending] = [keysOf(t, shape, type), t.next() < 0.5];
+        await t.check('sortPairs', x, t.random(shape), { descending });
+        if (!isBroad(t)) continue;
+        await t.check('sort', x, { descending: !descending });
+        await t.check('argsort', x, { descending: !descending });
+        await t.check('topk', x, 9, { smallest: descending });
+      }
+  },
+
+  async 'along any axis'(t) {
+    for (const [shape, axis] of t.upTo(
+      [[[33, 5], 0]],
+      [
+        [[3, 33, 5], -2],
+        [[4, 0], 0],
+        [[2048, 3], 0],
+        [[2, 2049, 3], 1],
+        [[70_001, 2], 0],
+        [[131, 132], 0],
+      ],
+      [[[4099, 1024], 0]],
+    )) {
+      const x = tied(t, shape);
+      await t.check('argsort', x, { axis, descending: true });
+      if (!isBroad(t)) continue;
+      await t.as({ out: 'input' }).check('sort', x, { axis });
+      await t.check('sortPairs', x, t.random(shape, vec(u8, 3)), { axis });
+      await t.check('topk', x, 3, { axis });
+    }
   },
 
   async 'the order of typed arrays'(t) {
@@ -102,6 +155,9 @@ export const cases = {
     await t.refuses(() => sort(t.upload(t.random(4, vec(f32, 2)))), ['sort', 'vec(f32, 2)']);
     await t.refuses(() => sort(t.upload(t.random([]))), ['sort', '[]']);
     await t.refuses(() => topk(x, 4), ['topk', '[2, 3]']);
+    await t.refuses(() => topk(x, 3, { axis: 0 }), ['topk', '[2, 3]']);
+    for (const axis of [2, -3, [0, 1]])
+      await t.refuses(() => argsort(x, { axis }), ['argsort', 'axis']);
     for (const k of [-1, 1.5, NaN, undefined]) await t.refuses(() => topk(x, k), ['topk']);
   },
 };
@@ -111,8 +167,12 @@ export const thorough = {
     for (const shape of t.draws(4, () => randomShape(t, t.between(1, 3), 1e5))) {
       const viewed = t.as({ view: randomView(t), out: randomView(t) });
       const x = t.random(shape, t.oneOf(KEYS));
-      await viewed.check(t.oneOf(['sort', 'argsort']), x, { descending: t.next() < 0.5 });
-      await viewed.check('topk', x, t.between(1, shape.at(-1)), { smallest: t.next() < 0.5 });
+      const axis = t.oneOf([-1, ...shape.keys()]);
+      await viewed.check(t.oneOf(['sort', 'argsort']), x, { axis, descending: t.next() < 0.5 });
+      await viewed.check('topk', x, t.between(1, shape.at(axis)), {
+        axis,
+        smallest: t.next() < 0.5,
+      });
     }
   },
 };
