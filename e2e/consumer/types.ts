@@ -1,51 +1,74 @@
 // Only type-checked. Each line under @ts-expect-error has to fail.
 import {
+  arange,
   argmax,
+  argsort,
   attention,
   bernoulli,
   bf16,
+  bincount,
   bool,
+  concat,
   constant,
   conv2d,
   cumsum,
+  type ElementType,
+  eye,
   f16,
   f32,
   fft,
   filter,
   fn,
+  fromFunction,
+  full,
   type GpuArray,
   GridloomError,
   type HostValue,
   histogram,
   i32,
   i64,
+  ifft,
   init,
   inout,
   input,
+  irfft,
   kernel,
   layerNorm,
+  linspace,
   map,
   matmul,
   mean,
+  nonzero,
   normal,
   output,
   type Pixel,
+  pad,
   prod,
+  quantile,
   quantize,
   reduce,
+  rfft,
+  roll,
   scan,
+  scatterAdd,
+  searchsorted,
   softmax,
   sort,
   sortPairs,
+  stack,
   struct,
   sum,
   type TuningCache,
+  take,
+  takeAlongAxis,
   topk,
   u8,
   u32,
   u64,
   uniform,
+  unique,
   type Vector,
+  variance,
   vec,
   wgsl,
 } from 'gridloom';
@@ -362,16 +385,14 @@ reduce(points, (a, b) => a.add(b), 0);
 scan(x, (a, b) => a > b, 0);
 // @ts-expect-error The sum of bytes has 32 bits.
 sum(bytes, { out: bytes });
-// @ts-expect-error A mean has no type to choose.
-mean(counts, { type: f32 });
 // @ts-expect-error A product is of floats.
 matmul(x, y, { type: i32 });
 // @ts-expect-error Structs cannot be added.
 sum(bodies);
 // @ts-expect-error Vectors have no order.
 argmax(points);
-// @ts-expect-error Keys have 32 bits.
-sort(halves);
+// @ts-expect-error So they are no keys.
+sort(points);
 // @ts-expect-error A scan has one axis.
 cumsum(x, { axis: [0, 1] });
 // @ts-expect-error Without a count it gives a promise.
@@ -382,6 +403,113 @@ quantize(x, { bits: 2 });
 fft(halves);
 // @ts-expect-error Normal numbers are floats.
 normal(gpu, 4, { type: i32 });
+
+// Views, and arrays that are made, joined, indexed or selected.
+const mask = gpu.zeros(bool, 2);
+const moreFloats = [
+  x.slice(undefined, 1, { axis: -1, step: -1 }).flip([0]).reshape([-1]).broadcastTo([2, 2]),
+  counts.view(f32),
+  gpu.array([
+    [1, 2],
+    [3, 4],
+  ]),
+  gpu.array(await x.readBytes(), { type: f32 }),
+  full(gpu, [2, 2], 1),
+  linspace(gpu, 0, 1, 5),
+  eye(gpu, 2),
+  fromFunction(gpu, [2, 2], (i, j) => i + j, { type: f32 }),
+  concat([x, y], { axis: 1 }),
+  stack([x, y]),
+  pad(
+    x,
+    [
+      [1, 0],
+      [0, 1],
+    ],
+    { mode: 'reflect' },
+  ),
+  roll(x, [1, 1], { axis: [0, 1] }),
+  take(x, arange(gpu, 2), { axis: 0 }),
+  takeAlongAxis(x, argsort(x, { axis: 0 })),
+  scatterAdd(x, counts, 1),
+  bincount(counts, { length: 2, weights: halves }),
+  await filter(x, mask),
+  unique(x, { count }),
+  mean(halves, { type: f32 }),
+  variance(halves, { ddof: 1 }),
+  quantile(bytes, [0.5], { keepDims: true }),
+  softmax(x, { axis: 0 }),
+  layerNorm(x, { axis: 0 }),
+  ifft(x, y, { axis: [0, 1] }).re,
+  irfft(rfft(x).re, undefined, { length: 2 }),
+];
+true satisfies Same<typeof moreFloats, GpuArray<typeof f32>[]>;
+const moreHalves = [
+  sort(halves, { axis: 0 }),
+  quantile(halves, 0.5),
+  await unique(halves),
+  linspace(gpu, 0, 1, 5, { type: f16 }),
+];
+true satisfies Same<typeof moreHalves, GpuArray<typeof f16>[]>;
+const places = [
+  await nonzero(flags),
+  nonzero(x, { count }),
+  searchsorted(x, 1, { side: 'right' }),
+  arange(gpu, 0, 9, { step: 2, type: i32 }),
+];
+true satisfies Same<typeof places, GpuArray<typeof i32>[]>;
+const others = [
+  full(gpu, 2, true),
+  full(gpu, 2, 1n),
+  fromFunction(gpu, 2, (i) => i > 0),
+  bincount(counts, { length: 2 }),
+  bincount(counts, { length: 2, type: i64 }),
+  bodies.field('inner').field('tag'),
+  pad(bodies, 1, { value: body }),
+] as const;
+type ArraysOf<T extends ElementType[]> = { readonly [K in keyof T]: GpuArray<T[K]> };
+others satisfies ArraysOf<
+  [typeof bool, typeof i64, typeof bool, typeof u32, typeof i64, typeof u8, typeof Body]
+>;
+declare const texture: GPUTexture;
+x.write(y, 0);
+x.write([
+  [1, 2],
+  [3, 4],
+]);
+bodies.write(new DataView(await bodies.readBytes()));
+gpu.draw(x, texture, {
+  range: [0, 9],
+  colormap: points,
+});
+// @ts-expect-error There is no such map.
+gpu.draw(x, new OffscreenCanvas(1, 1), { colormap: 'jet' });
+// @ts-expect-error The struct has no such field.
+bodies.field('mass');
+// @ts-expect-error An array is written from one of its own type.
+x.write(counts);
+// @ts-expect-error A vector needs its type.
+full(gpu, 2, [1, 2]);
+// @ts-expect-error The steps are floats.
+linspace(gpu, 0, 4, 5, { type: i32 });
+// @ts-expect-error After the places comes g.
+fromFunction(gpu, [2, 2], (i, j, k: number) => i + j + k);
+// @ts-expect-error The arrays have one type.
+concat([x, counts]);
+// @ts-expect-error There is no such mode.
+pad(x, 1, { mode: 'mirror' });
+// @ts-expect-error Vectors are no indices.
+take(x, points);
+// @ts-expect-error Structs cannot be added to.
+scatterAdd(bodies, counts, 1);
+// @ts-expect-error It needs a length.
+bincount(counts, {});
+// @ts-expect-error A mask holds bools.
+filter(x, y);
+// @ts-expect-error Without a count it gives a promise.
+unique(x).read();
+// @ts-expect-error A sort has one axis.
+sort(x, { axis: [0, 1] });
 
 try {
   using temporary = gpu.zeros(f32, 1);

@@ -29,7 +29,7 @@ const mapValues = (object, f) =>
 /** One array or answer as `{ result }`, and two as they are. */
 export const partsOf = (result) => (result.shape ? { result } : result);
 
-function show(value) {
+export function show(value) {
   const readable = (_, each) => {
     if (each?.scope) return 'gpu';
     return ['function', 'bigint', 'number'].includes(typeof each) || each?.scalar

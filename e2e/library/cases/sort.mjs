@@ -144,6 +144,8 @@ export const cases = {
       await t.check('topk', tied(t, shape), k, { smallest: t.next() < 0.5 });
     }
     for (const smallest of [false, true]) await t.check('topk', awkward(t, 61), 50, { smallest });
+    // The last tile has fewer than k keys, and they take two passes.
+    if (isBroad(t)) await t.check('topk', t.from(2049, BigInt, i64), 3);
   },
 
   async mistakes(t) {
