@@ -100,8 +100,13 @@ function flipped(shape) {
   return { whole, cut: (array) => cut(array).flip(), indexOf: (i) => indexOf(last - i) };
 }
 
-/** The tensor as a field between two others. */
-function placeAsField(gpu, { type, shape, data }) {
+/** The fields of structs whose `own` is the view. A first one may fill most of an aligned word. */
+const FIELDS = {
+  field: (own) => ({ before: u8, own, after: u32 }),
+  leading: (own) => ({ own, before: u8, after: u8 }),
+};
+
+function placeAsField(gpu, { type, shape, data }, fieldsOf) {
   const { lanes } = type;
   const values = type.scalar === 'bool' && data ? Array.from(data, Boolean) : data;
   const laneAt = (i) => (values ? values[i] : poisonOf(type));
@@ -112,7 +117,7 @@ function placeAsField(gpu, { type, shape, data }) {
     own: elementAt(i),
     after: 77,
   }));
-  const frame = gpu.array(cells, { type: struct({ before: u8, own: type, after: u32 }), shape });
+  const frame = gpu.array(cells, { type: struct(fieldsOf(type)), shape });
   const isFrameIntact = async () =>
     (await frame.read()).every(({ before, after }) => before === 77 && after === 77);
   return { array: frame.field('own'), frame, isFrameIntact };
@@ -129,7 +134,7 @@ const CUTS = {
   flipped,
 };
 
-export const VIEWS = [...Object.keys(CUTS), 'field'];
+export const VIEWS = [...Object.keys(CUTS), ...Object.keys(FIELDS)];
 
 /**
  * Uploads a tensor, or poison if it has no data, as a plain array or as one of `VIEWS` with poison
@@ -137,7 +142,7 @@ export const VIEWS = [...Object.keys(CUTS), 'field'];
  */
 export function place(gpu, { type, shape, data }, view) {
   if (data && !view) return { array: gpu.array(data, { type, shape }) };
-  if (view === 'field') return placeAsField(gpu, { type, shape, data });
+  if (FIELDS[view]) return placeAsField(gpu, { type, shape, data }, FIELDS[view]);
   const plain = { whole: shape, cut: (array) => array, indexOf: (i) => i };
   const { whole, cut, indexOf } = CUTS[view]?.(shape) ?? plain;
   const { lanes } = type;

@@ -32,6 +32,10 @@ export const cases = {
         await t.check('stack', [t.random(shape), t.random(shape)], { axis });
       }
     await t.check('concat', [t.random(0)]);
+    // Up to 6 arrays are joined by one kernel.
+    for (const count of t.upTo([7], [6]))
+      for (const name of t.upTo(['concat'], ['stack']))
+        await t.check(name, partsOf(t, [3, 0], 1, Array(count).fill(5)), { axis: 1 });
     await t.check('stack', [t.random([]), t.random([])]);
     await t.as({ out: 'shifted' }).check('concat', partsOf(t, [0], 0, [3, 1, 6, 5], u8));
     if (t.level)

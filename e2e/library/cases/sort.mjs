@@ -64,7 +64,7 @@ export const cases = {
 
   async 'keys of every type'(t) {
     for (const type of isBroad(t) ? [...numbersOn(t), bool] : [u8, i64])
-      for (const shape of t.upTo([[3, 61]], [[2, 2049], [70_001]], [[2 ** 21 + 1]])) {
+      for (const shape of t.upTo([[3, 61]], [[2, 2049], [70_001], [140_001]], [[2 ** 21 + 1]])) {
         const [x, descending] = [keysOf(t, shape, type), t.next() < 0.5];
         await t.check('sortPairs', x, t.random(shape), { descending });
         if (!isBroad(t)) continue;

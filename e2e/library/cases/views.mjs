@@ -256,6 +256,24 @@ export const cases = {
     }
   },
 
+  async 'a field of three lanes leaves the fourth alone'(t) {
+    for (const type of t.upTo(
+      [vec(f32, 3)],
+      [vec(u8, 3), vec(f16, 3), struct({ a: u32, b: u32, c: u32 })],
+    )) {
+      const x = t.random(5, type);
+      for (const [name, ...rest] of t.upTo(
+        [['roll', 1]],
+        [
+          ['take', t.list([4, 0, 1], i32)],
+          ['pad', 1],
+        ],
+      ))
+        await t.as({ view: 'leading', out: 'leading' }).check(name, x, ...rest);
+      await t.as({ out: 'leading' }).check('map', same, x, { type });
+    }
+  },
+
   async 'a kernel writes several fields of one array'(t) {
     const step = kernel(
       { id: input(u32), weight: inout(f32), tag: output(u8) },
