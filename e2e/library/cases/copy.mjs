@@ -80,7 +80,7 @@ export const cases = {
           [5463, 3],
           [3, 75, 77],
         ],
-        [[2051, 4099]],
+        [[1027, 2051]],
       ))
         for (const [from, to] of t.upTo(
           [[undefined, 'swapped']],

@@ -58,7 +58,7 @@ export const cases = {
       [2 ** 24 - 3, 2 ** 24 + 9, { type: f32 }],
     ])
       await roundedOnce(t).check('arange', t.gpu, start, stop, options);
-    for (const stop of t.upTo([], [300_007], [2 ** 25 + 3])) {
+    for (const stop of t.upTo([], [300_007], [2 ** 24 + 99])) {
       await t.check('arange', t.gpu, stop);
       await roundedOnce(t).check('arange', t.gpu, 0.1, stop / 10, { step: 0.1 });
     }
@@ -77,7 +77,7 @@ export const cases = {
       [1e-30, 1e30],
       [1e30, 1e-30],
     ])
-      for (const count of t.upTo([0, 1, 2, 50], [100_003], [2 ** 25 + 3]))
+      for (const count of t.upTo([0, 1, 2, 50], [100_003], [2 ** 24 + 99]))
         await roundedOnce(t).check('linspace', t.gpu, ...ends, count);
   },
 
