@@ -29,9 +29,13 @@ const mapValues = (object, f) =>
 /** One array or answer as `{ result }`, and two as they are. */
 export const partsOf = (result) => (result.shape ? { result } : result);
 
-function show(value) {
-  const readable = (_, each) =>
-    ['function', 'bigint', 'number'].includes(typeof each) || each?.scalar ? `${each}` : each;
+export function show(value) {
+  const readable = (_, each) => {
+    if (each?.scope) return 'gpu';
+    return ['function', 'bigint', 'number'].includes(typeof each) || each?.scalar
+      ? `${each}`
+      : each;
+  };
   return JSON.stringify(value, readable)
     ?.replaceAll('"', '')
     .replace(/(\\n)?\s+/g, ' ');
