@@ -9,7 +9,7 @@ const EVERY = 'subgroups, f16, packedDot';
 const ORDERED = '(contracts: )?(reduce|scan|sort|argsort|cumsum|filter|topk)';
 /** Shaders are slow to compile here, so only the first two devices run every case. */
 const COOPERATIVE =
-  'reduce: (sums|rows|NaN|functions)|cumsum of any|filter$|sort: any|skinny|softmax of any|f16 and bf16';
+  'reduce: (sums|rows|NaN|functions)|cumsum of any|filter$|sort: any|skinny|softmax of any|^(scatter|select)|f16 and bf16';
 
 /** Arguments of library/node.mjs, and the features that must then be in use. */
 const RUNS = {
@@ -41,7 +41,10 @@ test('the library in Chromium', async ({ page }) => {
   const { features, cases } = await module.evaluate(({ runCases }) =>
     runCases(
       {},
-      { pattern: '(map|sum|argmax|cumsum|filter|histogram|sort|matmul|softmax) repeats|published' },
+      {
+        pattern:
+          '(map|sum|argmax|cumsum|filter|histogram|sort|matmul|softmax|take|pad|bincount|fft) repeats|published|^pictures',
+      },
     ),
   );
   expect(features).toMatchObject({ subgroups: true, f16: false });

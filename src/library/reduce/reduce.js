@@ -66,7 +66,10 @@ export function varying({ x, team, state, count, divisor, lanes, isFirst, elemen
   const type = g.typeOf(divisor);
   const distance = (value, pivot) => {
     if (g.typeOf(value) === g.bool) return +value - +pivot;
-    if (g.typeOf(value) === g.f32 || g.typeOf(value) === g.f64) return type(value) - type(pivot);
+    if (g.typeOf(value) === g.f64 || (g.typeOf(value) === g.f32 && type === g.f64))
+      return type(value) - type(pivot);
+    // The fence stops a device from subtracting the pivot later.
+    if (g.typeOf(value) === g.f32) return Math.fround(value - pivot);
     const isLong = g.typeOf(value) === g.i64 || g.typeOf(value) === g.u64;
     const size = (difference) => type(g.bitcast(isLong ? g.u64 : g.u32, difference));
     return value < pivot ? -size(pivot - value) : size(value - pivot);
