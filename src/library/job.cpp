@@ -64,8 +64,9 @@ Type Job::resultType(Type natural, Type small) const {
 }
 
 Type Job::typeAskedFor(Type usual) const {
+  const Array* out = call.out();
   if (call.has("type")) return call.type();
-  return call.out() != nullptr ? call.out()->type : usual;
+  return out != nullptr ? out->type : usual;
 }
 
 void Job::returns(Type type, const Shape& shape) {

@@ -29,7 +29,7 @@ bool canCover(std::span<const Steps> steps, uint64_t distance) {
 } // namespace
 
 bool Array::isAligned(uint32_t lanes) const {
-  if (lanes == 1) return true;
+  if (lanes <= 1) return true;
   const Walk own = walk();
   uint32_t all = offset;
   for (uint32_t axis = 0; axis < own.rank(); ++axis)

@@ -64,7 +64,7 @@ void Launcher::chooseVariant(std::span<const Argument> arguments, const Checked&
   variant_.isVectorised =
       analysis.vectorWidth > 1 && variant_.idInBounds && hasWholeVectors && gainsFromVectors;
 
-  for (uint16_t i = 0; i < arguments.size(); ++i) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
     const Array* array = arguments[i].array;
     if (array == nullptr || !array->isView) continue;
     const auto axes = static_cast<uint8_t>(array->walk().rank());
@@ -76,16 +76,18 @@ void Launcher::chooseVariant(std::span<const Argument> arguments, const Checked&
         variant_.isVectorised && analysis.usage[i].isOnlyAtId &&
         array->isAligned(analysis.vectorWidth) &&
         (!shares || (threads % analysis.vectorWidth == 0 && isAlone(i, arguments)));
-    variant_.views.push_back({i, axes, array->unit, isAligned});
+    variant_.views.push_back({static_cast<uint16_t>(i), axes, array->unit, isAligned});
   }
 }
 
 // Whether no other parameter has any of its bytes, apart from an input that is read in place.
-bool Launcher::isAlone(uint16_t parameter, std::span<const Argument> arguments) const {
-  for (uint16_t i = 0; i < arguments.size(); ++i)
+bool Launcher::isAlone(size_t parameter, std::span<const Argument> arguments) const {
+  for (size_t i = 0; i < arguments.size(); ++i)
     if (i != parameter && arguments[i].array != nullptr &&
         arguments[i].array->overlaps(*arguments[parameter].array) &&
-        !std::ranges::contains(variant_.sharings, Sharing{i, parameter, true}))
+        std::ranges::none_of(variant_.sharings, [&](Sharing it) {
+          return it.isInPlace && it.parameter == i && it.host == parameter;
+        }))
       return false;
   return true;
 }

@@ -37,7 +37,7 @@ public:
 
 private:
   Result<std::shared_ptr<const Analysis>> analysisAlong(Launchable& launchable, uint32_t axes);
-  bool isAlone(uint16_t parameter, std::span<const Argument> arguments) const;
+  bool isAlone(size_t parameter, std::span<const Argument> arguments) const;
   void chooseVariant(std::span<const Argument> arguments, const Checked& checked);
   Result<void> bind(const Shader& shader, std::span<const Argument> arguments,
                     const Checked& checked, const CommandSink& sink);

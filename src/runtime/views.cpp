@@ -31,7 +31,7 @@ Result<Array> placed(Array x, Placement at) {
     areWhole &= at.strides[axis] % size == 0;
   }
   const int64_t step = areWhole ? size : bits & -bits;
-  if (const uint32_t least = x.type.isStruct() ? 4 : std::min(x.type.lane().bytes(), 4U);
+  if (const int64_t least = x.type.isStruct() ? 4 : std::min(x.type.lane().bytes(), 4U);
       step < least)
     return failure(code::kArgument,
                    {"view: an element of ", nameOf(x.type), " has to start at a multiple of ",

@@ -169,7 +169,7 @@ Storage::Storage(const Job& job, const Array& x) : array{x.buffer, x.type, {}} {
 
 uint32_t widestLanes(const Array& x, uint32_t run) {
   uint32_t lanes = x.type.lanes == 1 && !x.type.isStruct() ? 16 / x.type.bytes() : 1;
-  while (run % lanes != 0 || !x.isAligned(lanes)) lanes /= 2;
+  while (lanes > 1 && (run % lanes != 0 || !x.isAligned(lanes))) lanes /= 2;
   return lanes;
 }
 

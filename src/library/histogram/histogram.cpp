@@ -94,8 +94,8 @@ void planHistogram(Job& job) {
         .out("tally", tally)
         .value("length", x.length)
         .constant("lanes", lanes)
-        .runGroups(
-            std::min<uint64_t>(ceilDivide(x.length, 4 * lanes * job.workgroup()), kMaxGroups));
+        .runGroups(std::min<uint64_t>(ceilDivide(x.length, uint64_t{4} * lanes * job.workgroup()),
+                                      kMaxGroups));
   }
 
   Launch launch(job, tally.buffer ? "binBytes" : "histogram");

@@ -73,16 +73,17 @@ void multiplyPlainly(Job& job, const Product& product) {
       isLarge && (size.k <= 16 || size.n > kMaxVectors) ? std::min(size.m, kPlainRows) : 1;
   const uint32_t runs = isLarge && product.a.isDeep && product.a.isAligned(4, size.k) ? 4 : 1;
   const auto bands = static_cast<uint32_t>(ceilDivide(size.m, rows));
+  const uint32_t width = size.n / lanes;
   Launch launch(job, "plainProduct");
   product.a.pass(launch, "a", runs);
   product.b.pass(launch, "b", lanes == 4 ? lanesOf(product.b, size.n) : 1);
   launch.value("bands", bands)
-      .value("width", size.n / lanes)
+      .value("width", width)
       .constant("rows", rows)
       .constant("lanes", lanes)
       .constant("runs", runs);
   fill(job, product, launch, 1, lanes,
-       [&] { launch.run(LaunchSize::threads(1. * size.batches * bands * (size.n / lanes))); });
+       [&] { launch.run(LaunchSize::threads(1. * size.batches * bands * width)); });
 }
 
 void multiplyVectors(Job& job, const Product& product) {

@@ -68,8 +68,8 @@ void addInTable(Job& job, const Scatter& scatter, const Selection& selection, ui
       .value("pitch", pitch)
       .constant("slots", slots)
       .constant("loads", kTableLoads)
-      .runGroups(
-          std::min<uint64_t>(ceilDivide(count, kTableLoads * job.workgroup()), kMaxTableGroups));
+      .runGroups(std::min<uint64_t>(ceilDivide(count, uint64_t{kTableLoads} * job.workgroup()),
+                                    kMaxTableGroups));
   Launch total(job, "addFromTable");
   scatter.passTarget(total)
       .in("table", table)

@@ -88,20 +88,22 @@ uint32_t Selection::run() const {
 void Selection::pass(Launch& launch, uint32_t lanes) const {
   auto [sizes, all] = Merged(*this);
   Array view = indices;
+  uint32_t step = stride;
   if (lanes > 1) {
+    step /= lanes;
+    view.length /= lanes;
     sizes[sizes.rank() - 1] /= lanes;
     for (uint32_t axis = 0; axis + 1 < sizes.rank(); ++axis) all[0][axis] /= lanes;
   }
   view.shape = sizes;
   view.strides = all[1];
-  view.length /= lanes;
   mergeAxes(sizes, {all.data(), 1});
   launch.object("selection")
       .in("indices", view)
       .values("sizes", sizes)
       .values("strides", all[0])
       .value("length", length)
-      .factor("stride", stride / lanes)
+      .factor("stride", step)
       .flag("isReported", isReported)
       .close()
       .namedAfterJob();
