@@ -37,7 +37,9 @@ bool Job::require(bool condition, const char* cause, std::string_view kind) {
 
 bool Job::requireType(const Array& array, TypeSet types, const char* what, uint32_t lanes) {
   if (contains(types, array.type) && array.type.lanes <= lanes) return !hasFailed();
-  return require(false, concat({"it takes ", what, ". Convert the array with map()."}).c_str());
+  return require(
+      false,
+      concat({"it takes ", what, ". Convert the array with map() and its option type."}).c_str());
 }
 
 bool Job::requireFloats(const Array& array) {

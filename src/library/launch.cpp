@@ -136,7 +136,9 @@ Launch& Launch::trap(const char* meaning, std::string_view kind) {
 
 Launch& Launch::holding(Type type, const char* meaning) {
   const bool isHalf = type.scalar == Scalar::F16;
-  if (type.isStruct() || type == kBool || type.isWide() || (holdsFractions(type.scalar) && !isHalf))
+  if (type.isNumber()) meaning = "a result does not fit i64. Pass { type: f32 }.";
+  else if (type.isStruct() || type == kBool || type.isWide() ||
+           (holdsFractions(type.scalar) && !isHalf))
     return *this;
   object("holder").type("type", type.lane()).constant("lanes", type.lanes).close();
   if (meaning != nullptr) return trap(meaning, code::kOverflow);

@@ -52,8 +52,8 @@ public:
   Launch& namedAfterJob();
   // What it means if the kernel traps, after the function's name. Then reads reject.
   Launch& trap(const char* meaning, std::string_view kind);
-  // Has `held` trap on a result that this type cannot hold. The `meaning` is for a function that
-  // takes no `type`.
+  // Has `held` trap on a result that this type cannot hold, where Number stands for i64. The
+  // `meaning` is for a function that takes no `type`.
   Launch& holding(Type type, const char* meaning = nullptr);
 
   // With no size, a thread for each element of the array that is stored to at g.id.

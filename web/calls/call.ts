@@ -91,6 +91,11 @@ class Call {
     const { engine } = context;
     const { name, place, keys, results } = this.#operation;
     context.checkAlive();
+    if (this.#options instanceof GpuArray)
+      throw new GridloomError(
+        'argument',
+        `${name} was given an array in place of its options. To combine arrays element by element, use map.`,
+      );
     checkOptions(name, this.#options, keys);
     // Defining a function overwrites the engine's numbers, so that comes first.
     this.#eachAttribute(this.#findCallback);
@@ -202,7 +207,9 @@ class Call {
     const { engine, inputs } = this.#context;
     const uses: InputUse[] | undefined = inputs && [];
     const first = this.#next;
-    const end = putValue(engine.numbers, first, type, value, this.#operation.name, name, uses);
+    const whole =
+      type.lanes > 1 && typeof value === 'number' ? new Array(type.lanes).fill(value) : value;
+    const end = putValue(engine.numbers, first, type, whole, this.#operation.name, name, uses);
     const numbers = engine.numbers.slice(first, end);
     const variables = new Uint32Array(end - first);
     for (const use of uses ?? []) {
@@ -237,6 +244,8 @@ class Call {
       this.#put(inputs.variableOf({ input: value, type: f32, first: this.#next - 1 }));
     } else {
       const what = typeof name === 'number' ? `operand ${name + 1}` : name;
+      if (!(value instanceof GpuArray))
+        throw this.#mistake(what, 'an array from gpu.array(), or a number', value);
       this.#putOperand(this.#handleOf(what, value), 0);
     }
   }

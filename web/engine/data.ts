@@ -225,6 +225,11 @@ export function toBytes(
       'argument',
       `16-bit integers for an array of ${type} could be values or bits. Pass values as Float32Array.from(data). Pass bits as a DataView of them.`,
     );
+  if (type instanceof StructType && ArrayBuffer.isView(data))
+    throw wrongArgument(
+      'Structs come from a list of objects, or as bytes from an ArrayBuffer or a DataView',
+      data,
+    );
   const item = itemOf(type);
   const isTyped = ArrayBuffer.isView(data) && typeof data[0] === 'number';
   if (isTyped && type.scalar === 'f32') return new Float32Array(data as ArrayLike<number>);

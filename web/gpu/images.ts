@@ -75,6 +75,8 @@ export function draw(
     backend.showOn(target as Canvas, pitch)(buffer, 0);
   };
   const { range, colormap } = options;
+  if (Array.isArray(colormap))
+    throw wrongArgument('gpu.draw takes a colormap by name, or from gpu.array()', colormap);
   const colours = colormap instanceof GpuArray ? colormap : undefined;
   const args = [
     array,

@@ -2,6 +2,7 @@
 
 import * as operations from '../../build/wasm/bindings/operations.mjs';
 import type { GpuArray } from '../arrays/array.js';
+import { GridloomError } from '../base/error.js';
 import { call, type LabelOption, type OutOption, type Scalar } from '../calls/call.js';
 
 type F32 = Scalar<'f32'>;
@@ -18,13 +19,22 @@ interface AxesOption {
 
 type FftOptions = LabelOption & AxesOption & { readonly out?: Partial<Complex> };
 
+function partsOf(re: unknown, im: unknown): unknown[] {
+  if ([re, im].some((part) => part?.constructor === Object))
+    throw new GridloomError(
+      'argument',
+      'A Fourier transform takes re and im apart, before its options. For real numbers, pass undefined as im.',
+    );
+  return [re, im];
+}
+
 export function fft(
   re: GpuArray<F32>,
   im?: GpuArray<F32>,
   options: FftOptions = {},
   ...extra: []
 ): Complex {
-  return call(operations.fft, [re, im], options, extra);
+  return call(operations.fft, partsOf(re, im), options, extra);
 }
 
 /** The inverse of `fft`. */
@@ -34,7 +44,7 @@ export function ifft(
   options: FftOptions = {},
   ...extra: []
 ): Complex {
-  return call(operations.ifft, [re, im], options, extra);
+  return call(operations.ifft, partsOf(re, im), options, extra);
 }
 
 /** `fft` of real numbers, with only the first ⌊n / 2⌋ + 1 frequencies of the last of its axes. The rest mirror those. */
@@ -53,5 +63,5 @@ export function irfft(
     } = {},
   ...extra: []
 ): GpuArray<F32> {
-  return call(operations.irfft, [re, im], options, extra);
+  return call(operations.irfft, partsOf(re, im), options, extra);
 }

@@ -2,7 +2,7 @@
 
 import * as operations from '../../build/wasm/bindings/operations.mjs';
 import { GpuArray } from '../arrays/array.js';
-import { checkOptions, wrongArgument } from '../base/error.js';
+import { checkOptions, GridloomError, wrongArgument } from '../base/error.js';
 import type { ElementType } from '../base/types.js';
 import {
   call,
@@ -33,6 +33,12 @@ function kept(
 ): GpuArray | Promise<GpuArray> {
   checkOptions(operation.name, options, ['count', 'out', 'label']);
   const isPadded = options.count !== undefined;
+  if (isPadded) GpuArray.contextOf(options.count, operation.name, 'count');
+  else if (GpuArray.contextOf(x, operation.name).inputs)
+    throw new GridloomError(
+      'argument',
+      `${operation.name} cannot wait for its length in a recording. Pass { count: gpu.zeros(i32, 1) }.`,
+    );
   const { kept: all, count } = call<Record<'kept' | 'count', GpuArray>>(
     operation,
     [x, isPadded, ...rest],

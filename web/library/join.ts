@@ -16,7 +16,7 @@ export interface PadOptions<T extends ElementType> extends OutOption<T> {
   /** What lies beyond the edges of `a b c`: `value`, which is the default, `a a`, `c b`, `b a` or `b c`, in this order. */
   readonly mode?: 'constant' | 'edge' | 'reflect' | 'symmetric' | 'wrap';
   /** By default 0. */
-  readonly value?: NoInfer<GivenValue<T>>;
+  readonly value?: NoInfer<GivenValue<T>> | number;
 }
 
 type Widths = readonly [before: number, after: number];

@@ -14,11 +14,13 @@ export interface MakeOptions<T extends ElementType> extends OutOption<T> {
   readonly type?: T;
 }
 
+type RangeOptions<T extends ElementType> = MakeOptions<T> & { readonly step?: number };
+
 /** One value in every element. By default a number makes f32, a boolean bool and a BigInt i64. */
 export function full<T extends ElementType>(
   gpu: Gpu,
   shape: Shape,
-  value: NoInfer<GivenValue<T>>,
+  value: NoInfer<GivenValue<T>> | number,
   options: MapOptions<T>,
 ): GpuArray<T>;
 export function full<V extends number | boolean | bigint>(
@@ -48,12 +50,24 @@ export function full(
 /** From `start` up to but not including `stop`, or with one number from 0. Whole numbers make i32, and others f32. */
 export function arange<T extends Key = Scalar<'i32' | 'f32'>>(
   gpu: Gpu,
+  stop: number,
+  options?: RangeOptions<T>,
+): GpuArray<T>;
+export function arange<T extends Key = Scalar<'i32' | 'f32'>>(
+  gpu: Gpu,
   start: number,
-  stop?: number,
-  options: MakeOptions<T> & { readonly step?: number } = {},
-  ...extra: []
-): GpuArray<T> {
-  return callOn(Gpu.contextOf(gpu, 'arange'), operations.arange, [start, stop], options, extra);
+  stop: number | undefined,
+  options?: RangeOptions<T>,
+): GpuArray<T>;
+export function arange(gpu: Gpu, first: number, ...rest: unknown[]): GpuArray {
+  const [stop, options = {}, ...extra] = typeof rest[0] === 'object' ? [undefined, ...rest] : rest;
+  return callOn(
+    Gpu.contextOf(gpu, 'arange'),
+    operations.arange,
+    [first, stop],
+    options as object,
+    extra,
+  );
 }
 
 /** `count` floats at equal steps, of which the first is `start` and the last `stop`. */

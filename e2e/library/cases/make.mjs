@@ -28,6 +28,8 @@ const roundedOnce = (t, type) => t.as({ tolerance: type && isLong(type) ? 2 ** -
 
 export const cases = {
   async full(t) {
+    const pixels = t.keep(() => full(t.gpu, 1, 7, { type: vec(u8, 3) }));
+    t.equal('a number for all lanes', [...(await pixels.read())], [7, 7, 7]);
     for (const shape of t.upTo([[], 0, [3, 0], [7, 9]], [70_001], [[4099, 4099]]))
       await t.check('full', t.gpu, shape, 0.1);
     for (const value of [...SPECIALS, ...SUBNORMALS, 1e39]) await t.check('full', t.gpu, 3, value);
@@ -40,6 +42,8 @@ export const cases = {
   },
 
   async arange(t) {
+    const counted = t.keep(() => arange(t.gpu, 5, { step: 2, type: f32 }));
+    t.equal('a lone end with options', [counted.type, ...(await counted.read())], [f32, 0, 2, 4]);
     for (const [start, stop, options] of [
       [5],
       [0],

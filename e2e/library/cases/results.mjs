@@ -112,7 +112,13 @@ export const cases = {
     await t.overflows(i64, 'map', pair, t.list([0, TOP], i32));
   },
 
-  async 'so it does where a thread takes several elements'(t) {
+  async 'a number that comes of 64-bit integers does not wrap'(t) {
+    await t.as({ type: i64 }).check('map', (v) => Number(v) - 5, t.list([1n, 2n ** 40n], u64));
+    await t.overflows(f32, 'map', (v) => Number(v) * 1e9, t.list([1_700_000_000_000n], i64));
+    await t.overflows(f32, 'map', (v) => Number(v), t.list([2n ** 64n - 1n], u64));
+  },
+
+  async 'an integer that does not fit rejects where a thread takes several elements'(t) {
     if (!t.gpu.device) return t.skip('the interpreter has a thread for each');
     const n = 2 ** 20 + 3;
     const next = (v) => v + 1;

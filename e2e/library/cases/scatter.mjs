@@ -103,6 +103,12 @@ export const cases = {
         await t.check('scatterAdd', t.random(shape), indicesBelow(t, 5, own), t.random(own), {
           axis,
         });
+    // The same indices take whole rows unless an axis is named.
+    const [target, indices] = [t.random([2, 2]), t.list([0, 0, 1, 1], i32)];
+    indices.shape = [2, 2];
+    for (const options of [{}, { axis: 0 }])
+      for (const values of [1, t.random([2, 2])])
+        await t.check('scatterAdd', target, indices, values, options);
   },
 
   async bincount(t) {

@@ -1,4 +1,4 @@
-// filter with a mask, nonzero and unique. They work in tiles of 2,048 or 4,096.
+// filter with a mask, nonzero and unique. They work in tiles of 2,048.
 import { bool, f16, f32, filter, i32, i64, nonzero, u8, unique, vec } from 'gridloom';
 import { isFloat } from '../../conformance/scalars.mjs';
 import { EXPECTED } from '../expected.mjs';
@@ -46,6 +46,8 @@ export const cases = {
     await t.check('filter', x, maskOf(t, x.shape, 1));
     for (const name of ['nonzero', 'unique'])
       for (const each of [x, t.list([-0, 0]), t.random([])]) await t.check(name, each);
+    const truths = t.keep(() => t.gpu.array(Uint8Array.of(2, 0, 255, 1).buffer, { type: bool }));
+    t.equal('the number of bools', (await unique(truths)).length, 2);
   },
 
   async 'with a count they can be recorded, and end in zeros'(t) {
@@ -86,6 +88,7 @@ export const cases = {
     for (const [name, f] of Object.entries({ nonzero, unique })) {
       await t.refuses(() => f(t.upload(t.random(3, vec(f32, 2)))), [name, 'vec(f32, 2)']);
       await t.refuses(() => f(x, { count: t.upload(t.random(1)) }), [name, 'count', 'i32']);
+      await t.refuses(() => t.gpu.record(() => f(x)), [name, 'recording', 'count']);
       await t.refuses(() => f(x, { axis: 0 }), [name, 'axis']);
     }
   },

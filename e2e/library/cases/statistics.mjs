@@ -53,6 +53,8 @@ export const cases = {
         [1, 2, value],
       ])
         await t.check('variance', t.list(values));
+    const huge = t.keep(() => variance(t.upload(t.list([1e20, -1e20, 0]))));
+    t.equal('a variance beyond f32', (await huge.read())[0], Infinity);
   },
 
   async 'a large mean costs a variance no digits'(t) {

@@ -48,9 +48,13 @@ export function takeAlongAxis(x, indices, { axis = -1 } = {}) {
   return gather(x, shape, places);
 }
 
-export function scatterAdd({ type, shape, data }, indices, given, { axis = 0 } = {}) {
+export function scatterAdd({ type, shape, data }, indices, given, options = {}) {
+  const { axis = 0 } = options;
   const values = given instanceof Tensor ? given : { type: { lanes: 1 }, shape: [], data: [given] };
-  const isAlong = indices.shape.length === shape.length && `${values.shape}` === `${indices.shape}`;
+  const isAlong =
+    'axis' in options &&
+    indices.shape.length === shape.length &&
+    values.shape.length <= shape.length;
   const selected = (isAlong ? takenAlong : taken)(shape, indices, axis);
   const sourceOf = broadcaster(values.shape, selected.shape);
   const convert = isFloat(type) ? Number : BigInt;

@@ -130,7 +130,7 @@ def indexing():
     ]:
         sums = x.copy()
         np.add.at(sums, (slice(None),) * axis + (i32(at),), values)
-        call("scatterAdd", sums, x, i32(at), values, axis=axis)
+        call("scatterAdd", sums, x, i32(at), values, **({"axis": axis} if axis else {}))
     for keys in [i32([]), i32([3, 0, 3, 3])]:
         call("bincount", np.bincount(keys, minlength=5).astype(np.uint32), keys, length=5)
     keys, weights = i32([0, 2, 0, 3, 3]), f32([0.1, nan, 0.2, -inf, 1])

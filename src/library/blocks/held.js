@@ -5,6 +5,7 @@ import { lanesOf } from './teams.js';
 export function fits({ holder = null }, value, g) {
   if (holder === null) return true;
   const { type, lanes } = holder;
+  if (type === g._number) return value >= -(2 ** 63) && value < 2 ** 63;
   const laneFits = (lane) =>
     type === g.f16
       ? !(Math.abs(lane) >= 65520) || g.isInf(lane)

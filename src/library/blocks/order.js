@@ -15,6 +15,7 @@ function formatOf(type, g) {
 export function sortKey(word, type, g) {
   const { bits, infinity = null, isSigned = false } = formatOf(type, g);
   const [sign, all] = [2 ** (bits - 1), 2 ** bits - 1];
+  if (type === g.bool) return (word === 0 ? 0 : 1) >>> 0;
   if (infinity === null) return (isSigned ? word ^ sign : word) >>> 0;
   const flip = ((word << (32 - bits)) >> 31) & all;
   return ((word & (sign - 1)) > infinity ? all : word ^ (flip | sign)) >>> 0;

@@ -6,6 +6,17 @@
 
 namespace gridloom {
 
+namespace {
+
+Type typeReturned(Job& job) {
+  const Elementwise function = Elementwise::of(job.call, "operands");
+  Launch probe(job, "firstResult");
+  function.pass(probe);
+  return probe.resultType();
+}
+
+} // namespace
+
 Shape broadcastShape(Job& job, const Shape& a, const Shape& b) {
   Shape shape;
   for (uint32_t axis = std::max(a.rank(), b.rank()); axis-- > 0;) {
@@ -67,13 +78,8 @@ void inferMap(Job& job) {
   for (const Operand& operand : call["operands"])
     shape = broadcastShape(job, shape, operand.array.shape);
   Type type = job.typeAskedFor(kVoid);
-  if (type == kVoid && !job.hasFailed()) {
-    const Elementwise function = Elementwise::of(call, "operands");
-    Launch probe(job, "firstResult");
-    function.pass(probe);
-    type = probe.resultType();
-  }
-  job.returns(type, shape);
+  if (type == kVoid && !job.hasFailed()) type = typeReturned(job);
+  job.returns(type == kNumber ? kI64 : type, shape);
 }
 
 void planMap(Job& job) {
@@ -81,13 +87,14 @@ void planMap(Job& job) {
   Elementwise function = Elementwise::of(job.call, "operands");
   function.fit(job, y.shape);
   const bool isAskedFor = job.call.has("type") || job.call.out() != nullptr;
-  mapInto(job, function, y, !isAskedFor && y.type.scalar != Scalar::F16);
+  const bool isHeld = !isAskedFor && y.type.scalar != Scalar::F16;
+  mapInto(job, function, y, isHeld ? (y.type == kI64 ? typeReturned(job) : y.type) : kVoid);
 }
 
-void mapInto(Job& job, const Elementwise& function, const Array& y, bool isHeld) {
+void mapInto(Job& job, const Elementwise& function, const Array& y, Type holder) {
   Launch launch(job, "map");
   function.pass(launch);
-  if (isHeld) launch.holding(y.type);
+  if (holder != kVoid) launch.holding(holder);
   launch.out("y", y).run(LaunchSize::threads(y.length));
 }
 

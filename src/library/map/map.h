@@ -32,8 +32,8 @@ Shape broadcastShape(Job& job, const Shape& a, const Shape& b);
 void inferMap(Job& job);
 void planMap(Job& job);
 
-// If it `isHeld`, a result that does not fit rejects the read. Otherwise it is stored as in a typed
+// A result that the `holder` cannot hold rejects the read. With Void, it is stored as in a typed
 // array.
-void mapInto(Job& job, const Elementwise& function, const Array& y, bool isHeld);
+void mapInto(Job& job, const Elementwise& function, const Array& y, Type holder);
 
 } // namespace gridloom

@@ -50,6 +50,7 @@ Type typeOfResult(const Returned& returned, std::span<const Type> arrays) {
     for (const Type array : arrays)
       if (type.scalar == Scalar::I32 && array != kBool && !array.isStruct())
         type.scalar = array.loaded().scalar;
+    if (type.isLong() && !holdsAll(returned.function, Scalar::U32)) return kNumber;
   }
   Type own = kVoid;
   bool agree = true;

@@ -8,7 +8,8 @@
 namespace gridloom {
 
 // The function's own type. It takes the small type of the `arrays` that it reads only if they agree
-// on one, and that is sure to hold every result.
+// on one, and that is sure to hold every result. It is Number for whole numbers that come of 64-bit
+// integers, which are stored as i64 but, unlike BigInts, must not wrap.
 Type typeOfResult(const Returned& returned, std::span<const Type> arrays);
 
 } // namespace gridloom

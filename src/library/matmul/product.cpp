@@ -61,7 +61,7 @@ void fill(Job& job, const Product& product, Launch& launch, uint32_t splits, uin
   if (!epilogue) return;
   Elementwise after = epilogue;
   after.operands.insert(after.operands.begin(), {sums});
-  mapInto(job, after, c, isHeld);
+  mapInto(job, after, c, isHeld ? c.type : kVoid);
 }
 
 void multiplyPlainly(Job& job, const Product& product) {

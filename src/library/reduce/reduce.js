@@ -84,9 +84,11 @@ export function varying({ x, team, state, count, divisor, lanes, isFirst, elemen
       const sum = a.x + b.x;
       const unit = 1 / Math.max(sum, 1);
       const [p, q, gap] = [a.x * unit, b.x * unit, b.y - a.y];
-      return state(sum, a.y + gap * q, a.z + (b.z - a.z) * q + gap * p * (gap * q));
+      const within = a.z + (a.z === Infinity ? 0 : (b.z - a.z) * q);
+      return state(sum, a.y + gap * q, within + gap * p * (gap * q));
     },
-    finish: ({ z }) => {
+    finish: ({ y, z }) => {
+      if (g.isInf(y) || g.isNaN(y)) return type(NaN);
       if (count === 0 || divisor === 0) return type(count > 0 && z > 0 ? Infinity : NaN);
       return z * (count / divisor);
     },

@@ -47,8 +47,8 @@ struct Scatter {
 
   Launch& passTarget(Launch& launch) const {
     return launch.out("y", target)
-        .holding(target.type, "a sum does not fit its array's type. Use a wider one, such as { "
-                              "type: i64 } or { type: f32 }.");
+        .holding(target.type, "a sum does not fit its array. Make the target, or for bincount the "
+                              "result, with { type: i64 }, or { type: f32 } for floats.");
   }
 };
 
@@ -143,8 +143,9 @@ void addAt(Job& job, Scatter scatter) {
 Scatter scatterOf(Job& job, const Array& target) {
   const Array& indices = job.call.array("indices");
   const Operand& values = job.call["values"][0];
-  const bool isAlongAxis = target.shape.rank() > 1 && indices.shape.rank() == target.shape.rank() &&
-                           values.array.buffer && values.array.shape == indices.shape;
+  const uint32_t rank = target.shape.rank();
+  const bool isAlongAxis = job.call.has("axis") && rank > 1 && indices.shape.rank() == rank &&
+                           values.array.shape.rank() <= rank;
   return {target, indices, values, axisOf(job, target), isAlongAxis};
 }
 
