@@ -214,7 +214,7 @@ test('draw shows an array, with no readback', async ({ inPage }) => {
   expect(failures).toEqual([
     failure('argument', /'webgpu' context, but it has another/),
     failure('argument', /needs a canvas/),
-    failure('argument', /cannot show f32 \[1\]/),
+    failure('argument', /gpu.draw of f32 \[1\]: it shows numbers as \[height, width\]/),
     ...Array(2).fill(failure('rejected', /not_wgsl/)),
   ]);
 });

@@ -125,7 +125,7 @@ test('wrong data and shapes throw, and leak nothing', async ({ inPage }) => {
     const before = gpu.memory().liveBytes;
     const calls = [
       () => gpu.array([1, 2, 3], { shape: [2, 2] }),
-      () => gpu.array([[1], [2]]),
+      () => gpu.array([[1], [2, 3]]),
       () => gpu.array([0.5], { type: i32 }),
       () => gpu.zeros('f32', 4),
       () => gpu.zeros(f32, [2, -1]),
@@ -136,7 +136,7 @@ test('wrong data and shapes throw, and leak nothing', async ({ inPage }) => {
   });
   const messages = [
     /\[2, 2\] needs 4 numbers, but got 3/,
-    /must be flat/,
+    /ragged.*1 items.*a list of 2/,
     /for an array of i32, which cannot hold 0\.5\. Pass a whole number/,
     /a type such as f32/,
     /-1/,
@@ -157,7 +157,11 @@ test('an argument too many is an error', async ({ inPage }) => {
         x,
         {
           reshape: [4],
-          slice: [0, 1],
+          slice: [0, 1, {}],
+          flip: [0],
+          broadcastTo: [4],
+          view: [f32],
+          readBytes: [],
           transpose: [[0]],
           contiguous: [],
           read: [],

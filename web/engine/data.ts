@@ -85,16 +85,17 @@ export type TypedArrayOf<T extends DataType> = (TypedArrays & {
 /** The type for data that comes without one. */
 export type TypeOfData<D> = DataType<ScalarOfData<D>, 1>;
 
+/** Nothing is known of the items of an empty list, or of one in untyped JavaScript. */
+type IsUnknown<Item> = [Item] extends [never] ? true : unknown extends Item ? true : false;
+
 type ScalarOfData<D, Depth extends 0[] = []> = D extends {
   readonly [Symbol.toStringTag]: infer N extends keyof typeof STORAGE;
 }
   ? (typeof STORAGE)[N]
   : D extends readonly (infer Item)[]
-    ? [Item] extends [never]
+    ? true extends IsUnknown<Item> | (Depth['length'] extends 8 ? true : false)
       ? 'f32'
-      : Depth['length'] extends 8
-        ? 'f32'
-        : ScalarOfData<Item, [...Depth, 0]>
+      : ScalarOfData<Item, [...Depth, 0]>
     : D extends boolean
       ? 'bool'
       : D extends bigint
