@@ -220,10 +220,18 @@ test('a mistake with inputs is named, and nothing runs', async ({ inPage }) => {
     const flat = gpu.record(({ m }) => void map(() => 1, m, { out: m }).reshape(4), { m: square });
     const rows = gpu.record(({ m }) => map(() => 1, x, { out: m.reshape(4) }), { m: square });
     const leaked = [];
-    gpu.record(({ k }) => void leaked.push(k, sum(x)), { k: 1 });
+    gpu.record(
+      ({ k }) =>
+        void leaked.push(
+          k,
+          map((v, k) => v * k, x, k),
+        ),
+      { k: 1 },
+    );
     const [stale, dropped] = leaked;
     const failures = await failuresOf(
       () => gpu.record(({ k }) => k * 2, { k: 1 }),
+      () => gpu.record(({ k }) => (k ? sum(x) : x), { k: 0 }),
       () => gpu.record(({ k }) => uniform(gpu, 1, { high: k }), { k: 1 }),
       () =>
         gpu.record(
@@ -252,6 +260,7 @@ test('a mistake with inputs is named, and nothing runs', async ({ inPage }) => {
   });
   expect(failures).toEqual([
     failure('argument', /'k' is an input of the recording/),
+    failure('argument', /no call was given the input 'k'/),
     failure('argument', /'high' must be a number, but got an input of a recording/),
     failure('argument', /'k' is an input of a recording, which cannot be captured/),
     failure('argument', /input of another recording/),

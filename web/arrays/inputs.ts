@@ -44,6 +44,16 @@ export class NumberInputs {
     return wasm.variableOf(value.place);
   }
 
+  /** `if (input)` cannot be intercepted. An input that reached no call is the sign of it. */
+  checkAllUsed(): void {
+    for (const [{ name }, values] of this.values)
+      if (values.length === 0)
+        throw new GridloomError(
+          'argument',
+          `gpu.record: no call was given the input '${name}', so a replay would ignore it. A condition in the recorded function cannot see its value: test it in a kernel or in map, or make one recording for each case. If it is not needed, leave it out.`,
+        );
+  }
+
   /** Tells the engine which of its numbers are inputs. */
   mark(uses: readonly InputUse[]): void {
     const firsts = uses.map((use) => this.variableOf(use));

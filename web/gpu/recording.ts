@@ -78,8 +78,6 @@ export class Recording<R = unknown, I extends RecordingInputs<I> = RecordingInpu
       const value = (values as Record<string, unknown>)[name];
       const array = this.#arrays.get(name);
       if (array !== undefined) numbers[array] = GpuArray.handleOf(value, context, 'replay', name);
-      else if (typeof value !== 'number' && this.#values.get(name)?.length === 0 && !inputs)
-        throw wrongArgument(`replay: '${name}' must be a number`, value);
       for (const { place, type } of this.#values.get(name) ?? []) {
         numbers[next] = place;
         next = putValue(numbers, next + 1, type, value, 'replay', name, uses);
@@ -146,11 +144,13 @@ export class Recording<R = unknown, I extends RecordingInputs<I> = RecordingInpu
           standIn(name, value),
         ]);
         const result = body(Object.fromEntries(given));
-        if (!(result instanceof Promise)) return result;
-        throw new GridloomError(
-          'argument',
-          'A recorded function cannot wait: it must not return a promise.',
-        );
+        if (result instanceof Promise)
+          throw new GridloomError(
+            'argument',
+            'A recorded function cannot wait: it must not return a promise.',
+          );
+        numbers.checkAllUsed();
+        return result;
       });
     } catch (error) {
       engine.wasm.cancelRecording();

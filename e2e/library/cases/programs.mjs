@@ -119,6 +119,8 @@ function programOf(gpu, seed, closedOver, weights) {
   return ({ a, b, k }) => {
     const next = seeded(seed);
     const oneOf = (choices) => choices[Math.floor(next() * choices.length)];
+    // Some call must take `k`, whichever statements are drawn.
+    map((v, factor) => v * factor, weights, k).dispose();
     const arrays = [...closedOver, a, b];
     // Mostly the newest, so that chains form.
     const any = () => (next() < 0.6 ? arrays.at(-1) : oneOf(arrays));
