@@ -37,11 +37,10 @@ export type { KernelTime, Profile } from './gpu/profile.js';
 export type { Recording, RecordingInputs } from './gpu/recording.js';
 export type { TuneOptions } from './gpu/tuning.js';
 export type { TuningCache } from './gpu/tuning-store.js';
+export { type Captured, fn } from './kernels/closure.js';
 export {
-  type Captured,
   type Constant,
   type Extent,
-  fn,
   type Kernel,
   type KernelArguments,
   type KernelOptions,

@@ -72,12 +72,6 @@ private:
   Result<void> check() {
     Result<Elaborated> start = elaborated();
     if (!start) return Failure(std::move(start.error()));
-    for (const Instr& instr : start->function.code)
-      if (instr.type == kF64 && target_.withoutDoubles != nullptr)
-        return failure(
-            code::kCompile,
-            {target_.withoutDoubles, " has no f64. Use g.f32, or g.i64 for large whole numbers."},
-            instr.at);
     specialise(*std::move(start));
 
     program_.usage = usageOfParameters(main_, kernel_.parameters.size());

@@ -2,8 +2,9 @@
 import type { GpuArray } from '../arrays/array.js';
 import type { Context } from '../arrays/context.js';
 import { wrongArgument } from '../base/error.js';
+import { closureOf, type Helper } from '../kernels/closure.js';
 import { Definitions, define, readClosures } from '../kernels/define.js';
-import { closures, type Helper, Kernel } from '../kernels/kernel.js';
+import { Kernel } from '../kernels/kernel.js';
 
 const MAX_TEXTS = 256;
 
@@ -25,7 +26,7 @@ export class Callbacks {
     const { wasm } = engine;
     const constants = readClosures(engine, {
       name,
-      closures: closures.has(helper) ? [['', helper]] : [],
+      closures: closureOf(helper) ? [['', helper]] : [],
     });
     const handle = this.#definitionsOf(String(f)).handleFor(constants, () =>
       wasm._makeCallback(define(engine, new Kernel({}, helper, { name }), constants)),

@@ -8,7 +8,8 @@ import { NumberInput } from '../base/input.js';
 import { DataType, Entry, i64, u64 } from '../base/types.js';
 import type { Engine } from '../engine/engine.js';
 import { putValue } from '../engine/values.js';
-import { closures, type Helper, isPlainObject } from './kernel.js';
+import { closureOf } from './closure.js';
+import { isPlainObject } from './kernel.js';
 
 // A token's kind is a ConstantKind, or this, for a value that has been seen. Items come before the
 // token of what holds them.
@@ -80,7 +81,7 @@ export class Constants {
     const addItem = (item: unknown, key: string, captures: boolean) =>
       this.add(item, (typeof item === 'function' && item.name) || key, captures, depth);
     if (typeof value === 'function') {
-      const closure = closures.get(value as Helper);
+      const closure = closureOf(value);
       const items = Array.from(closure?.read() ?? []);
       for (const item of items) addItem(item, path, true);
       this.tokens.push(Kind.Function, items.length, path, String(value), closure?.text ?? '');

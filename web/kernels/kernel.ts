@@ -11,6 +11,7 @@ import {
   output,
 } from '../base/types.js';
 import type { GivenValue } from '../engine/data.js';
+import { closureOf, type Helper } from './closure.js';
 import type {
   KernelArray,
   KernelType,
@@ -21,8 +22,6 @@ import type {
 } from './language.js';
 
 const ROLES: unknown[] = [input, output, inout, constant];
-
-export type Helper = (...args: never[]) => unknown;
 
 /** What a signature can fix at compile time. */
 export type Constant =
@@ -121,12 +120,12 @@ export class Kernel<S extends Signature = Signature> {
 
   /** Lists and objects as they are now, however they nest. It notes the closures among them. */
   #copyOf<T extends object>(top: T, body?: unknown): T {
-    if (closures.has(body as Helper)) this.closures.push(['', body as Helper]);
+    if (closureOf(body)) this.closures.push(['', body as Helper]);
     // A map visits what is added while it is walked.
     const copies = new Map<unknown, object>([[top, top]]);
     for (const copy of copies.values())
       for (const [key, item] of ArrayBuffer.isView(copy) ? [] : Object.entries(copy)) {
-        if (closures.has(item)) this.closures.push([copy === top ? key : item.name || key, item]);
+        if (closureOf(item)) this.closures.push([copy === top ? key : item.name || key, item]);
         const isList = Array.isArray(item) || (ArrayBuffer.isView(item) && 'slice' in item);
         if (!isList && !isPlainObject(item)) continue;
         if (!copies.has(item)) copies.set(item, isList ? (item as unknown[]).slice() : { ...item });
@@ -163,33 +162,6 @@ export function wgsl<
   if (typeof code !== 'string') throw wrongArgument('wgsl needs the text of a shader', code);
   checkOptions('wgsl', options, ['workgroup', 'name']);
   return Object.assign(new Kernel(signature, code, options), { isWgsl: true });
-}
-
-/** What the list of an `fn` can hold. */
-export type Captured =
-  Constant | GpuArray | ArrayLike<Captured> | { readonly [name: string]: Captured };
-
-/** @internal For each result of `fn`: what gives its list, and the text of that, which has their names. */
-export const closures = new WeakMap<Helper, { read: () => readonly Captured[]; text: string }>();
-
-/**
- * Gives a helper that may use other helpers, numbers and arrays: `fn((x) => k * square(x), () => [k, square])`.
- * The list is read at each launch.
- */
-export function fn<F extends Helper>(
-  body: F,
-  captures: () => readonly Captured[],
-  ...extra: []
-): F {
-  checkNoMore('fn', extra);
-  if (typeof body !== 'function') throw wrongArgument('fn needs a function', body);
-  if (typeof captures !== 'function')
-    throw wrongArgument('fn needs its captures as () => [a, b]', captures);
-  const text = String(body);
-  const closure = Object.assign(body.bind(undefined) as F, { toString: () => text });
-  Object.defineProperty(closure, 'name', { value: body.name });
-  closures.set(closure, { read: captures, text: String(captures) });
-  return closure;
 }
 
 /** @internal */
