@@ -138,6 +138,9 @@ const STEPS = {
   types() {
     for (const project of ['web/playground', 'scripts', 'e2e/consumer'])
       run('npx', ['tsc', '-p', project]);
+    // TypeScript 5 has no types of WebGPU.
+    const tsc5 = 'node_modules/typescript5/bin/tsc';
+    run(process.execPath, [tsc5, '-p', 'e2e/consumer', '--types', '@webgpu/types']);
   },
   tidy: () => awaitTidy?.(),
 };

@@ -19,6 +19,8 @@ export {
   i64,
   inout,
   input,
+  type MatType,
+  mat,
   output,
   type StructType,
   struct,
@@ -50,16 +52,18 @@ export {
   wgsl,
 } from './kernels/kernel.js';
 export type {
+  InputArray,
   KernelArray,
   KernelType,
   Matrix,
   MatrixType,
+  OutputArray,
   ReadonlyKernelArray,
   Thread,
   ValueOf,
-  Vector,
 } from './kernels/language.js';
 export type { LaunchSize } from './kernels/launch.js';
+export type { Mat, Vec, Vec2, Vec3, Vec4, Vector } from './kernels/vectors.js';
 export * from './library/dense.js';
 export * from './library/fft.js';
 export * from './library/filter.js';

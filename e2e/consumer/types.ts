@@ -67,16 +67,14 @@ import {
   u64,
   uniform,
   unique,
-  type Vector,
+  type Vec2,
+  type Vec3,
   variance,
   vec,
   wgsl,
 } from 'gridloom';
 import { compile } from 'gridloom/tools';
-
-/** `true` only if the types are the same, which `any` never is. */
-type Same<A, B> =
-  (<T>() => T extends A ? 1 : 0) extends <T>() => T extends B ? 1 : 0 ? true : false;
+import type { Same } from './same.js';
 
 const square = (v: number) => v * v;
 const scaled = kernel(
@@ -175,7 +173,7 @@ const step = kernel(
   },
   ({ first, seed, from, to, flags, wide }, g) => {
     const one = to[g.id];
-    true satisfies Same<[typeof seed, typeof one.id, typeof one.at], [bigint, bigint, Vector]>;
+    true satisfies Same<[typeof seed, typeof one.id, typeof one.at], [bigint, bigint, Vec3]>;
     one.inner.tag += 1;
     one.at = first.at.map((lane, i) => lane * i).with(0, g.erf(g.f16(1)));
     to[0] = { ...from[1], id: g.mulHi(seed, 3n) + g.u64(1) };
@@ -188,7 +186,7 @@ const step = kernel(
       g.dot(wide[0], 1n),
       g.i32(wide[0]),
     ] as const;
-    true satisfies Same<typeof bits, readonly [bigint, number, bigint, Vector]>;
+    true satisfies Same<typeof bits, readonly [bigint, number, bigint, Vec2]>;
     const tile = g.shared(g.struct({ n: g.i64, v: g.vec(g.f32, 8) }), 4);
     tile[0].n += BigInt(g.findFirstSet(tile[1].v.reduce((a, b) => a + b)));
     // @ts-expect-error A 64-bit field takes BigInts.
@@ -276,7 +274,10 @@ await gpu.prepare(scaled, { a: 2 });
 
 const tunedKernel = gpu.tune('scaled', { scaled, again: scaled }, { key: ({ a }) => a });
 tunedKernel(args, { groups: 1 });
-const tunedSum = gpu.tune('sum', [(of: typeof x) => sum(of), (of) => sum(of.contiguous())]);
+const tunedSum = gpu.tune('sum', [
+  (of: typeof x) => sum(of),
+  (of: typeof x) => sum(of.contiguous()),
+]);
 true satisfies Same<ReturnType<typeof tunedSum>, typeof x>;
 const cache: TuningCache = gpu.exportTuning();
 await init({ tuning: cache });
@@ -367,7 +368,7 @@ true satisfies Same<typeof moved, GpuArray<typeof Body>[]>;
 
 map(
   (point, flag, one) => {
-    true satisfies Same<[typeof point, typeof flag, typeof one.id], [Vector, boolean, bigint]>;
+    true satisfies Same<[typeof point, typeof flag, typeof one.id], [Vec3, boolean, bigint]>;
     return point;
   },
   points,

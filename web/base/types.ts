@@ -6,9 +6,11 @@ export type ScalarName =
   'bool' | `${'i' | 'u'}${8 | 16 | 32 | 64}` | 'f16' | 'bf16' | 'f32' | 'f64';
 export type NumberName = Exclude<ScalarName, 'bool'>;
 export type LaneCount = 2 | 3 | 4 | 8 | 16;
+export type MatScalarName = 'f32' | 'f64' | 'i32' | 'u32';
+export type MatSize = 2 | 3 | 4;
 export type Fields = { readonly [name: string]: DataType };
 
-/** A scalar, a vector or a struct. */
+/** A scalar, a vector, a small matrix or a struct. */
 export class DataType<
   S extends ScalarName | 'struct' = ScalarName | 'struct',
   N extends number = number,
@@ -30,6 +32,26 @@ export class DataType<
 
   toString(): string {
     return this.lanes === 1 ? this.scalar : `vec(${this.scalar}, ${this.lanes})`;
+  }
+}
+
+export class MatType<
+  S extends MatScalarName = MatScalarName,
+  R extends MatSize = MatSize,
+  C extends MatSize = MatSize,
+> extends DataType<S, number> {
+  readonly rows: R;
+  readonly columns: C;
+
+  /** @internal */
+  constructor(scalar: S, rows: R, columns: C) {
+    super(scalar, rows * columns);
+    this.rows = rows;
+    this.columns = columns;
+  }
+
+  override toString(): string {
+    return `mat(${this.scalar}, ${this.rows}, ${this.columns})`;
   }
 }
 
@@ -68,7 +90,6 @@ export const u64: DataType<'u64', 1> = new DataType('u64', 1);
 export const f16: DataType<'f16', 1> = new DataType('f16', 1);
 export const bf16: DataType<'bf16', 1> = new DataType('bf16', 1);
 export const f32: DataType<'f32', 1> = new DataType('f32', 1);
-/** Only CUDA, HIP and the CPU compute with it. */
 export const f64: DataType<'f64', 1> = new DataType('f64', 1);
 
 /** @internal The scalar or vector with this code. */
@@ -100,6 +121,24 @@ export function vec<S extends NumberName, N extends LaneCount>(
     );
   }
   return new DataType(lane.scalar, lanes);
+}
+
+/** A small matrix. The host has its numbers row by row. */
+export function mat<S extends MatScalarName, R extends MatSize, C extends MatSize>(
+  lane: DataType<S, 1>,
+  rows: R,
+  columns: C,
+  ...extra: []
+): MatType<S, R, C> {
+  checkNoMore('mat', extra);
+  const isNumber = /^(f32|f64|i32|u32)$/.test(String(checkType('mat', lane)));
+  if (!isNumber || ![rows, columns].every((size) => [2, 3, 4].includes(size))) {
+    throw new GridloomError(
+      'argument',
+      `There is no mat(${lane}, ${rows}, ${columns}). A matrix has 2 to 4 rows and 2 to 4 columns of f32, f64, i32 or u32, as in mat(f32, 3, 3).`,
+    );
+  }
+  return new MatType(lane.scalar, rows, columns);
 }
 
 /** An element with named fields, which may be structs too. It is an object on both sides. */

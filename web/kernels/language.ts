@@ -1,42 +1,37 @@
 // The kernel language as TypeScript sees it. Nothing here exists at run time.
-import type { DataType, LaneCount, StructType } from '../base/types.js';
-
-/** Operators work on vectors too, but TypeScript can only type these methods. */
-export interface Vector<L extends number | bigint = number> extends Iterable<L> {
-  readonly x: L;
-  readonly y: L;
-  readonly z: L;
-  readonly w: L;
-  readonly length: number;
-  readonly [lane: number]: L;
-  add(other: Vector<L> | L): Vector<L>;
-  sub(other: Vector<L> | L): Vector<L>;
-  mul(other: Vector<L> | L): Vector<L>;
-  div(other: Vector<L> | L): Vector<L>;
-  rem(other: Vector<L> | L): Vector<L>;
-  min(other: Vector<L> | L): Vector<L>;
-  max(other: Vector<L> | L): Vector<L>;
-  neg(): Vector<L>;
-  abs(): Vector<L>;
-  with(lane: number, value: L): Vector<L>;
-  map<R extends number | bigint>(
-    f: (value: L, lane: number, vector: Vector<L>) => R,
-  ): Vector<Like<R>>;
-  forEach(f: (value: L, lane: number) => void): void;
-  reduce<R = L>(f: (result: R, value: L, lane: number) => R, first?: R): R;
-}
+import type { DataType, LaneCount, MatSize, MatType, Role, StructType } from '../base/types.js';
+import type {
+  CountFunctions,
+  FloatFunctions,
+  Joined,
+  Lane,
+  Mat,
+  Named,
+  PairFunctions,
+  Vec,
+  Vector,
+} from './vectors.js';
 
 type LaneOf<T extends DataType> = T['scalar'] extends 'i64' | 'u64' ? bigint : number;
+
+type WithLanes<N extends number, L extends Lane> = N extends 1
+  ? L
+  : number extends N
+    ? Vector<L>
+    : Vec<N, L>;
 
 /** A value of type `T` inside a kernel. */
 export type ValueOf<T extends DataType> =
   T extends StructType<infer F>
     ? { -readonly [K in keyof F]: ValueOf<F[K]> }
-    : T['scalar'] extends 'bool'
-      ? boolean
-      : T['lanes'] extends 1
-        ? LaneOf<T>
-        : Vector<LaneOf<T>>;
+    : T extends MatType
+      ? Mat<T['rows'], T['columns']>
+      : T['scalar'] extends 'bool'
+        ? boolean
+        : WithLanes<T['lanes'], LaneOf<T>>;
+
+type ReadonlyValueOf<T extends DataType> =
+  T extends StructType<infer F> ? { readonly [K in keyof F]: ReadonlyValueOf<F[K]> } : ValueOf<T>;
 
 export interface ReadonlyKernelArray<V> extends Iterable<V> {
   readonly [index: number]: V;
@@ -51,7 +46,25 @@ export interface Shaped {
   readonly shape: readonly number[];
 }
 
-type Numeric = number | bigint | Vector | Vector<bigint>;
+/** An array of the signature that the kernel only reads. */
+export interface InputArray<V> extends ReadonlyKernelArray<V>, Shaped {
+  /** The element with one index for each axis. Each is checked. */
+  get(...indices: [number, ...number[]]): V;
+}
+
+/** An array of the signature that the kernel may write. */
+export interface OutputArray<V> extends InputArray<V> {
+  [index: number]: V;
+  /** Stores at one index for each axis. Out of range on any, it stores nothing. */
+  set(...indicesAndValue: [number, ...number[], V]): void;
+}
+
+export type ArrayParameter<R extends Role, T extends DataType> = R extends 'input'
+  ? InputArray<ReadonlyValueOf<T>>
+  : OutputArray<ValueOf<T>>;
+
+type AnyVector = Vector | Vector<bigint>;
+type Numeric = Lane | AnyVector;
 /** `V` without its literal type. */
 type Like<V> = V extends number
   ? number
@@ -60,17 +73,21 @@ type Like<V> = V extends number
     : V extends boolean
       ? boolean
       : V;
-/** As `V`, but with lanes of `L`. */
-type With<V, L> = V extends Vector | Vector<bigint>
-  ? L extends bigint | Vector<bigint>
-    ? Vector<bigint>
-    : Vector
-  : L;
+/** As `V`, but with the lanes of `L`. */
+type With<V, L> = 0 extends 1 & V
+  ? V
+  : V extends Vec<infer N, infer _>
+    ? Vec<N, L extends bigint | Vector<bigint> ? bigint : number>
+    : L;
+/** What can meet `V` lane by lane. */
+type Beside<V> = V extends AnyVector ? With<V, number> | With<V, bigint> | Lane : Numeric;
+/** A number gives way to a BigInt, and both to a vector. */
+type Wider<A, B> = A extends AnyVector ? A : B extends number ? Like<A> : Like<B>;
 
 /** Names a type, and converts to it. What an integer type cannot hold saturates. */
 export interface KernelType<V> {
   (value: number | bigint | boolean): V;
-  (value: Vector | Vector<bigint>): With<Vector, V>;
+  <A extends AnyVector>(value: A): V extends Lane ? With<A, V> : V;
   (...lanes: Numeric[]): V;
   /** Never set: it only carries the type. */
   readonly value?: V;
@@ -95,8 +112,6 @@ type NamesMatrix<R extends MatrixRole> = (
   rows: MatrixSize,
   columns: MatrixSize,
 ) => MatrixType<R>;
-
-type Named<N extends string, F> = { readonly [name in N]: F };
 
 type Positions = Named<
   | 'id'
@@ -125,27 +140,14 @@ type OfOne = Named<
   <V extends Numeric>(value: V) => Like<V>
 >;
 
-type OfOneFloat = Named<
-  | 'rsqrt'
-  | 'erf'
-  | 'sigmoid'
-  | 'degrees'
-  | 'radians'
-  | `${'pack' | 'unpack'}${'F16' | 'E4m3' | 'E5m2'}`,
+type ToNumbers = Named<
+  FloatFunctions | CountFunctions,
   <V extends Numeric>(value: V) => With<V, number>
 >;
-
-/** A number gives way to a BigInt or a vector. */
-type Wider<A, B> = A extends number ? Like<B> : Like<A>;
 
 type OfTwo = Named<
-  'addSat' | 'subSat' | 'mulHi' | 'floorMod' | 'rhypot' | 'dot4I8' | 'dot4U8',
-  <A extends Numeric, B extends Numeric>(a: A, b: B) => Wider<A, B>
->;
-
-type BitCounts = Named<
-  'popcount' | 'leadingZeros' | 'trailingZeros' | 'findFirstSet',
-  <V extends Numeric>(value: V) => With<V, number>
+  PairFunctions,
+  <A extends Numeric, B extends Beside<A>>(a: A, b: B) => Wider<A, B>
 >;
 
 /** From a lane that takes no part, these give the thread's own value. */
@@ -154,35 +156,72 @@ type Shuffles = Named<
   <V extends Numeric | boolean>(value: V, lane: number) => Like<V>
 >;
 
+type Struct = object & { readonly [Symbol.iterator]?: never };
+
+/** What an atomic takes for a `V`: a number serves all lanes, and a struct names any of its fields. */
+type Part<V> = V extends number | Vector
+  ? Like<V> | number
+  : V extends object
+    ? { readonly [K in keyof V]?: Part<V[K]> }
+    : never;
+
+/** The place is an array and an index, or the element, field or lane itself. */
+interface Atomic {
+  <V extends number | Vector>(array: KernelArray<V>, index: number, value: Part<V>): V;
+  <V extends Struct, K extends keyof V>(
+    array: KernelArray<V>,
+    index: number,
+    fields: { readonly [name in K]: Part<V[name]> },
+  ): Pick<V, K>;
+  <V extends number | Vector>(place: V, value: NoInfer<Part<V>>): Like<V>;
+  <V extends Struct, K extends keyof V>(
+    place: V,
+    fields: { readonly [name in K]: Part<V[name]> },
+  ): Pick<V, K>;
+}
+
 /** These return the old value. */
 type Atomics = Named<
   `atomic${'Exchange' | 'Add' | 'Sub' | 'Min' | 'Max' | 'And' | 'Or' | 'Xor'}`,
-  (array: KernelArray<number>, index: number, value: number) => number
+  Atomic
 >;
 
+/** A row of a small matrix: a vector, or a list of `C` numbers. */
+type Row<C extends number> = Vec<C> | (readonly [number, ...number[]] & { readonly length: C });
+
 /** The second parameter of a kernel: where the thread is, and what it can do beyond JavaScript. */
-export interface Thread
-  extends Positions,
-    Types,
-    OfOne,
-    OfOneFloat,
-    OfTwo,
-    BitCounts,
-    Shuffles,
-    Atomics {
+export interface Thread extends Positions, Types, OfOne, ToNumbers, OfTwo, Shuffles, Atomics {
   readonly bool: KernelType<boolean>;
   /** `g.vec(g.f32, 4)` names a vector type. */
-  vec<L extends number | bigint>(lane: KernelType<L>, lanes: LaneCount): KernelType<Vector<L>>;
+  vec<L extends Lane, N extends LaneCount>(lane: KernelType<L>, lanes: N): KernelType<Vec<N, L>>;
   /** Builds a vector from numbers and shorter vectors. */
-  vec(...lanes: (number | Vector)[]): Vector;
-  vec(...lanes: Numeric[]): Vector<bigint>;
+  vec<Parts extends (number | Vector)[]>(...lanes: Parts): Joined<Parts, number>;
+  vec<Parts extends Numeric[]>(...lanes: Parts): Joined<Parts, bigint>;
+  /** `g.mat(g.f32, 3, 3)` names a type of small matrix. */
+  mat<R extends MatSize, C extends MatSize>(
+    lane: KernelType<number>,
+    rows: R,
+    columns: C,
+  ): KernelType<Mat<R, C>>;
+  /** Builds a small matrix from its rows. */
+  mat<C extends number>(a: Row<C>, b: Row<NoInfer<C>>): Mat<2, C>;
+  mat<C extends number>(a: Row<C>, b: Row<NoInfer<C>>, c: Row<NoInfer<C>>): Mat<3, C>;
+  mat<C extends number>(
+    a: Row<C>,
+    b: Row<NoInfer<C>>,
+    c: Row<NoInfer<C>>,
+    d: Row<NoInfer<C>>,
+  ): Mat<4, C>;
   /** Names a struct type, for `g.shared` and `g.array`. */
   struct<V>(fields: { readonly [K in keyof V]: KernelType<V[K]> }): KernelType<V>;
   typeOf<V extends Numeric>(value: V): KernelType<Like<V>>;
   /** A copy of the value, as an array of that type would give it back. */
   asStored<V>(type: KernelType<V>, value: NoInfer<V>): V;
-  bitcast(type: KernelType<bigint>, value: bigint | Vector): bigint;
-  bitcast<T extends Numeric, V extends Numeric>(type: KernelType<T>, value: V): With<V, T>;
+  bitcast(type: KernelType<bigint>, value: bigint | Vec<2>): bigint;
+  bitcast<T extends Numeric, V extends Numeric>(
+    type: KernelType<T>,
+    value: V,
+  ): T extends Lane ? With<V, T> : T;
 
   /** A zeroed array that the threads of a workgroup share. */
   shared<V>(type: KernelType<V>, length: number): KernelArray<V>;
@@ -197,22 +236,25 @@ export interface Thread
   /** Calls `body` with each constant from 0 to `count - 1`, and lists the results. */
   unroll<R>(count: number, body: (index: number) => R): R[];
 
-  atomicLoad(array: ReadonlyKernelArray<number>, index: number): number;
-  atomicStore(array: KernelArray<number>, index: number, value: number): void;
+  atomicLoad<V extends number | object>(array: ReadonlyKernelArray<V>, index: number): V;
+  atomicLoad<V extends number | object>(place: V): V;
+  atomicStore<V>(array: KernelArray<V>, index: number, value: NoInfer<Part<V>>): void;
+  atomicStore<V>(place: V, value: NoInfer<Part<V>>): void;
   /** Stores `value` if the element is `expected`, and returns the old value. */
-  atomicCompareExchange(
-    array: KernelArray<number>,
+  atomicCompareExchange<V>(
+    array: KernelArray<V>,
     index: number,
-    expected: number,
-    value: number,
-  ): number;
+    expected: NoInfer<Part<V>>,
+    value: NoInfer<Part<V>>,
+  ): V;
+  atomicCompareExchange<V>(place: V, expected: NoInfer<Part<V>>, value: NoInfer<Part<V>>): V;
 
   /** True in the lowest lane that takes part. */
   elect(): boolean;
   subgroupAll(condition: boolean): boolean;
   subgroupAny(condition: boolean): boolean;
   /** Four u32, with a bit for each lane. */
-  subgroupBallot(condition: boolean): Vector;
+  subgroupBallot(condition: boolean): Vec<4>;
   groupAny(condition: boolean): boolean;
 
   readonly leftMatrix: NamesMatrix<'left'>;
@@ -236,11 +278,52 @@ export interface Thread
   /** a × b + c */
   matrixMultiplyAdd(a: Matrix<'left'>, b: Matrix<'right'>, c: Matrix<'result'>): Matrix<'result'>;
 
-  fma<V extends Numeric>(a: V, b: Numeric, c: Numeric): Like<V>;
-  clamp<V extends Numeric>(value: V, low: Numeric, high: Numeric): Like<V>;
-  dot<L extends number | bigint>(a: Vector<L>, b: Vector<L> | L): L;
+  /** Bilinear, from an array of shape [height, width]. `u` runs from 0 to 1 along the width. */
+  sample<V extends number | Vector>(
+    image: ReadonlyKernelArray<V> & Shaped,
+    u: number,
+    v: number,
+    options?: { readonly edge?: 'clamp' | 'repeat' | 'mirror' | 'zero' },
+  ): V;
+
+  fma<A extends Numeric, B extends Beside<A>, C extends Beside<Wider<A, B>>>(
+    a: A,
+    b: B,
+    c: C,
+  ): Wider<Wider<A, B>, C>;
+  clamp<A extends Numeric, B extends Beside<A>, C extends Beside<Wider<A, B>>>(
+    value: A,
+    low: B,
+    high: C,
+  ): Wider<Wider<A, B>, C>;
+  /** `a` where `t` is 0, and `b` where it is 1. */
+  mix<A extends Numeric, B extends Beside<A>, C extends Beside<Wider<A, B>>>(
+    a: A,
+    b: B,
+    t: C,
+  ): Wider<Wider<A, B>, C>;
+  /** 0 where `x` is below `edge`, and otherwise 1. */
+  step<A extends Numeric, B extends Beside<A>>(edge: A, x: B): Wider<A, B>;
+  smoothstep<A extends Numeric, B extends Beside<A>, C extends Beside<Wider<A, B>>>(
+    low: A,
+    high: B,
+    x: C,
+  ): Wider<Wider<A, B>, C>;
+
+  dot<N extends number, L extends Lane = number>(a: Vec<N, L>, b: NoInfer<Vec<N, L> | L>): L;
+  cross(a: Vec<3>, b: Vec<3>): Vec<3>;
   magnitude(vector: Vector): number;
-  normalize(vector: Vector): Vector;
+  distance<A extends number | Vector>(a: A, b: Beside<A>): number;
+  normalize<V extends Vector>(vector: V): V;
+  reflect<V extends Vector>(incident: V, normal: NoInfer<V>): V;
+  /** Zeros where all is reflected. */
+  refract<V extends Vector>(incident: V, normal: NoInfer<V>, eta: number): V;
+
+  outer<R extends number, C extends number>(a: Vec<R>, b: Vec<C>): Mat<R, C>;
+  transpose<R extends number, C extends number>(matrix: Mat<R, C>): Mat<C, R>;
+  determinant<N extends number>(matrix: Mat<N, N>): number;
+  inverse<N extends number>(matrix: Mat<N, N>): Mat<N, N>;
+
   isNaN(value: number): boolean;
   isInf(value: number): boolean;
 }

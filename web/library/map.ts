@@ -1,9 +1,17 @@
 import * as operations from '../../build/wasm/bindings/operations.mjs';
 import { GpuArray } from '../arrays/array.js';
 import { wrongArgument } from '../base/error.js';
-import type { ElementType } from '../base/types.js';
+import type {
+  DataType,
+  ElementType,
+  MatScalarName,
+  MatSize,
+  MatType,
+  StructType,
+} from '../base/types.js';
 import { callOn, type Float, type LabelOption, type Scalar } from '../calls/call.js';
 import type { Thread, ValueOf } from '../kernels/language.js';
+import type { Mat, Vec } from '../kernels/vectors.js';
 
 /** An array, or one number for all its elements. Changing a number never recompiles. */
 export type Operand = GpuArray | number;
@@ -21,13 +29,35 @@ export type ValuesOf<A extends readonly Operand[]> = {
 
 type TypesOf<A extends readonly Operand[]> = Extract<A[number], GpuArray>['type'];
 
-type Mapped<A extends readonly Operand[], R> = R extends boolean
+type AnyFloat = Float | Scalar<'f64'>;
+
+/** The types of an element's numbers that a result may keep. A small field's is not kept. */
+type NumbersIn<T extends ElementType> =
+  T extends StructType<infer F>
+    ? Widened<NumbersIn<F[keyof F]>>
+    : 'bool' extends T['scalar']
+      ? Scalar<'i32'>
+      : Scalar<T['scalar']>;
+type Widened<T> = T extends Scalar<'f64'> ? T : T extends Float ? Scalar<'f32'> : Scalar<'i32'>;
+
+/** The types that numbers computed from those of type `T` may have. */
+type Computed<T extends ElementType> =
+  T | ([T] extends [AnyFloat] ? Scalar<'f32'> : Scalar<'f32' | 'i32' | 'u32'>);
+
+type Holding<R, T extends ElementType> = R extends boolean
   ? Scalar<'bool'>
   : R extends number
-    ? [TypesOf<A>] extends [Float]
-      ? TypesOf<A> | Scalar<'f32'>
-      : Extract<TypesOf<A>, { lanes: 1 }> | Scalar<'f32' | 'i32' | 'u32'>
-    : ElementType;
+    ? T
+    : R extends Vec<infer N>
+      ? DataType<T['scalar'], N>
+      : R extends Mat<infer Rows extends MatSize, infer Columns extends MatSize>
+        ? MatType<T['scalar'] & MatScalarName, Rows, Columns>
+        : ElementType;
+
+type Mapped<A extends readonly Operand[], R> = Holding<
+  R,
+  UnlessAny<TypesOf<A>, Computed<NumbersIn<TypesOf<A>>>>
+>;
 
 export type MapOptions<T extends ElementType> = LabelOption &
   (
