@@ -286,11 +286,11 @@ TEST(KernelFile, DecodesKeysAndNames) {
   EXPECT_EQ(kernel.name, "k");
 }
 
-TEST(Targets, OnlySomeHaveDoubles) {
-  const Case test{"y[0] = g.f64(1) / x[0];", {input("x", kF32), output("y", kF32)}};
-  EXPECT_TRUE(failsWith(compileCase(test, kWgsl), "WebGPU has no f64", code::kCompile));
-  EXPECT_TRUE(failsWith(compileCase(test, kMetal), "Metal has no f64", code::kCompile));
-  EXPECT_TRUE(compileCase(test, kCuda).value().code.contains("1.0 / double("));
+TEST(Targets, DoublesAreEmulatedOrKeptFromFusing) {
+  const Case test{"y[0] = g.f64(x[0]) * 0.1 + x[1];", {input("x", kF32), output("y", kF32)}};
+  EXPECT_FALSE(compileCase(test, kMetal).value().code.contains("double"));
+  EXPECT_TRUE(compileCase(test, kCuda).value().code.contains("__dadd_rn(__dmul_rn("));
+  EXPECT_TRUE(compileCase(test, kHip).value().code.contains("fp contract(off)"));
 }
 
 TEST(Targets, UseTheirOwnInstructionsAndPolyfillTheOtherFeatures) {

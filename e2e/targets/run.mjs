@@ -16,7 +16,6 @@ import { useWgslc } from '../../scripts/webkit.mjs';
 import { check as checkEntry, launchOnly } from '../conformance/check.mjs';
 import { TABLE } from '../conformance/table.mjs';
 import { runCase, select } from '../library/run.mjs';
-import { DOUBLES } from './doubles.mjs';
 import { checkWithNaga } from './firefox.mjs';
 import { check, Runner } from './native.mjs';
 
@@ -39,10 +38,6 @@ const ENTRIES = [
       judges
         ? (await checkEntry({ gpus: { [target]: gpu } }, name)).problems
         : launchOnly(gpu, name),
-  ]),
-  ...Object.entries(target === 'msl' || isBrowser ? {} : DOUBLES).map(([name, run]) => [
-    name,
-    ({ gpu }) => run(gpu),
   ]),
   ...select({}).map((selected) => [
     `library ${selected[0]}`,

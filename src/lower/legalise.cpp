@@ -6,7 +6,9 @@
 #include "ir/rewriter.h"
 #include "lang/embedded.h"
 #include "lower/prelude/atomics.js.h"
+#include "lower/prelude/boxed.js.h"
 #include "lower/prelude/doubles.js.h"
+#include "lower/prelude/elementary.js.h"
 #include "lower/prelude/floats.js.h"
 #include "lower/prelude/integers.js.h"
 #include "lower/prelude/longs.js.h"
@@ -92,9 +94,10 @@ private:
     for (const auto& instance : instances_)
       if (instance->rule == &rule && instance->overload == overload) return instance.get();
 
-    static EmbeddedModules prelude{embedded::kFloats,  embedded::kIntegers,   embedded::kThreads,
-                                   embedded::kAtomics, embedded::kMinifloats, embedded::kLongs,
-                                   embedded::kDoubles};
+    static EmbeddedModules prelude{
+        embedded::kFloats,  embedded::kIntegers,   embedded::kThreads,
+        embedded::kAtomics, embedded::kMinifloats, embedded::kLongs,
+        embedded::kBoxed,   embedded::kDoubles,    embedded::kElementary};
     const Node* source = prelude.find(rule.action.text);
     if (source == nullptr && rules_.prelude != nullptr)
       source = rules_.prelude->find(rule.action.text);

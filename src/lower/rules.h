@@ -56,12 +56,18 @@ constexpr Rule strict(Op op, std::string_view name) {
   return {op, polyfill(name), kSingles, kAny, kStrict};
 }
 
+constexpr Rule onDoubles(Op op, std::string_view name, TypeSet to = kAny) {
+  return {op, polyfill(name), kDoubles, to};
+}
+
 constexpr Rule onSubgroups(Op op, Action action, TypeSet types = kBools | kWords | kSingles) {
   return {op, action, types, kAny, kSubgroups};
 }
 
 // For a device without halves. They come before a target's own rules, as the next do.
 std::span<const Rule> emulatedHalves();
+// For a target without f64, which holds one as it does a u64.
+std::span<const Rule> emulatedDoubles();
 // For a target whose math is fast and loose, and whose subgroup ops take no 64-bit numbers.
 std::span<const Rule> strictRules();
 

@@ -14,7 +14,6 @@ struct Target {
   Result<void> (*print)(const Kernel&, Program&) = nullptr;
   bool isOptimised = true;
   bool isChecked = false;
-  const char* withoutDoubles = nullptr;          // If it has no f64, its name in that error.
   TypeSet smallNumbers = 0;                      // Besides halves. See packMemory.
   Function (*finish)(const Function&) = nullptr; // A last pass, over the helpers too.
   bool unpacksMatrices = true;                   // It can load one of halves from vectors of words.

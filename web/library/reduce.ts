@@ -141,7 +141,7 @@ export function max<T extends Numeric>(
 
 /** The index of the first NaN, or else of the first minimum. */
 export function argmin(
-  x: GpuArray<Word>,
+  x: GpuArray<Scalar<ScalarName>>,
   options: ReduceOptions<Scalar<'i32'>> = {},
   ...extra: []
 ): GpuArray<Scalar<'i32'>> {
@@ -150,7 +150,7 @@ export function argmin(
 
 /** The index of the first NaN, or else of the first maximum. */
 export function argmax(
-  x: GpuArray<Word>,
+  x: GpuArray<Scalar<ScalarName>>,
   options: ReduceOptions<Scalar<'i32'>> = {},
   ...extra: []
 ): GpuArray<Scalar<'i32'>> {

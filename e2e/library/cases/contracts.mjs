@@ -272,21 +272,12 @@ export const cases = {
 
   async 'doubles keep their precision, or are refused'(t) {
     const doubles = (...shape) => t.from(shape, () => 1e9 + t.next(), f64);
-    try {
-      t.keep(() => FUNCTIONS.sum(t.upload(doubles(2))));
-    } catch (error) {
-      const [reason] = /\w+ has no f64/.exec(error.message) ?? [];
-      if (reason) return t.skip(reason);
-      throw error;
-    }
     const refusing = 'matmul softmax layerNorm attention conv2d fft rfft irfft';
     for (const name of refusing.split(' ')) {
       const args = arraysFor(t, CALLS[name](doubles, 5, 8));
       await t.refuses(() => FUNCTIONS[name](...args), [name, 'f64', 'f32', 'map()']);
     }
     await t.refuses(() => FUNCTIONS.quantize(t.upload(doubles(8, 8))), ['quantize', 'f64']);
-    for (const name of ['argmin', 'argmax'])
-      await t.refuses(() => FUNCTIONS[name](t.upload(doubles(8))), [name, 'f64']);
     const [square, inputs] = [t.upload(t.random([2, 2])), [t.upload(doubles(2))]];
     await t.refuses(
       () => FUNCTIONS.matmul(square, square, { epilogue: lessHalf, inputs }),
@@ -296,8 +287,17 @@ export const cases = {
       await t.refuses(() => FUNCTIONS[name](t.gpu, 4, { type: f64 }), [name, 'f32']);
 
     const exact = t.as({ tolerance: 1e-14 });
-    for (const name of ['sum', 'mean', 'min', 'max', 'cumsum', 'contiguous'])
+    for (const name of ['sum', 'mean', 'min', 'max', 'argmin', 'argmax', 'cumsum', 'contiguous'])
       await exact.as({ view: 'swapped' }).check(name, doubles(129, 130));
+    const rows = [
+      [-0, 0, -1],
+      [0, -0, 5e-324],
+      [Infinity, NaN, NaN],
+      [-1, -1 - 2 ** -52, -1],
+    ];
+    const edges = t.from([4, 3], (i) => rows.flat()[i], f64);
+    for (const name of ['min', 'max', 'argmin', 'argmax', 'sort'])
+      await t.check(name, edges, { axis: 1 });
     await exact.check('map', lessHalf, doubles(99), 0.1);
     await exact.check('reduce', doubles(5003), (a, b) => a + b, 0.1);
     for (const name of ['sum', 'cumsum']) await exact.check(name, t.random(5003), { type: f64 });

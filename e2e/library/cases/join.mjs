@@ -2,8 +2,8 @@
 import { bool, concat, f16, f32, i32, i64, pad, roll, stack, u8, vec } from 'gridloom';
 import { EXPECTED } from '../expected.mjs';
 import {
+  ALL_NUMBERS,
   isBroad,
-  numbersOn,
   Record,
   randomShape,
   randomView,
@@ -175,7 +175,7 @@ export const thorough = {
       [vec(f32, 3), [1, 2, 3]],
       [Record, { id: 1, weight: 2, tag: 3 }],
     ]);
-    for (const [type, value] of [...numbersOn(t).map((type) => [type, 7]), ...values]) {
+    for (const [type, value] of [...ALL_NUMBERS.map((type) => [type, 7]), ...values]) {
       const framed = t.as({ out: 'shifted' });
       await framed.check('concat', partsOf(t, [3, 0], 1, [3, 1, 5], type), { axis: 1 });
       await framed.check('roll', t.random([3, 7], type), 3, { axis: 1 });

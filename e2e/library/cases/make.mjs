@@ -19,7 +19,7 @@ import {
 import { isFloat, isLong } from '../../conformance/scalars.mjs';
 import { EXPECTED } from '../expected.mjs';
 import { VIEWS } from '../tensor.mjs';
-import { isBroad, numbersOn, Record, SPECIALS, SUBNORMALS } from './shared.mjs';
+import { ALL_NUMBERS, isBroad, Record, SPECIALS, SUBNORMALS } from './shared.mjs';
 
 const placed = (i, j) => 100 * i - j;
 
@@ -158,7 +158,7 @@ export const cases = {
 
 export const thorough = {
   async 'every type'(t) {
-    for (const type of numbersOn(t)) {
+    for (const type of ALL_NUMBERS) {
       const framed = roundedOnce(t, type).as({ out: 'shifted' });
       await framed.check('full', t.gpu, 7, isFloat(type) ? 0.1 : 100, { type });
       await framed.check('arange', t.gpu, 100, 3, { step: -7, type });

@@ -1,4 +1,4 @@
-import { argmax, bf16, bool, f16, f32, i8, i32, i64, reduce, sum, u8, u32, vec } from 'gridloom';
+import { argmax, bf16, bool, f16, f32, i8, i32, reduce, sum, u8, u32, vec } from 'gridloom';
 import { isLong, NUMBERS } from '../../conformance/scalars.mjs';
 import { FUNCTIONS } from '../trial.mjs';
 import { AFFINE, LENGTHS, randomShape, randomView, rowShapes, termsFor } from './shared.mjs';
@@ -172,7 +172,6 @@ export const cases = {
       await t.refuses(() => sum(x, { axis }), ['sum', '[2, 3]']);
     await t.refuses(() => sum(x, { axis: '0' }), ['sum']);
     await t.refuses(() => argmax(t.upload(t.random(4, vec(f32, 2)))), ['argmax', 'vec(f32, 2)']);
-    await t.refuses(() => argmax(t.upload(t.random(4, i64))), ['argmax', 'i64']);
     await t.refuses(() => reduce(x, (a, b) => a + b), ['reduce']);
   },
 };
@@ -181,7 +180,7 @@ export const thorough = {
   async 'every function of every type'(t) {
     for (const type of [...NUMBERS, vec(i32, 2), vec(f16, 4), vec(u8, 3)])
       for (const name of NAMES) {
-        if (name.startsWith('arg') && (type.lanes > 1 || type.scalar.endsWith('64'))) continue;
+        if (name.startsWith('arg') && type.lanes > 1) continue;
         const [shape, axis] = t.oneOf([[[4099]], [[7, 260], 1], [[131, 12], 0]]);
         await t.check(name, dataFor(t, name, shape, type), { axis });
       }

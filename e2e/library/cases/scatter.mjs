@@ -4,10 +4,10 @@ import { isFloat, isInteger, isLong, NUMBERS } from '../../conformance/scalars.m
 import { EXPECTED } from '../expected.mjs';
 import { isSame } from '../reference/compare.mjs';
 import {
+  ALL_NUMBERS,
   checkReported,
   indicesBelow,
   isBroad,
-  numbersOn,
   Record,
   randomShape,
   randomView,
@@ -306,7 +306,7 @@ export const cases = {
 
 export const thorough = {
   async 'every type'(t) {
-    for (const type of [...numbersOn(t), vec(f32, 3), vec(i32, 2), vec(u8, 3), vec(f16, 4)])
+    for (const type of [...ALL_NUMBERS, vec(f32, 3), vec(i32, 2), vec(u8, 3), vec(f16, 4)])
       for (const length of lengthsFor(type)) {
         const judged = t.as(type.scalar === 'f64' ? { tolerance: 1e-14 } : {});
         const [target, keys] = [terms(t, length, type), indicesBelow(t, 7, 41)];

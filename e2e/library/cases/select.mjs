@@ -4,7 +4,7 @@ import { isFloat } from '../../conformance/scalars.mjs';
 import { EXPECTED } from '../expected.mjs';
 import { VIEWS } from '../tensor.mjs';
 import { FUNCTIONS } from '../trial.mjs';
-import { indicesBelow, isBroad, numbersOn, Record, SPECIALS, SUBNORMALS } from './shared.mjs';
+import { ALL_NUMBERS, indicesBelow, isBroad, Record, SPECIALS, SUBNORMALS } from './shared.mjs';
 
 const LENGTHS = [[0, 1, 4097], [15, 17, 2047, 2048, 2049, 4095, 4096, 8193, 70_001], [2 ** 22 + 1]];
 
@@ -96,7 +96,7 @@ export const cases = {
 
 export const thorough = {
   async 'every type'(t) {
-    for (const type of [...numbersOn(t), bool]) {
+    for (const type of [...ALL_NUMBERS, bool]) {
       const few = [
         ...t.random(40, type).data,
         ...indicesBelow(t, 1, 9, type).data,
@@ -109,7 +109,7 @@ export const thorough = {
           t.from(4099, () => t.oneOf(few), type),
         );
     }
-    for (const type of [...numbersOn(t), bool, vec(u8, 3), vec(f32, 3), Record])
+    for (const type of [...ALL_NUMBERS, bool, vec(u8, 3), vec(f32, 3), Record])
       for (const shape of [[4099], [33, 3]])
         await t.check('filter', t.random(shape, type), maskOf(t, shape[0]));
   },

@@ -1,5 +1,5 @@
 // Sizes, types and functions that several families use.
-import { f32, f64, i32, struct, sum, u8, u32, vec } from 'gridloom';
+import { f32, f64, i32, struct, u8, u32, vec } from 'gridloom';
 import { isLong, limitsOf, NUMBERS } from '../../conformance/scalars.mjs';
 import { lengthOf } from '../reference/shapes.mjs';
 import { VIEWS } from '../tensor.mjs';
@@ -36,18 +36,7 @@ export function termsFor(t, shape, type) {
 
 export const randomView = (t) => t.oneOf([undefined, undefined, ...VIEWS]);
 
-/** A list with `f64`, or an empty one if the device has none. */
-export function doublesOn({ gpu }) {
-  try {
-    gpu.scope(() => void sum(gpu.zeros(f64, 2)));
-    return [f64];
-  } catch (error) {
-    if (/has no f64/.test(error.message)) return [];
-    throw error;
-  }
-}
-
-export const numbersOn = (t) => [...NUMBERS, ...doublesOn(t)];
+export const ALL_NUMBERS = [...NUMBERS, f64];
 
 /** Whole numbers from 0 up to but not including `below`. */
 export const indicesBelow = (t, below, shape, type = i32) =>

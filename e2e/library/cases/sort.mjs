@@ -2,9 +2,9 @@ import { argsort, bool, f16, f32, i32, i64, sort, sortPairs, topk, u8, u32, vec 
 import { isFloat } from '../../conformance/scalars.mjs';
 import { Tensor } from '../tensor.mjs';
 import {
+  ALL_NUMBERS,
   isBroad,
   LENGTHS,
-  numbersOn,
   Record,
   randomShape,
   randomView,
@@ -63,7 +63,7 @@ export const cases = {
   },
 
   async 'keys of every type'(t) {
-    for (const type of isBroad(t) ? [...numbersOn(t), bool] : [u8, i64])
+    for (const type of isBroad(t) ? [...ALL_NUMBERS, bool] : [u8, i64])
       for (const shape of t.upTo([[3, 61]], [[2, 2049], [70_001], [140_001]], [[2 ** 21 + 1]])) {
         const [x, descending] = [keysOf(t, shape, type), t.next() < 0.5];
         await t.check('sortPairs', x, t.random(shape), { descending });

@@ -3,6 +3,7 @@ import {
   bool,
   f16,
   f32,
+  f64,
   i8,
   i32,
   i64,
@@ -16,10 +17,9 @@ import {
 } from 'gridloom';
 import { isFloat } from '../../conformance/scalars.mjs';
 import {
-  doublesOn,
+  ALL_NUMBERS,
   indicesBelow,
   isBroad,
-  numbersOn,
   randomShape,
   randomView,
   rowShapes,
@@ -145,7 +145,12 @@ export const cases = {
   async 'a mean of another type'(t) {
     for (const [from, type] of t.upTo(
       [[f16, f32]],
-      [[f32, f16], [u8, f16], [i64, f32], ...doublesOn(t).map((type) => [i32, type])],
+      [
+        [f32, f16],
+        [u8, f16],
+        [i64, f32],
+        [i32, f64],
+      ],
     ))
       await t
         .as(type.scalar === 'f64' ? { tolerance: 1e-14 } : {})
@@ -176,7 +181,7 @@ export const cases = {
 
 export const thorough = {
   async 'every type'(t) {
-    for (const type of numbersOn(t)) {
+    for (const type of ALL_NUMBERS) {
       const judged = t.as(type.scalar === 'f64' ? { tolerance: 1e-13 } : {});
       const x = t.random([3, 101], type);
       if (!/[iu]64/.test(type.scalar)) await judged.check('variance', x, { axis: 1 });
@@ -214,7 +219,7 @@ export const thorough = {
       [i8, u8],
       [f16, f32],
       [f16, i32],
-      ...doublesOn(t).map((type) => [type, f32]),
+      [f64, f32],
     ];
     for (const [a, b] of pairs.flatMap((pair) => [pair, pair.toReversed()]))
       for (const side of SIDES)

@@ -3,10 +3,10 @@ import { argsort, bool, f16, f32, i32, i64, take, takeAlongAxis, u8, vec } from 
 import { isInteger, NUMBERS } from '../../conformance/scalars.mjs';
 import { EXPECTED } from '../expected.mjs';
 import {
+  ALL_NUMBERS,
   checkReported,
   indicesBelow,
   isBroad,
-  numbersOn,
   Record,
   randomShape,
   randomView,
@@ -101,7 +101,7 @@ export const cases = {
 
 export const thorough = {
   async 'every type'(t) {
-    for (const type of [...numbersOn(t), bool, vec(u8, 3), vec(f32, 3), Record]) {
+    for (const type of [...ALL_NUMBERS, bool, vec(u8, 3), vec(f32, 3), Record]) {
       for (const width of [3, 16])
         await t.check('take', t.random([5, width], type), straysOf(t, i32), { axis: 0 });
       await checkReported(t, `take of ${type}`);

@@ -36,6 +36,17 @@ export function sortKeys(key, type, g) {
   return [(isNan ? -1 : key.x ^ (key.y >> 31)) >>> 0, sortKey(isNan ? high : key.y, type, g)];
 }
 
+// The same of a loaded value, with the high word first. The two zeros tie.
+export function keysOfValue(value, g) {
+  const type = g.typeOf(value);
+  if (type === g.bool) return [g.u32(value)];
+  if (type === g.f32) return [floatKey(value, g)];
+  if (type === g.i32 || type === g.u32) return [sortKey(g.bitcast(g.u32, value), type, g)];
+  const bits = g.bitcast(g.vec(g.u32, 2), type === g.f64 && value === 0 ? type(0) : value);
+  const [low, high] = sortKeys(bits, type, g);
+  return [high, low];
+}
+
 // Whether they sort alike, or are the two zeros.
 export function areTied(a, b, type, g) {
   const [first, second] = [sortKeys(a, type, g), sortKeys(b, type, g)];
@@ -49,7 +60,9 @@ export function areTied(a, b, type, g) {
   return size === 0 || first.reduce((all, word, i) => all && word === second[i], true);
 }
 
-// Of two vec(key, index), whether the first comes first. Equal keys keep their order.
+// Of two vec(key, index), whether the first comes first. Equal keys keep their order. A key may
+// take two lanes.
 export function precedes(a, b) {
-  return a.x < b.x || (a.x === b.x && a.y < b.y);
+  const rest = a.length === 2 ? a.y < b.y : a.y < b.y || (a.y === b.y && a.z < b.z);
+  return a.x < b.x || (a.x === b.x && rest);
 }

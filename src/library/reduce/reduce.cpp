@@ -159,7 +159,7 @@ void inferReduction(Job& job) {
   const Reduction reduction{job.call.operation->variant};
   const Array& x = job.call.array("x");
   const bool findsPlace = reduction >= Reduction::Argmin;
-  if (findsPlace) job.requireType(x, kAny & ~kLongs & ~kDoubles, "numbers of up to 32 bits");
+  if (findsPlace) job.requireType(x, kAny, "numbers");
   else job.requireType(x, kAny, "numbers, or vectors of up to 4", 4);
   const uint32_t reduced = reducedAxes(job, x);
   for (uint32_t axis = 0; reduction >= Reduction::Min && axis < x.shape.rank(); ++axis)
@@ -184,7 +184,8 @@ void planReduction(Job& job) {
 
   const Array y = job.result();
   const Type type = y.type;
-  Type state = findsPlace ? kWordPair : accumulatorOf(x.type);
+  const Type keyAndPlace = x.type.isWide() ? Type{Scalar::U32, 3} : kWordPair;
+  Type state = findsPlace ? keyAndPlace : accumulatorOf(x.type);
   const char* reducer = kReducers[std::to_underlying(reduction)];
   // A total of words is taken in 64 bits, unless it is sure to fit 32.
   const bool isProduct = reduction == Reduction::Prod;

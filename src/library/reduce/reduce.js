@@ -1,5 +1,5 @@
 import { held, narrowed } from '../blocks/held.js';
-import { floatKey, precedes, sortKey } from '../blocks/order.js';
+import { keysOfValue, precedes } from '../blocks/order.js';
 import { add, lanesOf, teamOf, teamTotal, zeroOf } from '../blocks/teams.js';
 
 // Each team reduces a chunk to a state, in any order, with `loads` loads in flight. A reducer says
@@ -103,18 +103,16 @@ export function greatest() {
   return { combine: (a, b) => Math.max(a, b) };
 }
 
-// The first NaN wins, and the two zeros tie.
+// A state is the words of a key, and then a place. The first NaN wins, and the two zeros tie.
 function bestPlace(flip, g) {
-  const keyOf = (value) => {
-    const type = g.typeOf(value);
-    if (type === g.bool) return (g.i32(value) ^ flip) >>> 0;
-    const key = type === g.f32 ? floatKey(value, g) : sortKey(g.bitcast(g.u32, value), type, g);
-    return (type === g.f32 && g.isNaN(value) ? 0 : key ^ flip) >>> 0;
+  const keysOf = (value) => {
+    const isFloat = g.typeOf(value) === g.f32 || g.typeOf(value) === g.f64;
+    return keysOfValue(value, g).map((key) => (isFloat && g.isNaN(value) ? 0 : key ^ flip) >>> 0);
   };
   return {
-    lift: (value, place) => g.vec(keyOf(value), place >>> 0),
+    lift: (value, place) => g.vec(...keysOf(value), place >>> 0),
     combine: (a, b) => (precedes(a, b) ? a : b),
-    finish: (best) => best.y | 0,
+    finish: (best) => best[best.length - 1] | 0,
   };
 }
 

@@ -173,8 +173,7 @@ export function toLong(a, g) {
 
 export function toSignedLong(a, g) {
   const size = g.u64(Math.abs(a));
-  const isBelow = g.bitcast(g.i32, a) < 0;
-  return isBelow ? 0n - Math.min(size, 0x8000000000000000n) : Math.min(size, 0x7fffffffffffffffn);
+  return a < 0 ? 0n - Math.min(size, 0x8000000000000000n) : Math.min(size, 0x7fffffffffffffffn);
 }
 
 // Rounds to nearest by hand, since a device may round either way.

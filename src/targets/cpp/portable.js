@@ -31,35 +31,8 @@ export function uniformLoad(array, i, g) {
   return value;
 }
 
-// Doubles, where C's functions are not JavaScript's
-
-function hasSignBit(a, g) {
-  return g.bitcast(g.i64, a) < 0n;
-}
-
-export function wrapDouble(a, g) {
-  return g.bitcast(g.vec(g.i32, 2), g.i64(a % 2 ** 32)).x;
-}
-
-export function minDouble(a, b, g) {
-  return a < b || g.isNaN(a) || (a === b && hasSignBit(a, g)) ? a : b;
-}
-
-export function maxDouble(a, b, g) {
-  return a > b || g.isNaN(a) || (a === b && hasSignBit(b, g)) ? a : b;
-}
-
-export function roundDouble(a) {
-  const below = Math.floor(a);
-  const nearest = a - below >= 0.5 ? below + 1 : below;
-  return nearest === 0 ? a * 0 : nearest;
-}
-
-export function signDouble(a) {
-  return a > 0 ? 1 : a < 0 ? -1 : a;
-}
-
-export function powDouble(a, b) {
+// C takes 1 to any power for 1.
+export function powNative(a, b) {
   return Math.abs(a) === 1 && !Number.isFinite(b) ? NaN : a ** b;
 }
 

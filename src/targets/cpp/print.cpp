@@ -124,7 +124,8 @@ public:
 
   std::string wideLiteral(Type type, uint64_t bits) const override {
     std::string own = concat({std::to_string(bits), "u", flavour_.longSuffix});
-    if (type.scalar == Scalar::U64 || type.isNumber()) return own;
+    // A Number is held as a u64, and so is an f64 that is emulated.
+    if (typeName(type) == typeName({Scalar::U64})) return own;
     std::string text = concat({std::to_string(static_cast<int64_t>(bits)), flavour_.longSuffix});
     if (type.scalar == Scalar::F64) text = decimalOf(std::bit_cast<double>(bits));
     if (type.scalar == Scalar::F64 ? !std::isfinite(std::bit_cast<double>(bits))

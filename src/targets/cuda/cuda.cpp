@@ -12,12 +12,12 @@ constexpr auto kCommonRules = std::to_array<Rule>({
     strict(Op::Min, "min"),
     strict(Op::Max, "max"),
     strict(Op::Pow, "pow"),
-    {Op::Min, polyfill("minDouble"), kDoubles},
-    {Op::Max, polyfill("maxDouble"), kDoubles},
-    {Op::Round, polyfill("roundDouble"), kDoubles},
-    {Op::Sign, polyfill("signDouble"), kDoubles},
-    {Op::Pow, polyfill("powDouble"), kDoubles},
-    {Op::Wrap, polyfill("wrapDouble"), kDoubles},
+    onDoubles(Op::Min, "extremeDouble"),
+    onDoubles(Op::Max, "extremeDouble"),
+    onDoubles(Op::Round, "roundDouble"),
+    onDoubles(Op::Sign, "signDouble"),
+    onDoubles(Op::Pow, "powNative"),
+    onDoubles(Op::Wrap, "wrapDouble"),
     {Op::IsNaN, spell("bool(isnan($0))"), kDoubles},
     {Op::IsInf, spell("bool(isinf($0))"), kDoubles},
     {Op::Log10, spell("log10($0)"), kDoubles},
@@ -71,6 +71,10 @@ constexpr auto kCommonRules = std::to_array<Rule>({
 
 // Predication has brought every lane of the warp to these.
 constexpr auto kCudaRules = std::to_array<Rule>({
+    // nvcc would fuse the operators.
+    {Op::Add, spell("__dadd_rn($*)"), kDoubles},
+    {Op::Sub, spell("__dsub_rn($*)"), kDoubles},
+    {Op::Mul, spell("__dmul_rn($*)"), kDoubles},
     // The instructions saturate, and give 0 for NaN.
     {Op::Convert, spellPerLane("__float2int_rz($0)"), kSingles, kSigned},
     {Op::Convert, spellPerLane("__float2uint_rz($0)"), kSingles, setOf(Scalar::U32)},
@@ -89,6 +93,8 @@ constexpr auto kCudaRules = std::to_array<Rule>({
 });
 
 constexpr auto kHipRules = std::to_array<Rule>({
+    {Op::Add, spell("unfused_sum($*)"), kDoubles},
+    {Op::Sub, spell("unfused_sum($0, -($1))"), kDoubles},
     onSubgroups(Op::SubgroupShuffle, spellPerLane("__shfl($0, $1)"), kAny),
     onSubgroups(Op::SubgroupBallot, spell("ballot_words(__ballot($0))")),
     onSubgroups(Op::SubgroupAll, spell("bool(__all($0))")),
@@ -106,6 +112,11 @@ constexpr auto kHipSupport = std::to_array<Snippet>({
     {"half", "#include <hip/hip_fp16.h>"},
     {"hip_bfloat16", "#include <hip/hip_bfloat16.h>"},
     {"subgroup_size", "#define subgroup_size unsigned(warpSize)"},
+    // HIP's __dadd_rn is a plain `+`, which Clang fuses with a product.
+    {"unfused_sum", R"(static __device__ double unfused_sum(double a, double b) {
+#pragma clang fp contract(off)
+  return a + b;
+})"},
 });
 
 constexpr auto kSupport = std::to_array<Snippet>({

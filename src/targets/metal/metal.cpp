@@ -99,8 +99,8 @@ constexpr auto kBuiltins = std::to_array<Snippet>({
 });
 
 const RuleTable& rules() {
-  static const RuleTable kTable({emulatedHalves(), strictRules(), kRules, cppRules()},
-                                &cppPrelude());
+  static const RuleTable kTable(
+      {emulatedHalves(), emulatedDoubles(), strictRules(), kRules, cppRules()}, &cppPrelude());
   return kTable;
 }
 
@@ -112,7 +112,7 @@ constexpr Flavour kFlavour{
     .builtins = kBuiltins,
     .areBuiltinsParameters = true,
     .axes = {"local_id", "workgroup_id", "workgroup_count"},
-    .scalars = {"void", "bool", "int", "uint", "float", "half", "long", "ulong", "double", "int8_t",
+    .scalars = {"void", "bool", "int", "uint", "float", "half", "long", "ulong", "ulong", "int8_t",
                 "uchar", "short", "ushort", "bfloat"},
     .longSuffix = "l",
     .vector = "$0$1",
@@ -136,7 +136,6 @@ const Target kMetal{.name = "msl",
                     .rules = rules,
                     .print = [](const Kernel& kernel,
                                 Program& program) { return printCpp(kFlavour, kernel, program); },
-                    .withoutDoubles = "Metal",
                     .smallNumbers = kSmallNumbers,
                     .finish = defineIntegers,
                     .unpacksMatrices = false,

@@ -332,7 +332,6 @@ const Target kWgsl{
     .name = "wgsl",
     .rules = wgslRules,
     .print = [](const Kernel& kernel, Program& program) { return Writer(kernel, program).run(); },
-    .withoutDoubles = "WebGPU",
     .finish = finish};
 
 } // namespace gridloom

@@ -10,6 +10,7 @@ using enum Binding;
 
 constexpr TypeSet kSigned = setOf(Scalar::I32);
 constexpr TypeSet kUnsigned = setOf(Scalar::U32);
+constexpr TypeSet kInWords = kIntegers | kDoubles | kJsNumbers;
 
 // A 64-bit integer is a vec2u, on which only the bitwise ops work as they are.
 constexpr Rule onLongs(Op op, std::string_view name) { return {op, polyfill(name), kLongs}; }
@@ -74,7 +75,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {Op::Convert, spell("$T($0)")},
     {Op::Halve, spell("$T($0)")},
     {Op::UnpackF16, spellPerLane("unpack2x16float(u32($0)).x")},
-    {Op::Bitcast, spell("$T($0)"), kIntegers | kJsNumbers, kIntegers | kJsNumbers},
+    {Op::Bitcast, spell("$T($0)"), kInWords, kInWords},
     {Op::Bitcast, spell("bitcast<$T>($0)")},
     {Op::Abs, spell("abs($*)")},
     {Op::Min, spell("min($*)")},
@@ -180,7 +181,7 @@ constexpr std::string_view kReserved =
 } // namespace
 
 const RuleTable& wgslRules() {
-  static const RuleTable kTable({emulatedHalves(), strictRules(), kRules});
+  static const RuleTable kTable({emulatedHalves(), emulatedDoubles(), strictRules(), kRules});
   return kTable;
 }
 
