@@ -54,10 +54,12 @@ export function numberToDouble(a, g) {
 }
 
 export function numberOfDouble(a, g) {
-  const bits = g.bitcast(g.i64, a);
-  const field = (halvesOf(a, g).y >> 20) & 2047;
-  const isWhole = field + g.trailingZeros(bits | (1n << 52n)) >= 1075 || bits === 0n;
-  const boxed = box(g.i64(a), g);
+  const [low, high] = halvesOf(a, g);
+  const mantissa = g.bitcast(g.i64, g.vec(low, (high & 0xfffff) | 0x100000));
+  const fractionBits = g.clamp(1075 - ((high >> 20) & 2047), 0, 63);
+  const size = mantissa >> fractionBits;
+  const isWhole = size << fractionBits === mantissa || (low | high) === 0;
+  const boxed = box(high < 0 ? -size : size, g);
   return g.isNaN(a) ? NaN : isWhole && isBoxed(boxed, g) ? boxed : g.bitcast(g._number, a);
 }
 
