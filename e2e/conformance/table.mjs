@@ -19,6 +19,7 @@ import atomics from './cases/atomics.mjs';
 import browsers from './cases/browsers.mjs';
 import control from './cases/control.mjs';
 import cooperation from './cases/cooperation.mjs';
+import doubles from './cases/doubles.mjs';
 import elementwise from './cases/elementwise.mjs';
 import formats from './cases/formats.mjs';
 import helpers from './cases/helpers.mjs';
@@ -44,7 +45,7 @@ import widths from './cases/widths.mjs';
 
 const GROUPS = {
   ...{ numbers, wholes, math, walk, formats, widths, control, loops, helpers, vectors, aggregates },
-  ...{ memory, storage, structs, views, elementwise, launches, printing },
+  ...{ memory, storage, structs, views, elementwise, launches, printing, doubles },
   ...{ browsers, cooperation, subgroups, atomics, matrices, names, traps, rules, absence, random },
 };
 
