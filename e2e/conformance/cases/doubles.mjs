@@ -63,7 +63,6 @@ const G = {
   ...Object.fromEntries([i32, u32, i64, u64].map((to) => [to.scalar, (v) => saturate(to, v)])),
   f64: Number,
   f32: Math.fround,
-  rhypot: (a, b) => 0.25 / Math.hypot(a / 4, b / 4),
 };
 
 function stepsBetween(a, b) {
@@ -164,6 +163,7 @@ export default {
       (a, b) => Math.hypot(a, b),
       (a, _, g) => g.rsqrt(a),
       (a) => a ** 3,
+      (a, b, g) => g.rhypot(a / 2, b / 2),
     ),
     nearly(8, (a, b) => a ** b),
     nearly(32, (a, _, g) => g.erf(a)),

@@ -36,6 +36,11 @@ function partsOf(a, g) {
   return { low, high: (high & 0x7fffffff) - (below << 20), exponent: below - 1074 };
 }
 
+function normalPartsOf(a, g) {
+  const [low, high] = wordsOf(a, g);
+  return { low, high: (high & 0xfffff) | 0x100000, exponent: fieldOf(a, g) - 1075 };
+}
+
 // By less than a word. A shift takes its count modulo 32, so `~count` is 31 less the count.
 function shiftedUp({ low, high, exponent }, count) {
   const carried = (low >>> 1) >>> ~count;
@@ -182,11 +187,12 @@ export function subDouble(a, b) {
   return a + -b;
 }
 
-// a × b ** power. `mantissa` gives the words of the result, whose top bit is at 62 or 63.
+// a × b ** power. `mantissa` gives the words of the result, whose top bit is at 62 or 63, and
+// whose unit is 2^scale.
 function product(a, b, power, scale, mantissa, g) {
-  const isOdd = (v) => ((fieldOf(v, g) + 1) & 2046) === 0;
-  let [x, y, offset] = [partsOf(a, g), partsOf(b, g), scale];
-  if (isOdd(a) || isOdd(b)) {
+  const isAbnormal = (v) => ((fieldOf(v, g) + 1) & 2046) === 0;
+  let [x, y, offset] = [normalPartsOf(a, g), normalPartsOf(b, g), scale];
+  if (isAbnormal(a) || isAbnormal(b)) {
     // Zero, Infinity and NaN only move the exponent far out.
     const reach = (v) => (topOf(v, g) === 0 ? -4096 : fieldOf(v, g) === 2047 ? 4096 : 0);
     const [p, q] = [reach(a), power * reach(b)];
@@ -278,7 +284,8 @@ export function remDouble(a, b, g) {
 // is small, so its low 64 bits tell it.
 export function sqrtDouble(a, g) {
   if (topOf(a, g) === 0 || wordsOf(a, g).y >>> 0 >= 0x7ff00000) return a < 0 ? NaN : a;
-  const full = fullPartsOf(a, g);
+  let full = normalPartsOf(a, g);
+  if (fieldOf(a, g) === 0) full = fullPartsOf(a, g);
   const parts = shiftedUp(full, full.exponent & 1);
   const lack = (root, bits) =>
     g.bitcast(g.i64, (mantissaOf(parts, g) << (2 * bits - 52)) - root * root);
@@ -324,8 +331,7 @@ function wholeOf(a, g) {
 }
 
 export function wrapDouble(a, g) {
-  const size = wordsOf(wholeOf(a, g), g).x;
-  return signOf(a, g) ? -size : size;
+  return signOf(a, g) ? -wholeOf(a, g) : wholeOf(a, g);
 }
 
 export function doubleToU64(a, g) {
