@@ -10,9 +10,10 @@ namespace {
 
 Kernel& kernelAt(uint32_t handle) { return session().kernels[handle]->kernel; }
 
-uint32_t newKernel(std::string name, bool fastMath, bool unchecked) {
+uint32_t newKernel(std::string name, std::string origin, bool fastMath, bool unchecked) {
   auto launchable = std::make_shared<Launchable>();
   launchable->kernel.name = std::move(name);
+  launchable->kernel.origin = std::move(origin);
   launchable->kernel.fastMath = fastMath;
   launchable->kernel.unchecked = unchecked;
   return session().kernels.add(std::move(launchable));
@@ -25,41 +26,47 @@ bool setWorkgroup(uint32_t kernel, double x, double y, double z) {
   return session().accept(status);
 }
 
-// Constants are numbered from 1 here.
-uint32_t addConstant(uint32_t kernel, uint8_t kind, double value) {
-  Constant constant{.kind = Constant::Kind{kind}, .number = value};
+// Constants are numbered in the order that they are added in.
+void addConstant(uint32_t kernel, uint8_t kind, double value, std::string text) {
+  Constant constant{.kind = Constant::Kind{kind}, .number = value, .text = std::move(text)};
   if (constant.kind == Constant::Kind::Type || constant.kind == Constant::Kind::BigInt)
     constant.type = Type::fromCode(static_cast<uint32_t>(value));
-  return kernelAt(kernel).add(std::move(constant)) + 1;
+  kernelAt(kernel).add(std::move(constant));
+}
+
+// To the list that was added last.
+void addNumber(uint32_t kernel, double number) {
+  kernelAt(kernel).constants.back().numbers.push_back(number);
 }
 
 void addItem(uint32_t kernel, uint32_t constant, uint32_t item, std::string name) {
-  Constant& owner = kernelAt(kernel).constants[constant - 1];
-  owner.items.push_back(item - 1);
-  if (owner.kind == Constant::Kind::Object) owner.names.push_back(std::move(name));
+  Constant& owner = kernelAt(kernel).constants[constant];
+  owner.items.push_back(item);
+  if (owner.kind == Constant::Kind::Object || owner.kind == Constant::Kind::Function)
+    owner.names.push_back(std::move(name));
 }
 
-uint32_t addFunction(uint32_t kernel, std::string label, const std::string& text) {
-  Result<uint32_t> constant = kernelAt(kernel).addFunction(std::move(label), text);
-  return session().accept(constant) ? *constant + 1 : 0;
+void addFunction(uint32_t kernel, std::string label, std::string text, std::string file,
+                 uint32_t line) {
+  kernelAt(kernel).addLazyFunction({std::move(label), std::move(text), {}, std::move(file), line});
 }
 
 // An array of that type, or with 0 a number that is `first` for now.
-uint32_t addCapture(uint32_t kernel, uint32_t type, double first) {
+bool addCapture(uint32_t kernel, uint32_t type, double first) {
   const Result<uint32_t> constant = kernelAt(kernel).addCapture(
       {.name = "captured",
        .role = type != 0 ? Parameter::Role::Input : Parameter::Role::Value,
        .type = type != 0 ? Type::fromCode(type) : kNumber,
        .first = first});
-  return session().accept(constant) ? *constant + 1 : 0;
+  return session().accept(constant);
 }
 
-bool nameCaptures(uint32_t kernel, uint32_t function, const std::string& thunk) {
-  Result<void> status = kernelAt(kernel).nameCaptures(function - 1, thunk);
+bool nameCaptures(uint32_t kernel, uint32_t function, const std::string& thunk, uint32_t count) {
+  Result<void> status = kernelAt(kernel).nameCaptures(function, thunk, count);
   return session().accept(status);
 }
 
-void setBody(uint32_t kernel, uint32_t function) { kernelAt(kernel).body = function - 1; }
+void setBody(uint32_t kernel, uint32_t function) { kernelAt(kernel).body = function; }
 
 bool setWgsl(uint32_t kernel, const std::string& code) {
   return session().accept(kernelAt(kernel).setWgsl(code));
@@ -68,7 +75,7 @@ bool setWgsl(uint32_t kernel, const std::string& code) {
 // `detail` is a type, or for a constant its number.
 bool addParameter(uint32_t kernel, std::string name, uint8_t role, uint32_t detail) {
   Parameter parameter{std::move(name), Parameter::Role{role}};
-  if (parameter.role == Parameter::Role::Constant) parameter.constant = detail - 1;
+  if (parameter.role == Parameter::Role::Constant) parameter.constant = detail;
   else parameter.type = Type::fromCode(detail);
   Result<void> status = kernelAt(kernel).addParameter(std::move(parameter));
   return session().accept(status);
@@ -92,10 +99,10 @@ uint32_t endStruct() {
 // Compiles a small kernel and drops it. Browsers compile each wasm function at its first call, and
 // this has them do so while there is still no device.
 void warmUp() {
-  const uint32_t handle = newKernel("kernel", false, false);
+  const uint32_t handle = newKernel("kernel", "", false, false);
   addParameter(handle, "a", std::to_underlying(Parameter::Role::Value), kF32.code());
   addParameter(handle, "x", std::to_underlying(Parameter::Role::Output), kF32.code());
-  setBody(handle, addFunction(handle, "", "({ a, x }, g) => { x[g.id] = a * x[g.id] + 1; }"));
+  addFunction(handle, "", "({ a, x }, g) => { x[g.id] = a * x[g.id] + 1; }", "", 0);
   if (const Result<Analysis> analysis = analyse(kernelAt(handle), kWgsl, {}))
     session().accept(compile(kernelAt(handle), {.analysis = &*analysis}));
   releaseKernel(handle);
@@ -109,6 +116,7 @@ EMSCRIPTEN_BINDINGS(kernels) {
   function("releaseKernel", releaseKernel);
   function("setWorkgroup", setWorkgroup);
   function("addConstant", addConstant);
+  function("addNumber", addNumber);
   function("addItem", addItem);
   function("addFunction", addFunction);
   function("addCapture", addCapture);

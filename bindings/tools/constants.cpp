@@ -86,7 +86,12 @@ val describeConstants() {
                                                       {"Object", Object},
                                                       {"Function", Function},
                                                       {"BigInt", BigInt},
-                                                      {"Parameter", Parameter}}));
+                                                      {"Parameter", Parameter},
+                                                      {"String", String},
+                                                      {"Global", Global},
+                                                      {"Accessor", Accessor},
+                                                      {"Method", Method},
+                                                      {"Foreign", Foreign}}));
   }
   using Role = Parameter::Role;
   all.set("ParameterRole", numbered<Role>({{"value", Role::Value},

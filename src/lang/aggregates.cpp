@@ -14,9 +14,13 @@ using Kind = Value::Kind;
 Value Flow::gather(Value aggregate, std::span<const Value> items,
                    std::span<const std::string_view> names, bool isFrozen) {
   spend(items.size());
+  aggregate.count = static_cast<uint32_t>(items.size());
+  Slot& forward = variables_[declare(
+      kForward, {.kind = Kind::Stamp, .count = aggregate.count, .number = aggregate.number})];
+  forward.isField = true;
+  forward.isFrozen = isFrozen;
   // The head gives even an empty list an identity.
   aggregate.id = declare({}, {}) + 1;
-  aggregate.count = static_cast<uint32_t>(items.size());
   for (size_t i = 0; i < items.size(); ++i) {
     Slot& slot = variables_[declare(names.empty() ? std::string_view() : names[i], items[i])];
     slot.isField = true;
@@ -34,6 +38,32 @@ Value Flow::object(std::span<const std::string_view> names, std::span<const Valu
   return gather({.kind = Kind::Object}, values, names, isFrozen);
 }
 
+void Flow::resize(const Value& aggregate, std::span<const Value> items,
+                  std::span<const std::string_view> names) {
+  const Value resized = gather(aggregate, items, names);
+  if (isCopy(aggregate)) asCopy(resized);
+  assignField(aggregate.id - 2, resized);
+}
+
+const Value& Flow::latest(const Value& value, const Edge* edge) const {
+  const Value* last = &value;
+  while (last->isGrowable()) {
+    const State* changed = edge != nullptr ? changeIn(*edge, last->id - 2) : nullptr;
+    const Value& next = changed != nullptr ? changed->value : variables_[last->id - 2].state.value;
+    if (next.is(Kind::Stamp)) break;
+    last = &next;
+  }
+  return *last;
+}
+
+Value Flow::objectAt(double id) const {
+  Value object = Value::of(Kind::Object, static_cast<Variable>(id));
+  const Value& forward = (*this)[object.id - 2];
+  object.count = forward.count;
+  object.number = forward.number;
+  return forward.is(Kind::Stamp) ? object : forward;
+}
+
 std::vector<Value> Flow::itemsOf(const Value& aggregate) const {
   std::vector<Value> items;
   items.reserve(aggregate.count);
@@ -48,20 +78,36 @@ Flow::Variable Flow::fieldOf(const Value& object, std::string_view key) const {
 }
 
 Flow::Variable Flow::counterpart(const Value& other, const Value& aggregate, uint32_t i) const {
+  if (!other.is(Kind::Object)) return other.id + i;
   const std::string_view name = nameOf(aggregate.id + i);
-  return nameOf(other.id + i) == name ? other.id + i : fieldOf(other, name);
+  return i < other.count && nameOf(other.id + i) == name ? other.id + i : fieldOf(other, name);
+}
+
+// Those of a copy that stands for `source`, and has the keys of `aggregate`.
+Doubts Flow::doubtsBeside(const Value& source, const Value& aggregate) const {
+  for (uint32_t i = 0; i < aggregate.count; ++i)
+    if (counterpart(source, aggregate, i) != source.id + i) return source.doubts | kMayBeReordered;
+  return source.doubts;
+}
+
+// The one whose shape will do for all. Plain objects may lack some of its keys.
+const Value* Flow::widestOf(std::span<const Value> values) const {
+  const Value& widest = *std::ranges::max_element(values, {}, &Value::count);
+  for (const Value& value : values) {
+    const bool mayLack = value.is(Kind::Object) && value.number == 0;
+    if (!value.isAggregate() || value.kind != widest.kind || value.type != widest.type ||
+        value.number != widest.number || (value.count != widest.count && !mayLack))
+      return nullptr;
+    for (uint32_t i = 0; i < value.count; ++i)
+      if (counterpart(widest, value, i) == kNoId) return nullptr;
+  }
+  return &widest;
 }
 
 bool Flow::haveOneShape(std::span<const Value> values) const {
-  const Value& first = values[0];
-  for (const Value& value : values) {
-    if (!value.isAggregate() || value.kind != first.kind || value.count != first.count ||
-        value.type != first.type)
-      return false;
-    for (uint32_t i = 0; i < first.count; ++i)
-      if (counterpart(value, first, i) == kNoId) return false;
-  }
-  return true;
+  const Value* widest = widestOf(values);
+  return widest != nullptr &&
+         std::ranges::all_of(values, [&](const Value& it) { return it.count == widest->count; });
 }
 
 void Flow::relate(Variable source, Variable copy) {
@@ -118,17 +164,27 @@ void Flow::assignField(Variable field, const Value& value) {
   assign(field, value);
 }
 
+void Flow::setItem(Variable field, const Value& value) {
+  if (isFrozen(field))
+    out_.fail({"This is read-only: it may be captured, or come from the signature, from an array, "
+               "or from a run-time index into a list. Change a copy made with { ...object } or "
+               "[...list]."});
+  else assignField(field, value);
+}
+
 // What a write to `field` of `aggregate` would be seen as. For an array's element, any field store.
 Flow::Variable Flow::sourceOf(const Value& aggregate, Variable field) const {
   const Value& head = (*this)[aggregate.id - 1];
+  if (field == kNoId) return aggregate.id - 2; // The write would add it.
   return head.is(Kind::Element) ? head.count : field;
 }
 
 Value Flow::fieldOn(const Edge& edge, const Value& aggregate, Variable field) const {
   const auto valueOf = [&](Variable variable) {
     const State* changed = changeIn(edge, variable);
-    return changed != nullptr ? changed->value : (*this)[variable];
+    return latest(changed != nullptr ? changed->value : variables_[variable].state.value, &edge);
   };
+  if (field == kNoId) return Value::missing();
   const Value& head = (*this)[aggregate.id - 1];
   if (head.is(Kind::Element) && !valueOf(head.count).sameAs((*this)[head.id]))
     return Value::unusable(Value::Reason::Aliased);
@@ -136,23 +192,28 @@ Value Flow::fieldOn(const Edge& edge, const Value& aggregate, Variable field) co
 }
 
 Value Flow::copyOf(std::span<const Value> sources, MakeField makeField, bool isFrozen) {
-  const Value& first = sources[0];
+  const Value& first = *std::ranges::max_element(sources, {}, &Value::count);
   std::vector<Value> items;
   std::vector<std::string_view> names;
   std::vector<Variable> fields(sources.size());
   for (uint32_t i = 0; i < first.count; ++i) {
     for (size_t k = 0; k < sources.size(); ++k) fields[k] = counterpart(sources[k], first, i);
-    names.push_back(nameOf(fields[0]));
+    names.push_back(nameOf(first.id + i));
     items.push_back(makeField(fields));
   }
   Value copy = asCopy(gather(first, items, names, isFrozen));
   copy.read = kNoId;
-  for (const Value& source : sources) copy.doubts |= source.doubts;
+  for (const Value& source : sources) {
+    copy.doubts |= doubtsBeside(source, first);
+    if (!first.isGrowable()) continue;
+    variables_[copy.id - 2].isFrozen |= isSealed(source);
+    relate(source.id - 2, copy.id - 2);
+  }
   for (uint32_t i = 0; i < first.count; ++i) {
     for (const Value& source : sources) {
       const Variable field = counterpart(source, first, i);
-      variables_[copy.id + i].isFrozen |= variables_[field].isFrozen;
-      if (!first.is(Kind::Parts)) relate(sourceOf(source, field), copy.id + i);
+      variables_[copy.id + i].isFrozen |= this->isFrozen(field != kNoId ? field : source.id - 2);
+      if (first.isGrowable()) relate(sourceOf(source, field), copy.id + i);
     }
   }
   return copy;
@@ -164,7 +225,7 @@ Value Flow::mergeAggregates(const Merge& merge, std::span<const Value> sources, 
     states.reserve(fields.size());
     for (size_t k = 0; k < fields.size(); ++k)
       states.push_back({fieldOn(merge.edges[k], sources[k], fields[k])});
-    return mergeStates(merge, states, nameOf(fields[0]), nullptr, depth + 1).value;
+    return mergeStates(merge, states, nameOf(std::ranges::min(fields)), nullptr, depth + 1).value;
   });
 }
 
@@ -181,7 +242,7 @@ void Flow::carryAggregate(Loop& loop, Variable variable) {
   assign(variable, head);
   loop.heads.push_back({variable, {head}});
   for (Variable field = head.id; field < head.id + head.count; ++field)
-    if (head.is(Kind::Parts) || (*this)[field].is(Kind::Runtime)) carry(loop, field);
+    if (!head.isGrowable() || (*this)[field].is(Kind::Runtime)) carry(loop, field);
 }
 
 // At the end of the body, moves what those variables now hold into their copies.
@@ -192,15 +253,18 @@ void Flow::refillHeads(Loop& loop, Variable firstInside, size_t firstStep) {
   for (auto& [variable, state] : loop.heads) {
     const Value& head = state.value;
     const auto moved = std::ranges::find(moves, variable, &Change::variable);
-    const Value now = moved != moves.end() ? moved->state.value : (*this)[variable];
+    Value now = moved != moves.end() ? moved->state.value : (*this)[variable];
+    if (head.is(Kind::Maybe) && !now.is(Kind::Unusable))
+      now = asMaybe(now, (*this)[head.id + kPayload]);
     if (now.sameAs(head) || !haveOneShape(std::array{head, now})) continue;
     // If this adds a doubt, the variable has changed, and the loop is elaborated again with it.
-    state.value.doubts |= now.doubts;
+    state.value.doubts |= doubtsBeside(now, head);
     moves.push_back({variable, state});
+    if (head.isGrowable()) relate(now.id - 2, head.id - 2);
     for (uint32_t i = 0; i < head.count; ++i) {
       const Variable field = counterpart(now, head, i);
       moves.push_back({head.id + i, {fieldOn({}, now, field)}});
-      if (head.is(Kind::Parts)) continue;
+      if (!head.isGrowable()) continue;
       const Variable source = sourceOf(now, field);
       bool isShared = source < firstInside && source != head.id + i;
       eachAlias(source, [&](Variable, Variable alias, Side) {

@@ -10,6 +10,9 @@ namespace {
 
 using Kind = Value::Kind;
 
+// The memory that WGSL promises a thread.
+constexpr uint32_t kMaxPrivateBytes = 8192;
+
 // The items of an Element's record, and the first two of its array's.
 enum RecordItem : uint8_t { kFieldStamp, kWholeStamp, kPlace, kIndex };
 
@@ -51,6 +54,21 @@ Value Arrays::declare(Memory memory) {
   }
   if (array.type.isStruct()) array.number = flow_.list(std::array{newStamp(), newStamp()}).id;
   return array;
+}
+
+Value Arrays::declarePrivate(Type element, uint32_t length) {
+  const size_t most = kMaxPrivateBytes / (4 * numbersOf(element).size());
+  if (length > most)
+    return out_.fail({"A length must be a whole number from 1 to ", most,
+                      ", since a thread's array has at most ", kMaxPrivateBytes,
+                      " bytes. Pass a longer one as an output."});
+  return declare({.space = Space::Private, .element = element, .length = length});
+}
+
+void Arrays::trap(uint32_t reason) {
+  const Value words = reserved({Space::Output, kU32, "trap", kTrapWords, kTrapParameter});
+  const Id own = out_.launch(LaunchWord{LaunchWord::Kind::Trap});
+  out_.store(words.id, own, out_.constant(kU32, reason));
 }
 
 Value Arrays::reserved(const Memory& memory) {
@@ -123,13 +141,12 @@ std::optional<Arrays::Origin> Arrays::originOf(const Value& object) const {
   return Origin{array, flow_[head.id + kIndex].id, holds(kFieldStamp), holds(kWholeStamp)};
 }
 
-Value Arrays::readField(const Value& object, std::string_view key) {
-  if (const Flow::Variable field = flow_.fieldOf(object, key); field != kNoId)
-    return readField(object, field);
+std::string Arrays::noField(const Value& object, std::string_view key) const {
   std::string fields;
   for (uint32_t i = 0; i < object.count; ++i)
-    append(fields, {i == 0 ? "" : ", ", flow_.nameOf(object.id + i)});
-  return out_.fail(
+    if (const std::string_view name = flow_.nameOf(object.id + i); !name.empty())
+      append(fields, {fields.empty() ? "" : ", ", name});
+  return concat(
       {"There is no '", key, "' in { ", fields, " }. Check its spelling, or add it there."});
 }
 
@@ -159,8 +176,12 @@ void Arrays::takeApart(const Value& value, Type type, bool wraps, std::vector<Id
     out_.reject(value, concat({"The array holds ", nameOf(type)}));
   if (out_.mistake) return;
   if (type.isStruct()) {
-    for (const Field& field : structOf(type).fields)
-      takeApart(readField(value, field.name), field.type, wraps, parts);
+    for (const Field& field : structOf(type).fields) {
+      const Flow::Variable own = flow_.fieldOf(value, field.name);
+      takeApart(own != kNoId ? flow_.asNumber(readField(value, own))
+                             : out_.fail({noField(value, field.name)}),
+                field.type, wraps, parts);
+    }
     return;
   }
   const Type part{type.scalar, partLanes(type)};

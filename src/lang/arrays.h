@@ -17,6 +17,7 @@ public:
 
   // `memory.element` is the whole element.
   Value declare(Memory memory);
+  Value declarePrivate(Type element, uint32_t length);
   // An array of words that the runtime binds by itself. It is declared at its first use.
   Value reserved(const Memory& memory);
   // Gives the array the user's name, unless it has one.
@@ -26,6 +27,8 @@ public:
 
   Value load(const Value& array, Id index);
   void store(const Value& array, Id index, const Value& value);
+  // Has the launch's results rejected, for the reason of this number. See Kernel::traps.
+  void trap(uint32_t reason);
   // The arguments are an array, an index and the op's operands.
   Value atomic(Op op, Arguments arguments);
 
@@ -36,7 +39,8 @@ public:
 
   // A field of any object. That of an element is loaded again if it may be out of date.
   Value readField(const Value& object, Flow::Variable field);
-  Value readField(const Value& object, std::string_view key);
+  // The message for a key that the object lacks.
+  std::string noField(const Value& object, std::string_view key) const;
   // False, with nothing stored, unless the object stands for an element.
   bool storeField(const Value& object, Flow::Variable field, const Value& value);
 

@@ -16,14 +16,6 @@ bool isCoverageCounter(const Node* target) {
   return isFreeName(*target) && target->text.starts_with("cov_");
 }
 
-// Every object has these from Object.prototype, so they are never undefined.
-bool isInherited(std::string_view key) {
-  static constexpr std::string_view kNames =
-      " constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString "
-      "valueOf __proto__ __defineGetter__ __defineSetter__ __lookupGetter__ __lookupSetter__ ";
-  return kNames.contains(concat({" ", key, " "}));
-}
-
 } // namespace
 
 Value Elaborator::assignment(const Node& node) {
@@ -44,52 +36,29 @@ Value Elaborator::assignment(const Node& node) {
   const Value old = read(target);
   if (shortCircuits(node.op)) {
     // After `v ??= 1` or `v ||= 1` it is not undefined, though the right side may see it so.
-    const bool defines =
-        old.doubts != 0 && node.a->kind == Syntax::Name && node.op != Operator::And;
-    if (defines) store(old.ifDefined());
+    const bool defines = (old.doubts != 0 || old.is(Kind::Maybe)) && node.a->kind == Syntax::Name &&
+                         node.op != Operator::And;
+    if (defines) store(flow.payloadOf(old));
     return shortCircuit(node.op, old, [&] {
       if (defines) store(old);
       return store(expression(*node.b));
     });
   }
-  const Value operand = expression(*node.b);
+  const Value amount = expression(*node.b);
   at(node);
-  const Value updated = store(operate(node.op, old, operand));
+  const Value updated = store(operate(node.op, old, amount));
   if (node.kind != Syntax::Postfix) return updated;
   const bool mayBeBool =
       old.is(Kind::Boolean) || old.type == kBool || (old.doubts & kMayBeBool) != 0;
-  return mayBeBool ? numbers.unary(Operator::Add, old) : old;
+  return mayBeBool ? numbers.unary(Operator::Add, old) : operand(old);
 }
 
 void Elaborator::bind(const Node& pattern, const Value& value, BindMode mode) {
   if (!descend(pattern)) return;
   if (pattern.kind == Syntax::Object) {
-    bindFields(pattern, value, mode);
+    bindFields(pattern, present(value), mode);
   } else if (pattern.kind == Syntax::Array) {
-    if (!value.is(Kind::List) && !value.hasLanes() && !value.is(Kind::Array) &&
-        !value.is(Kind::Shape))
-      members.element(value, {}); // Refuses it.
-    uint32_t index = 0;
-    const uint32_t count = value.hasLanes() ? value.type.lanes : value.count;
-    for (const Node* item = pattern.a; item != nullptr; item = item->next, ++index) {
-      at(*item);
-      if (item->kind == Syntax::Spread) {
-        if (!value.hasLanes() && !value.is(Kind::List))
-          out.reject(value, "Only a list or a vector has a rest");
-        const auto gatherRest = [&] {
-          std::vector<Value> rest;
-          while (index < count && !out.mistake)
-            rest.push_back(members.element(value, Value::of(index++)));
-          return flow.list(rest);
-        };
-        bindItem(*item->a, gatherRest, mode);
-      } else if (item->kind != Syntax::Hole) {
-        const bool isAbsent = value.is(Kind::List) && index >= count;
-        bindItem(
-            *item, [&] { return isAbsent ? Value{} : members.element(value, Value::of(index)); },
-            mode);
-      }
-    }
+    bindItems(pattern, present(value), mode);
   } else if (mode != BindMode::Assignment && pattern.declaration != nullptr) {
     if (mode == BindMode::Declaration && value.is(Kind::Runtime))
       out.suggestName(value.id, pattern.text);
@@ -108,13 +77,34 @@ void Elaborator::bindItem(const Node& item, FunctionRef<Value()> source, BindMod
   const Reference target = referenceTo(hasDefault ? *item.a : item);
   Value value = source();
   at(item);
-  // Null takes no default, and the normaliser's Hole is undefined again.
-  if (hasDefault && item.b->kind != Syntax::Hole &&
-      (value.sameAs({}) || value.is(Kind::Unusable) || (value.doubts & kMayBeUndefined) != 0))
-    value = orElse(value, *item.b);
+  if (hasDefault && (value.mayBeNothing() || value.is(Kind::Unusable) || value.doubts != 0))
+    value = orElse(value, *item.b, false);
   if (target.node->kind == Syntax::Member || target.node->kind == Syntax::Index)
     write(target, value);
   else bind(*target.node, value, mode);
+}
+
+void Elaborator::bindItems(const Node& pattern, const Value& value, BindMode mode) {
+  if (!value.is(Kind::List) && !value.isShaderValue() && !value.is(Kind::Array) &&
+      !value.is(Kind::Shape) && !value.is(Kind::String))
+    out.reject(value, "Only arrays, lists and vectors have elements");
+  uint32_t index = 0;
+  for (const Node* item = pattern.a; item != nullptr; item = item->next, ++index) {
+    at(*item);
+    const auto rest = [&] {
+      std::vector<Value> all;
+      addItems(all, value);
+      return flow.list(std::span(all).subspan(std::min<size_t>(index, all.size())));
+    };
+    const auto next = [&] {
+      const Value& items = flow.latest(value);
+      return items.is(Kind::List) && index >= items.count
+                 ? Value{}
+                 : members.element(Value(items), Value::of(index));
+    };
+    if (item->kind == Syntax::Spread) bindItem(*item->a, rest, mode);
+    else if (item->kind != Syntax::Hole) bindItem(*item, next, mode);
+  }
 }
 
 void Elaborator::bindFields(const Node& pattern, const Value& value, BindMode mode) {
@@ -124,21 +114,26 @@ void Elaborator::bindFields(const Node& pattern, const Value& value, BindMode mo
   for (const Node* item = pattern.a; item != nullptr; item = item->next) {
     at(*item);
     if (item->kind != Syntax::Spread) {
-      const bool isAbsent = item->a->kind == Syntax::Assign && value.is(Kind::Object) &&
-                            flow.fieldOf(value, item->text) == kNoId && !isInherited(item->text);
-      bindItem(*item->a, [&] { return isAbsent ? Value{} : member(value, item->text); }, mode);
-      taken.push_back(item->text);
+      const std::string_view key =
+          item->b != nullptr ? objects.keyOf(expression(*item->b)) : item->text;
+      // A flag that is misspelt would otherwise be false.
+      if (value.sameAs(signature_) && item->a->kind != Syntax::Assign &&
+          flow.fieldOf(value, key) == kNoId)
+        out.fail({arrays.noField(value, key)});
+      bindItem(*item->a, [&] { return member(flow.latest(value), key); }, mode);
+      taken.push_back(key);
       continue;
     }
     if (!value.is(Kind::Object)) out.reject(value, "Only an object has a rest");
-    std::vector<std::string_view> names;
+    if (out.mistake) return;
+    std::vector<std::string_view> names = objects.keysOf(value);
+    std::erase_if(names, [&](std::string_view it) { return std::ranges::contains(taken, it); });
     std::vector<Value> values;
-    for (Variable field = value.id; field < value.id + value.count && !out.mistake; ++field) {
-      if (std::ranges::contains(taken, flow.nameOf(field))) continue;
-      names.push_back(flow.nameOf(field));
-      values.push_back(arrays.readField(value, field));
-    }
-    bind(*item->a, flow.object(names, values), mode);
+    values.reserve(names.size());
+    for (const std::string_view key : names) values.push_back(member(value, key));
+    Value rest = flow.object(names, values);
+    rest.doubts = value.doubts & kMayBeReordered;
+    bind(*item->a, rest, mode);
   }
 }
 
@@ -146,7 +141,7 @@ Elaborator::Reference Elaborator::referenceTo(const Node& node) {
   Reference reference{&node};
   if (node.kind != Syntax::Member && node.kind != Syntax::Index) return reference;
   if (node.a->kind == Syntax::Index ||
-      (node.a->kind == Syntax::Member && !isFreeName(*node.a->a))) {
+      (node.a->kind == Syntax::Member && !isFreeName(*node.a->a) && node.a->c == nullptr)) {
     if (!descend(*node.a)) return reference;
     const Reference outer = referenceTo(*node.a);
     reference.object = read(outer);
@@ -155,13 +150,20 @@ Elaborator::Reference Elaborator::referenceTo(const Node& node) {
   } else {
     reference.object = expression(*node.a);
   }
+  if (node.c != nullptr) reference.object = expression(*node.c); // `super.a = b` sets it on `this`.
   if (node.kind == Syntax::Index) reference.key = expression(*node.b);
+  if (reference.object.mayBeNothing()) at(node);
+  reference.object = present(reference.object);
+  if (const Value key = reference.key; key.is(Kind::Maybe))
+    reference.key = flow.choose(
+        flow.isNothing(key), [] { return Value::of(-1); }, [&] { return flow.payloadOf(key); });
   if (node.kind == Syntax::Member) reference.key = {.kind = Kind::String, .node = &node};
   return reference;
 }
 
 Value Elaborator::member(const Value& object, std::string_view key) {
-  return object.is(Kind::Namespace) ? builtins_.member(object, key) : members.member(object, key);
+  return object.is(Kind::Namespace) ? builtins.member(object, key)
+                                    : members.member(Value(object), key);
 }
 
 Value Elaborator::read(const Reference& reference) {
@@ -176,19 +178,23 @@ void Elaborator::write(const Reference& reference, const Value& value) {
   const Node& node = *reference.node;
   at(node);
   if (out.mistake || (reference.root.is(Kind::Array) && !arrays.isWritable(reference.root))) return;
+  const Value object = flow.latest(reference.object);
   if (reference.key.is(Kind::String)) {
-    members.setMember(reference.object, reference.key.node->text, value);
+    members.setMember(object, out.key(reference.key),
+                      reference.root.is(Kind::Array) ? operand(value) : value);
   } else if (node.kind == Syntax::Index) {
-    members.setElement(reference.object, reference.key, value);
+    members.setElement(object, reference.key, object.is(Kind::Array) ? operand(value) : value);
   } else if (node.kind != Syntax::Name) {
     out.fail({"This cannot be assigned to. Assign to a variable or an array element."});
   } else if (node.declaration == nullptr) {
-    out.fail({"'", node.text, "' is not a variable of the kernel. Declare it with let."});
+    out.fail({"'", node.text,
+              "' is not a variable of the kernel, which cannot change those around it. Declare it "
+              "with let."});
   } else if (node.declaration->kind == Declaration::Kind::Const ||
              node.declaration->scope == nullptr) {
     out.fail({"'", node.text, "' is a constant. Declare it with let."});
   } else if (const Variable variable = variableOf(*node.declaration);
-             flow[variable].sameAs(Value::unusable(Value::Reason::Undeclared))) {
+             flow[variable].is(Value::Reason::Undeclared)) {
     out.reject(flow[variable], {});
   } else {
     flow.assign(variable, value);

@@ -6,6 +6,8 @@
 
 #include "ir/layout.h"
 #include "ir/strides.h"
+#include "lang/spelling.h"
+#include "lang/typed_arrays.h"
 #include "support/integers.h"
 
 namespace gridloom {
@@ -14,8 +16,6 @@ namespace {
 using Kind = Value::Kind;
 
 constexpr uint32_t kMaxUnrolled = 1 << 16;
-// The memory that WGSL promises a thread.
-constexpr uint32_t kMaxPrivateBytes = 8192;
 
 struct BuiltinCall {
   Semantics& in;
@@ -68,9 +68,7 @@ Value shared(const BuiltinCall& call) {
 
 Value privateArray(const BuiltinCall& call) {
   const Type element = call.type(0);
-  const auto bytes = static_cast<uint32_t>(4 * numbersOf(element).size());
-  const uint32_t length = call.count(1, 1, kMaxPrivateBytes / bytes, "A length");
-  return call.in.arrays.declare({.space = Space::Private, .element = element, .length = length});
+  return call.in.arrays.declarePrivate(element, call.count(1, 1, 1 << 20, "A length"));
 }
 
 Value uniformLoad(const BuiltinCall& call) {
@@ -112,7 +110,7 @@ Value unroll(const BuiltinCall& call) {
   results.reserve(count);
   for (uint32_t i = 0; i < count && call.in.flow.isReachable(); ++i)
     results.push_back(
-        call.in.inliner.call(call[1], std::array{Value::of(i)}, mixHash(call.site, i)));
+        call.in.inliner.call(call[1], std::array{Value::of(i)}, mixHash(call.site, i), {}));
   return call.in.flow.list(results);
 }
 
@@ -239,12 +237,36 @@ Value stray(const BuiltinCall& call) {
 }
 
 Value trap(const BuiltinCall& call) {
-  Emitter& out = call.in.out;
-  const Value array =
-      call.in.arrays.reserved({Space::Output, kU32, "trap", kTrapWords, kTrapParameter});
-  const Id own = out.launch(LaunchWord{LaunchWord::Kind::Trap});
-  out.store(array.id, own, out.constant(kU32, 1));
+  call.in.arrays.trap(1);
   return {};
+}
+
+Value objectKeys(const BuiltinCall& call) {
+  if ((call[0].doubts & kMayBeReordered) != 0)
+    return call.in.out.fail(
+        {"This object's keys differ between paths. Write the same ones in the same order on all."});
+  std::vector<Value> keys;
+  for (const std::string_view key : call.in.objects.keysOf(call[0]))
+    keys.push_back(call.in.out.string(std::string(key)));
+  return call.in.flow.list(keys);
+}
+
+Value fromCharCode(const BuiltinCall& call) {
+  std::string text;
+  for (size_t i = 0; i < call.arguments.size(); ++i)
+    appendCharacter(text, call.count(i, 0, 0xd7ff, "A character's code"));
+  return call.in.out.string(std::move(text));
+}
+
+// Their text would not survive in an embedded file, which loses its blanks.
+Value refuse(const BuiltinCall& call) {
+  static constexpr std::array kMessages{
+      "An empty list has nothing to reduce. Give reduce a first value.",
+      "Without a function, JavaScript sorts a list as strings. Write sort((a, b) => a - b).",
+      "This index is out of range. Use one below the length.",
+      "A kernel cannot convert this string. Convert it before the launch.",
+  };
+  return call.in.out.fail({kMessages[call.count(0, 0, kMessages.size() - 1, "")]});
 }
 
 // Number's tests do not convert their argument.
@@ -253,8 +275,9 @@ bool isNoNumber(const BuiltinCall& call) {
   if ((value.doubts & kMayBeBool) != 0)
     call.in.out.fail(
         {"This is a bool on some paths and a number on others. Make it a number with Number(v)."});
+  if (value.is(Kind::Unusable)) call.in.out.reject(value, {});
   return value.is(Kind::Boolean) || value.type == kBool ||
-         (value.type.isLong() && !value.hasLanes());
+         (!value.isNumeric() && !value.hasLanes()) || (value.type.isLong() && !value.hasLanes());
 }
 
 Value isFinite(const BuiltinCall& call) {
@@ -279,6 +302,9 @@ Value isInteger(const BuiltinCall& call) {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr uint8_t kMany = 255;
+// By Namespace.
+constexpr auto kNamespaces = std::to_array<std::string_view>(
+    {"g", "g", "Math", "console", "Number", "BigInt", "Array", "Object", "String"});
 
 struct Intrinsic {
   std::string_view name;
@@ -329,6 +355,17 @@ constexpr auto kIntrinsics = std::to_array<Intrinsic>({
     {"g._offsetOf", 3, 3, offsetOf},
     {"g._stray", 2, 2, stray},
     {"g._trap", 0, 0, trap},
+    {"g._refuse", 1, 1, refuse},
+    {"g._codesOf", 1, 1, [](const BuiltinCall& call) { return call.in.members.codesOf(call[0]); }},
+    {"g._isList", 1, 1, [](const BuiltinCall& call) { return Value::boolean(call[0].is(Kind::List)); }},
+    {"g._isKnown", 1, 1, [](const BuiltinCall& call) { return Value::boolean(call[0].isKnownNumber()); }},
+    {"g._call", 2, kMany,
+     [](const BuiltinCall& call) {
+       return call.in.inliner.call(call[0], call.arguments.subspan(2), call.site, call[1]);
+     }},
+    {"Object.keys", 1, 1, objectKeys},
+    {"Object.create", 1, 1, [](const BuiltinCall& call) { return call.in.objects.make(call[0]); }},
+    {"String.fromCharCode", 0, kMany, fromCharCode},
     {"console.log", 0, kMany,
      [](const BuiltinCall& call) { return call.in.log.call(call.arguments); }},
     {"BigInt.asIntN", 2, 2, [](const BuiltinCall& call) { return lowBits(call, Scalar::I64); },
@@ -355,7 +392,10 @@ constexpr auto kIntrinsics = std::to_array<Intrinsic>({
                                 "array of random numbers."});
      }},
     {"Number.isNaN", 1, 1,
-     [](const BuiltinCall& call) { return call.apply(Op::IsNaN, {call[0]}); }},
+     [](const BuiltinCall& call) {
+       const bool isOther = !call[0].isNumeric() && isNoNumber(call);
+       return isOther ? Value::boolean(false) : call.apply(Op::IsNaN, {call[0]});
+     }},
     {"Number.isFinite", 1, 1, isFinite},
     {"Number.isInteger", 1, 1, isInteger},
 });
@@ -414,16 +454,15 @@ Value Builtins::positionOfElement(const Value& g, Position position) {
 }
 
 Value Builtins::member(const Value& object, std::string_view key) {
-  static constexpr std::array kOwners{"g", "g", "Math", "Number", "BigInt", "console"};
-  const std::string_view owner = kOwners[object.id];
+  const std::string_view owner = kNamespaces[object.id];
   const bool isCallback = Namespace{static_cast<uint8_t>(object.id)} == Namespace::Callback;
   const Namespace space = isCallback ? Namespace::G : static_cast<Namespace>(object.id);
   const auto missing = [&] {
-    return in_.out.fail({"There is no ", owner, ".", key,
-                         " in kernels. Check its spelling against the language reference."});
+    return in_.out.fail({"There is no ", owner, ".", key, " in kernels. ",
+                         suggestionFor(owner, key, namesOf(owner))});
   };
   // These are for the library and the prelude.
-  if (key.starts_with('_') && !in_.out.isTrusted) return missing();
+  if (key.starts_with('_') && !in_.out.isTrusted && in_.out.embeddedDepth == 0) return missing();
   if (space == Namespace::G) {
     for (uint8_t i = 0; i < kPositionCount; ++i)
       if (nameOf(Position{i}) == key)
@@ -443,16 +482,57 @@ Value Builtins::member(const Value& object, std::string_view key) {
     if (const Type type{Scalar{i}}; nameOf(type) == key) return {.kind = Kind::Type, .type = type};
   for (const auto& [name, number] : kConstants)
     if (isQualified(name, owner, key)) return Value::of(number);
+  if (const Value function = in_.inliner.embedded(concat({owner, "_", key}));
+      function.is(Kind::Closure))
+    return function;
+  if (space == Namespace::Array && key == "prototype") return in_.flow.list({}, true);
+  if (space == Namespace::Object && key == "prototype") return in_.flow.object({}, {}, true);
   if (space == Namespace::Console)
     return in_.out.fail({"Kernels have no console.", key, ". Write console.log."});
-  if (space == Namespace::G && findBuiltin("Math", key))
-    return in_.out.fail({"There is no g.", key, ". Write Math.", key, "."});
+  for (const std::string_view other : {"Math", "g"})
+    if (namesOf(other).contains(concat({" ", key, " "})))
+      return in_.out.fail({"There is no ", owner, ".", key, ". Write ", other, ".", key, "."});
   return missing();
+}
+
+// The members of a namespace that users may name, each between blanks.
+std::string Builtins::namesOf(std::string_view owner) {
+  std::string names = " ";
+  const auto add = [&](std::string_view name) {
+    if (name.starts_with(concat({owner, "."})) && name[owner.size() + 1] != '_')
+      append(names, {name.substr(owner.size() + 1), " "});
+  };
+  for (uint8_t i = 0; owner == "g" && i < kPositionCount; ++i)
+    append(names, {nameOf(Position{i}), " "});
+  for (const Intrinsic& intrinsic : kIntrinsics) add(intrinsic.name);
+  for (size_t i = 0; i < kOpCount; ++i) add(infoOf(static_cast<Op>(i)).name);
+  for (const auto& [name, number] : kConstants) add(name);
+  return names;
+}
+
+std::optional<Value> Builtins::global(std::string_view name) {
+  if (name == "true" || name == "false") return Value::boolean(name == "true");
+  if (name == "undefined" || name == "null")
+    return Value::of(Kind::Undefined, name == "null" ? 1 : 0);
+  if (name == "Infinity" || name == "NaN") return Value::of(name == "NaN" ? NAN : kInfinity);
+  for (uint32_t i = std::to_underlying(Namespace::Math); i < kNamespaces.size(); ++i)
+    if (name == kNamespaces[i]) return Value::of(Kind::Namespace, i);
+  Value type = namespaceValue(Namespace::Array);
+  for (; type.number < kListClasses.size(); ++type.number)
+    if (classOf(type).name == name) return type;
+  const Value function = in_.inliner.embedded(concat({"global_", name}));
+  return function.is(Kind::Closure) ? std::optional(function) : std::nullopt;
+}
+
+bool Builtins::takesAnyValue(const Value& callee) {
+  if (!callee.is(Kind::Intrinsic)) return callee.is(Kind::Namespace);
+  const std::string_view name = kIntrinsics[callee.id].name;
+  return !name.starts_with("Math.") && (!name.starts_with("g.") || name.starts_with("g._"));
 }
 
 Value Builtins::call(const Value& callee, Arguments arguments, uint64_t site) {
   const auto takes = [&](std::string_view name, size_t least, size_t most) {
-    if (arguments.size() < least || arguments.size() > most)
+    if (arguments.size() < least || (arguments.size() > most && most != kMany))
       in_.out.fail({name, " was given ", arguments.size(),
                     arguments.size() == 1 ? " argument. Give it " : " arguments. Give it ", least,
                     most > least ? " or more." : "."});
@@ -463,6 +543,12 @@ Value Builtins::call(const Value& callee, Arguments arguments, uint64_t site) {
     const auto run = [&](Arguments given) {
       return intrinsic.run({in_, given, site, intrinsic.name.substr(intrinsic.name.find('.') + 1)});
     };
+    // Number's tests are false of null and undefined.
+    if (intrinsic.name.starts_with("Number.is") && !arguments.empty() &&
+        arguments[0].is(Kind::Maybe))
+      return in_.flow.choose(
+          in_.flow.isNothing(arguments[0]), [] { return Value::boolean(false); },
+          [&] { return run(std::array{in_.flow.payloadOf(arguments[0])}); });
     if (takes(intrinsic.name, intrinsic.least, intrinsic.most))
       return intrinsic.isLaneWise ? in_.vectors.inParts(arguments, run, true) : run(arguments);
   } else if (callee.is(Kind::Op)) {
@@ -470,6 +556,10 @@ Value Builtins::call(const Value& callee, Arguments arguments, uint64_t site) {
     const OpInfo& info = infoOf(op);
     const bool isAtomic = info.typing == Typing::Access;
     const size_t count = info.operands + (isAtomic ? 1 : 0);
+    // As in JavaScript, so that list.map(Math.abs) works.
+    if (std::string_view(info.name).starts_with("Math.") && arguments.size() == 3 &&
+        arguments[2].isGrowable())
+      arguments = arguments.first(count);
     if (takes(info.name, count, count))
       return isAtomic ? in_.arrays.atomic(op, arguments) : in_.vectors.apply(op, arguments);
   } else if (callee.is(Kind::Type) && callee.type.scalar < Scalar::Matrix) {
@@ -481,7 +571,11 @@ Value Builtins::call(const Value& callee, Arguments arguments, uint64_t site) {
     }
     if (takes(nameOf(callee.type), 1, 1)) return in_.vectors.convert(arguments[0], callee.type);
   } else if (callee.sameAs(namespaceValue(Namespace::Number))) {
-    if (takes("Number", 1, 1)) return in_.numbers.toNumber(arguments[0]);
+    if (takes("Number", 1, kMany))
+      return arguments[0].sameAs({}) ? Value::of(NAN)
+                                     : in_.numbers.toNumber(in_.flow.asNumber(arguments[0]));
+  } else if (callee.sameAs(namespaceValue(Namespace::Array))) {
+    return in_.members.makeList(callee, arguments);
   } else if (callee.sameAs(namespaceValue(Namespace::BigInt))) {
     const auto toLong = [&](Arguments parts) {
       const Value& value = parts[0];
@@ -495,7 +589,7 @@ Value Builtins::call(const Value& callee, Arguments arguments, uint64_t site) {
 }
 
 // TypeScript cannot type operators on vectors, so they are methods too.
-Value Builtins::callMethod(std::string_view name, Arguments arguments) {
+Value Builtins::callMethod(std::string_view name, Arguments arguments, uint64_t site) {
   static constexpr auto kMethods =
       std::to_array<std::pair<std::string_view, Op>>({{"add", Op::Add},
                                                       {"sub", Op::Sub},
@@ -507,26 +601,15 @@ Value Builtins::callMethod(std::string_view name, Arguments arguments) {
                                                       {"max", Op::Max},
                                                       {"abs", Op::Abs}});
   for (const auto& [known, op] : kMethods)
-    if (known == name && arguments[0].hasLanes())
-      return call(Value::of(Kind::Op, std::to_underlying(op)), arguments, 0);
+    if (known == name) return call(Value::of(Kind::Op, std::to_underlying(op)), arguments, 0);
 
-  const bool takesTwo = name == "reduce" || name == "with";
-  if ((takesTwo || name == "map" || name == "forEach") &&
-      (arguments[0].hasLanes() || arguments[0].is(Kind::List))) {
-    std::vector<Value> padded(arguments.begin(), arguments.end());
-    padded.resize(takesTwo ? 3 : 2);
-    const double count = in_.members.member(arguments[0], "length").number;
-    if (name == "reduce") {
-      if (count == 0 && arguments.size() < 3)
-        return in_.out.fail({"An empty list has nothing to reduce. Give reduce a first value."});
-      padded[2] = in_.flow.list({&padded[2], arguments.size() < 3 ? 0U : 1U});
-    } else if (name == "with") {
-      in_.numbers.index(padded[1]); // Checks its type.
-      if (padded[1].number < -count || padded[1].number >= count)
-        return in_.out.fail({"This index is out of range. Use one below ", count, "."});
-    }
-    const Value result = in_.inliner.callEmbedded(name == "with" ? "replace" : name, padded);
-    const bool makesVector = arguments[0].hasLanes() && result.is(Kind::List) && name != "reduce";
+  const Value method = in_.inliner.embedded(concat({"List_", name}));
+  if (method.is(Kind::Closure) &&
+      std::string_view(" map with forEach reduce some every ").contains(concat({" ", name, " "}))) {
+    std::vector<Value> lanes;
+    in_.vectors.addLanes(lanes, arguments[0]);
+    const Value result = in_.inliner.call(method, arguments.subspan(1), site, in_.flow.list(lanes));
+    const bool makesVector = (name == "map" || name == "with") && !in_.out.mistake;
     return makesVector ? vector({in_, in_.flow.itemsOf(result), 0}) : result;
   }
   return in_.out.fail({"In a kernel, ", describe(arguments[0]), " has no method '", name,

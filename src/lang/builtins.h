@@ -1,5 +1,6 @@
-// What `g`, `Math`, `Number`, `BigInt` and `console` offer, and the methods of lists and vectors.
-// Each function is a row of the op table, or an intrinsic: a row of the table in builtins.cpp.
+// What `g` and JavaScript's globals offer, and the methods of vectors. Each function is a row of
+// the op table, an intrinsic (a row of the table in builtins.cpp), or written in one of the .js
+// files.
 #pragma once
 
 #include "lang/semantics.h"
@@ -10,17 +11,21 @@ class Builtins {
 public:
   explicit Builtins(Semantics& semantics) : in_(semantics) {}
 
+  std::optional<Value> global(std::string_view name);
   // Of a namespace.
   Value member(const Value& object, std::string_view key);
+  // Otherwise its arguments are numbers, as which null and undefined have a value.
+  static bool takesAnyValue(const Value& callee);
   // Calls anything but a closure.
   Value call(const Value& callee, Arguments arguments, uint64_t site);
-  // The first argument is the list or vector.
-  Value callMethod(std::string_view name, Arguments arguments);
+  // The first argument is the vector.
+  Value callMethod(std::string_view name, Arguments arguments, uint64_t site);
 
   // Whether g.x, g.y or g.z has been read.
   bool readsAxes() const { return readsAxes_; }
 
 private:
+  static std::string namesOf(std::string_view owner);
   Value position(Position position);
   Value positionOfElement(const Value& g, Position position);
 

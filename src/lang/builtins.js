@@ -1,4 +1,4 @@
-// Builtins that are made of others. Each takes its arguments and then g.
+// Builtins that are made of others. In the files here, `g` needs no passing.
 
 export function clamp(value, low, high) {
   return Math.min(Math.max(value, low), high);
@@ -17,7 +17,7 @@ export function radians(angle) {
   return angle * (Math.PI / 180);
 }
 
-export function findFirstSet(bits, g) {
+export function findFirstSet(bits) {
   return bits ? g.trailingZeros(bits) + 1 : 0;
 }
 
@@ -30,25 +30,25 @@ export function normalize(vector) {
   return scaled / Math.hypot(...scaled);
 }
 
-export function subgroupBroadcast(value, lane, g) {
+export function subgroupBroadcast(value, lane) {
   return g.subgroupShuffle(value, lane);
 }
 
-export function subgroupShuffleXor(value, mask, g) {
+export function subgroupShuffleXor(value, mask) {
   return g.subgroupShuffle(value, g.lane ^ mask);
 }
 
-export function subgroupShuffleUp(value, delta, g) {
+export function subgroupShuffleUp(value, delta) {
   return g.subgroupShuffle(value, g.lane - Math.min(delta, 128));
 }
 
-export function subgroupShuffleDown(value, delta, g) {
+export function subgroupShuffleDown(value, delta) {
   return g.subgroupShuffle(value, g.lane + Math.min(delta, 128));
 }
 
 // What numbers.cpp calls
 
-export function longPower(a, b, g) {
+export function longPower(a, b) {
   let result = g.typeOf(a)(1);
   let square = a;
   for (let bits = b; bits > 0; bits >>= 1) {
@@ -59,7 +59,7 @@ export function longPower(a, b, g) {
 }
 
 // From 2²⁴ up an exponent is even as a float, which loses the sign of an odd power.
-export function powerOfInteger(a, b, g) {
+export function powerOfInteger(a, b) {
   const power = a ** g.f32(b);
   const isLost = (b > 2 ** 24 || b < -(2 ** 24)) && b & 1 && g.bitcast(g.i32, g.f32(a)) < 0;
   return isLost ? -power : power;
@@ -70,7 +70,7 @@ export function rootAsPower(a) {
 }
 
 // Of a BigInt and a number, in either order.
-export function isBelowByValue(a, b, isFirstLong, orEqual, g) {
+export function isBelowByValue(a, b, isFirstLong, orEqual) {
   const [long, number] = isFirstLong ? [a, b] : [b, a];
   const end = g.typeOf(long) === g.i64 ? 2 ** 63 : 2 ** 64;
   const whole = Math.floor(number);
@@ -84,7 +84,7 @@ export function isBelowByValue(a, b, isFirstLong, orEqual, g) {
 }
 
 // Rounds to the top 16 bits, ties to even. It has no branch, so it takes vectors too.
-export function toBf16(a, _, g) {
+export function toBf16(a) {
   const bits = g.bitcast(g.i32, a);
   const size = Math.min(bits & 0x7fffffff, 0x7fc00000);
   const rounded = (size + 0x7fff + ((size >> 16) & 1)) | (((0x7f800000 - size) >> 31) & 0x400000);
@@ -92,37 +92,14 @@ export function toBf16(a, _, g) {
 }
 
 // Workgroup memory that a loop makes anew.
-export function clearShared(array, zero, g) {
+export function clearShared(array, zero) {
   g.barrier();
   for (let i = g.local; i < array.length; i += g.groupSize) array[i] = zero;
   g.barrier();
 }
 
-// Methods of lists and vectors
-
-export function map(items, f, g) {
-  return g.unroll(items.length, (i) => f(items[i], i, items));
-}
-
-export function forEach(items, f, g) {
-  map(items, f, g);
-}
-
-// `first` is a list of the first value, if one was given.
-export function reduce(items, f, first, g) {
-  let result = first.length > 0 ? first[0] : items[0];
-  g.unroll(items.length, (i) => {
-    if (i > 0 || first.length > 0) result = f(result, items[i], i, items);
-  });
-  return result;
-}
-
-export function replace(items, index, value, g) {
-  return map(items, (item, i) => (index === i || index === i - items.length ? value : item), g);
-}
-
 // Appends a record to the log, as runtime/log.h describes it.
-export function log(words, maxLines, message, values, g) {
+export function log(words, maxLines, message, values) {
   if (g.atomicLoad(words, 0) > maxLines || g.atomicAdd(words, 0, 1) >= maxLines) return;
   const record = [message, g.id, ...values];
   const first = 2 + g.atomicAdd(words, 1, record.length);

@@ -50,8 +50,19 @@ void ConsoleLog::format(const Value& value, std::string& message, std::vector<Va
   } else if (value.isKnownNumber() || value.is(Kind::Undefined)) {
     message += describe(value);
   } else {
-    out_.reject(value, "console.log prints numbers, strings, vectors, lists and objects");
+    out_.reject(value, value.is(Kind::Maybe)
+                           ? "console.log needs a value, as in v ?? 0"
+                           : "console.log prints numbers, strings, vectors, lists and objects");
   }
+}
+
+std::string ConsoleLog::preview(const Value& value) {
+  std::string message;
+  std::vector<Value> words;
+  format(value, message, words, 0);
+  for (size_t gap = 0; (gap = message.find(kLogGap)) != std::string::npos;)
+    message.replace(gap, 2, "...");
+  return message;
 }
 
 Value ConsoleLog::call(Arguments arguments) {

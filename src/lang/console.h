@@ -14,6 +14,8 @@ public:
         inliner_(inliner) {}
 
   Value call(Arguments arguments);
+  // What it would print, with dots for what is not known at compile time.
+  std::string preview(const Value& value);
   // One for each call. The kernel logs their indices.
   std::vector<std::string> takeMessages() { return std::move(messages_); }
 

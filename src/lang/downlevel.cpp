@@ -29,20 +29,6 @@ constexpr std::string_view kRules =
     "finally{try{if($s&&!$s.done&&($r=$i.return))$r.call($i);}finally{if($f)throw $f.error;}}"
     "~{var $i,$s={value:void 0};$A for($s.value of $B)$C}~"
     "__values($A)~($A)~"
-    // Rest parameters
-    "for(var $n=arguments.length,$r=new Array($n),$i=0;$i<$n;$i++){$r[$i]=arguments[$i];}"
-    "~var $n,$i,$r=arguments.slice(0);~"
-    "for(var $n=arguments.length,$r=new Array($n>$0?$n-$0:0),$i=$0;$i<$n;$i++)"
-    "{$r[$i-$0]=arguments[$i];}"
-    "~var $n,$i,$r=arguments.slice($0);~"
-    "var $r=[];for(var $i=0;$i<arguments.length;$i++){$r[$i]=arguments[$i];}"
-    "~var $i,$r=arguments.slice(0);~"
-    "var $r=[];for(var $i=$0;$i<arguments.length;$i++){$r[$i-$0]=arguments[$i];}"
-    "~var $i,$r=arguments.slice($0);~"
-    // Spread arguments
-    ".apply(void 0,$A)~(...$A)~"
-    "$t.$m.apply($t,$A)~$t.$m(...$A)~"
-    "($t=$B).$m.apply($t,$A)~($t=$B).$m(...$A)~"
     // Lists
     "__read($A,$0)~($A)~"
     "__read($A)~($A)~"
@@ -59,6 +45,9 @@ constexpr std::string_view kRules =
     "__rest($A,[$L])~(({<<$L:k=0,>>...r})=>r)($A)~"
     "__objRest($A,[$L])~(({<<$L:k=0,>>...r})=>r)($A)~"
     "_object_without_properties($A,[$L])~(({<<$L:k=0,>>...r})=>r)($A)~"
+    "__publicField($A,$B,$C)~($A[$B]=$C)~"
+    "__publicField($A,$B)~($A[$B]=void 0)~"
+    "_define_property($A,$B,$C)~($A[$B]=$C)~"
     // Operators
     "__pow($A,$B)~(($A)**($B))~"
     "_type_of($A)~typeof($A)~";
@@ -77,8 +66,7 @@ bool closes(const Token& token) {
 // Rules out most text in one quick pass.
 bool mayMatch(const Token& token) {
   const std::string_view text = token.text;
-  return (text.size() > 4 && text[0] == '_') || text == "try" || text == "apply" ||
-         text == "arguments";
+  return (text.size() > 4 && text[0] == '_') || text == "try";
 }
 
 const Token* after(std::string_view text, const Token* token) {

@@ -6,6 +6,24 @@
 #include "lang/signature.h"
 
 namespace gridloom {
+namespace {
+
+// Starts again for as long as a mistake gives a new hint. Gives the last mistake, if there is one.
+std::optional<Failure> withHints(const Kernel& kernel, const ElaborateOptions& options,
+                                 FunctionRef<void(Elaborator&, const KernelEntry&)> attempt) {
+  for (Hints hints;;) {
+    Elaborator in(options, &kernel);
+    in.out.hints = in.out.nextHints = hints;
+    attempt(in, importKernel(in, in.builtins, kernel));
+    const std::optional<Failure>& mistake = in.out.suspicion ? in.out.suspicion : in.out.mistake;
+    if (!mistake || in.out.nextHints == hints || in.flow.isSpent()) return mistake;
+    // Throwing is the last resort.
+    if (in.out.nextHints.optional != hints.optional) hints.optional = in.out.nextHints.optional;
+    else hints.assumesTypes = true;
+  }
+}
+
+} // namespace
 
 Type holderOf(double number) {
   if (std::fmod(number, 1) != 0 || (number == 0 && std::signbit(number))) return kNumber;
@@ -14,23 +32,31 @@ Type holderOf(double number) {
 }
 
 Result<Elaborated> elaborate(const Kernel& kernel, ElaborateOptions options) {
-  Elaborator in(options, kernel.imports);
-  const KernelEntry entry = importKernel(in, kernel);
-  in.callKernel(entry.body, entry.arguments);
-  if (in.out.mistake) return *std::move(in.out.mistake);
-  return Elaborated{in.flow.finish(), in.log.takeMessages(), in.readsAxes()};
+  std::optional<Elaborated> result;
+  const std::optional<Failure> mistake =
+      withHints(kernel, options, [&](Elaborator& in, const KernelEntry& entry) {
+        in.flow.run([&] { in.callKernel(entry.body, entry.arguments); });
+        if (!in.out.mistake)
+          result.emplace(in.flow.finish(), in.log.takeMessages(), in.builtins.readsAxes());
+      });
+  if (mistake) return *mistake;
+  return *std::move(result);
 }
 
-Result<Returned> elaborateResult(const Kernel& kernel, std::span<const Capture> captures) {
-  Elaborator in({.workgroup = kernel.workgroup, .isLinear = true, .captures = captures},
-                kernel.imports);
-  const KernelEntry entry = importKernel(in, kernel);
-  const Value value = in.call(entry.body, entry.arguments, 0);
+namespace {
+
+std::optional<Returned> resultOf(Elaborator& in, const KernelEntry& entry) {
+  Value value;
+  in.flow.run([&] { value = in.call(entry.body, entry.arguments, 0, {}); });
+  if (!in.out.mistake && !in.flow.isReachable())
+    return Returned{kF32, in.flow.finish()}; // It throws.
+  if (value.is(Value::Kind::Maybe))
+    in.out.fail({"The function returns null or undefined on some paths. Return a number on all."});
   if (!value.isNumeric() && !value.hasLanes())
     in.out.reject(
         value,
         "Unless { type } names a struct, the function must return a number, a boolean or a vector");
-  if (in.out.mistake) return *std::move(in.out.mistake);
+  if (in.out.mistake) return std::nullopt;
   std::vector<Value> lanes;
   in.vectors.addLanes(lanes, value);
   const Form form = *in.numbers.commonForm(lanes);
@@ -40,8 +66,19 @@ Result<Returned> elaborateResult(const Kernel& kernel, std::span<const Capture> 
   if (form.numeric == Numeric::Counter || form.numeric == Numeric::Whole)
     type.scalar = Scalar::Void;
   if (value.is(Value::Kind::Number) && std::abs(value.number) >= 0x1p31) type = kF32;
-  if (in.out.mistake) return *std::move(in.out.mistake);
+  if (in.out.mistake) return std::nullopt;
   return Returned{type, in.flow.finish()};
+}
+
+} // namespace
+
+Result<Returned> elaborateResult(const Kernel& kernel, std::span<const Capture> captures) {
+  std::optional<Returned> result;
+  const std::optional<Failure> mistake =
+      withHints(kernel, {.workgroup = kernel.workgroup, .isLinear = true, .captures = captures},
+                [&](Elaborator& in, const KernelEntry& entry) { result = resultOf(in, entry); });
+  if (mistake) return *mistake;
+  return *std::move(result);
 }
 
 Result<Function> elaborateCall(const Node& function, const Overload& overload,

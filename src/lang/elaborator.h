@@ -9,23 +9,23 @@ namespace gridloom {
 
 class Elaborator : Inliner, public Semantics {
 public:
-  // Code in `imports` is trusted, and sees the functions that they export.
-  explicit Elaborator(const ElaborateOptions& options, EmbeddedModules* imports = nullptr);
+  // Code in the kernel's `imports` is trusted, and sees the functions that they export.
+  explicit Elaborator(const ElaborateOptions& options, const Kernel* kernel = nullptr);
   virtual ~Elaborator() = default;
 
-  Value call(const Value& callee, Arguments arguments, uint64_t site) override;
+  Value call(const Value& callee, Arguments arguments, uint64_t site, const Value& self) override;
   // In the kernel's own body, `return` ends the thread.
   Value callKernel(const Value& body, Arguments arguments);
   // From here on all code is trusted, and has no positions of its own.
   Value callPolyfill(const Node& function, Arguments arguments);
 
-  bool readsAxes() const { return builtins_.readsAxes(); }
+  Builtins builtins{*this};
 
 protected:
   // For a free name, or a path such as `a.b`. These come before JavaScript's globals,
   virtual std::optional<Value> captured(std::string_view path);
   // and these after them. It is a mistake if there is none.
-  virtual Value imported(std::string_view name);
+  virtual Value imported(const Node& name);
 
 private:
   using Variable = Flow::Variable;
@@ -51,16 +51,21 @@ private:
     Flow::JumpTarget target = 0;
     size_t firstExit = 0;
     uint64_t site = 0;
-    double identity = 0; // Of its closure.
+    Value closure = {};
   };
+  using Iteration = FunctionRef<void(Flow::JumpTarget)>;
 
   // elaborator.cpp
   void at(const Node& node);
   bool descend(const Node& node);
   void inScope(const Node& scope, Flow::Code code);
+  Value closureOf(const Node& function, double identity);
   Variable variableOf(const Declaration& declaration) const;
   Value name(const Node& node);
-  Value inlineCall(const Value& closure, Arguments arguments, uint64_t site, bool isKernel = false);
+  const Node* parsed(const Value& closure);
+  Value inlineCall(const Value& closure, Arguments arguments, uint64_t site, const Value& self,
+                   bool isKernel = false);
+  Value embedded(std::string_view name) override;
   Value callEmbedded(std::string_view name, Arguments arguments) override;
 
   // expressions.cpp
@@ -69,21 +74,43 @@ private:
   static Evaluator evaluatorOf(const Node& node);
   Value literal(const Node& node);
   Value access(const Node& node);
-  Value unary(const Node& node);
   Value conditional(const Node& node);
   Value sequence(const Node& node);
+  void addItems(std::vector<Value>& values, const Value& iterable);
   void addValues(std::vector<Value>& values, const Node* first);
   Value objectLiteral(const Node& node);
+  Value callExpression(const Node& node);
+
+  // operators.cpp
+  Value condition(const Node& node);
+  Value operand(const Value& value);
+  Value unary(const Node& node);
   Value binary(const Node& node);
   Value operate(Operator op, const Value& a, const Value& b);
-  Value orElse(const Value& value, const Node& fallback);
+  Value join(const Value& a, const Value& b);
+  Value equal(const Value& a, const Value& b, bool isLoose);
+  Value typeOf(const Value& value, const Node* wanted);
+  Value orElse(const Value& value, const Node& fallback, bool takesNull);
   Value shortCircuit(Operator op, const Value& left, FunctionRef<Value()> right);
-  Value callExpression(const Node& node);
+
+  // classes.cpp
+  Value classExpression(const Node& node);
+  Value construction(const Node& node);
+  Value construct(const Value& type, Arguments arguments, uint64_t site, const Value& self);
+  void initialise(const Value& type, const Value& self);
+  Value superCall(const Node& node, Arguments arguments);
+  Value superMember(const Node& node);
+
+  // exceptions.cpp
+  void throwStatement(const Node& node);
+  void throwError(const std::string& message);
+  Value present(const Value& value);
 
   // assignments.cpp
   Value assignment(const Node& node);
   void bind(const Node& pattern, const Value& value, BindMode mode);
   void bindItem(const Node& item, FunctionRef<Value()> source, BindMode mode);
+  void bindItems(const Node& pattern, const Value& value, BindMode mode);
   void bindFields(const Node& pattern, const Value& value, BindMode mode);
   Reference referenceTo(const Node& node);
   Value member(const Value& object, std::string_view key);
@@ -94,23 +121,32 @@ private:
   void statements(const Node* first);
   void statement(const Node& node, std::string_view label = {});
   void exitable(Exit exit, Flow::Code code);
-  void repeat(const Node& loop, std::string_view label, std::vector<Variable> carried,
-              FunctionRef<void(Flow::JumpTarget)> iteration);
-  void iterate(const Node& loop, std::string_view label);
-  void leaveUnless(const Value& condition, Flow::JumpTarget target);
-  void forLoop(const Node& loop, std::string_view label);
-  void forOf(const Node& loop, std::string_view label);
   void switchCases(const Node& node, const Value& value);
   void jump(const Node& node);
   void returnFrom(const Value& value);
 
-  Builtins builtins_{*this};
+  // loops.cpp
+  std::vector<Variable> assignedIn(const Node& loop);
+  void repeat(const Node& loop, std::string_view label, const std::vector<Variable>& carried,
+              Iteration iteration);
+  std::optional<uint32_t> unroll(const Node& loop, std::string_view label, Iteration iteration,
+                                 bool isNeeded);
+  void iterate(const Node& loop, std::string_view label);
+  void leaveUnless(const Value& condition, Flow::JumpTarget target);
+  void forLoop(const Node& loop, std::string_view label);
+  void forOf(const Node& loop, std::string_view label);
+
+  const Kernel* kernel_;
   EmbeddedModules* imports_;
   Activation current_;
   std::vector<Exit> exits_;
+  std::vector<Value> constructing_; // The classes whose constructors are running.
+  Value signature_;
   const Node* unused_ = nullptr; // The last expression whose value nothing takes.
   uint32_t closures_ = 0;        // How many have been made.
-  int embeddedCalls_ = 0;        // While any is running, positions stay at the user's code.
+  std::unordered_map<uint64_t, uint32_t>
+      isUnrolled_; // By the site of a loop, once that is decided.
+  int failedUnrollings_ = 0;
   bool isPolyfill_ = false;
 };
 

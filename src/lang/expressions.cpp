@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "lang/elaborator.h"
+#include "lang/unsupported.h"
 
 namespace gridloom {
 namespace {
@@ -13,11 +14,6 @@ using Kind = Value::Kind;
 bool isNameWrapper(const Node& call) {
   return isFreeName(*call.a) && call.b != nullptr && call.b->next != nullptr &&
          call.b->next->kind == Syntax::String && call.b->next->next == nullptr;
-}
-
-bool isContainer(const Value& value) {
-  return value.is(Kind::Array) || value.is(Kind::Shape) || value.is(Kind::List) ||
-         value.is(Kind::Object);
 }
 
 } // namespace
@@ -38,6 +34,8 @@ Elaborator::Evaluator Elaborator::evaluatorOf(const Node& node) {
   case Syntax::Member:
   case Syntax::Index: return &Elaborator::access;
   case Syntax::Call: return &Elaborator::callExpression;
+  case Syntax::Class: return &Elaborator::classExpression;
+  case Syntax::New: return &Elaborator::construction;
   case Syntax::Unary: return &Elaborator::unary;
   case Syntax::Binary: return &Elaborator::binary;
   case Syntax::Conditional: return &Elaborator::conditional;
@@ -62,29 +60,24 @@ Value Elaborator::literal(const Node& node) {
     addValues(items, node.a);
     return flow.list(items);
   }
-  case Syntax::Function: return Value::closure(&node, current_.frame, ++closures_);
+  case Syntax::Function: return closureOf(node, ++closures_);
+  case Syntax::Refused:
+    out.mistake = unsupported(static_cast<uint32_t>(node.number), out.at);
+    return Value::of(0);
   default: return {};
   }
 }
 
 Value Elaborator::access(const Node& node) {
+  if (node.c != nullptr) return superMember(node);
   if (node.kind == Syntax::Member && isFreeName(*node.a))
     if (const std::optional<Value> value = captured(pathOf(node))) return *value;
   return read(referenceTo(node));
 }
 
-Value Elaborator::unary(const Node& node) {
-  const Value operand = expression(*node.a);
-  at(node);
-  if (node.op == Operator::Sub && node.a->kind == Syntax::BigInt) // Even -(2 ** 63) is signed.
-    return numbers.runtime(out.op(Op::Neg, numbers.narrow(operand, {Scalar::I64})));
-  return vectors.unary(node.op, operand);
-}
-
 Value Elaborator::conditional(const Node& node) {
   return flow.choose(
-      numbers.truth(expression(*node.a)), [&] { return expression(*node.b); },
-      [&] { return expression(*node.c); });
+      condition(*node.a), [&] { return expression(*node.b); }, [&] { return expression(*node.c); });
 }
 
 Value Elaborator::sequence(const Node& node) {
@@ -97,129 +90,91 @@ Value Elaborator::sequence(const Node& node) {
   return last;
 }
 
+void Elaborator::addItems(std::vector<Value>& values, const Value& iterable) {
+  const Value items = present(iterable);
+  const bool isCounted = items.is(Kind::List) || items.hasLanes() || items.is(Kind::String) ||
+                         (items.is(Kind::Array) && !out.function.memories[items.id].isParameter());
+  if (!isCounted) out.reject(items, "Only a list or a vector can be spread here");
+  const auto count =
+      static_cast<uint32_t>(out.mistake ? 0 : members.member(items, "length").number);
+  flow.spend(count);
+  for (uint32_t i = 0; i < count && !out.mistake; ++i)
+    values.push_back(members.element(items, Value::of(i)));
+}
+
 // The elements of a list, or the arguments of a call.
 void Elaborator::addValues(std::vector<Value>& values, const Node* first) {
   for (const Node* item = first; item != nullptr; item = item->next) {
-    const Value value = expression(item->kind == Syntax::Spread ? *item->a : *item);
-    if (item->kind != Syntax::Spread) values.push_back(value);
-    else if (value.hasLanes()) vectors.addLanes(values, value);
-    else if (!value.is(Kind::List)) out.reject(value, "Only a list or a vector can be spread here");
-    else
-      for (const Value& each : flow.itemsOf(value)) values.push_back(each);
-    flow.spend(value.count);
+    if (item->kind == Syntax::Spread) addItems(values, expression(*item->a));
+    else values.push_back(expression(*item));
   }
 }
 
 Value Elaborator::objectLiteral(const Node& node) {
   std::vector<std::string_view> names;
   std::vector<Value> values;
-  const auto put = [&](std::string_view name, const Value& value) {
+  Value made{.kind = Kind::Object};
+  const auto put = [&](std::string_view name, const Value& value, Node::Role role) {
     flow.spend(names.size() / 16);
     const auto at = static_cast<size_t>(std::ranges::find(names, name) - names.begin());
     if (at == names.size()) names.push_back(name);
+    else if ((value.doubts & kMayBeMissing) != 0)
+      out.fail({"'", name, "' is in this object on some paths only. Set it on all."});
     values.resize(names.size());
-    values[at] = value;
+    values[at] = objects.propertyOf(values[at], value, role);
   };
   for (const Node* item = node.a; item != nullptr && !out.mistake; item = item->next) {
+    const std::string_view key =
+        item->b != nullptr ? objects.keyOf(expression(*item->b)) : item->text;
     const Value value = expression(*item->a);
-    if (item->kind != Syntax::Spread) put(item->text, value);
-    else if (!value.is(Kind::Object)) out.reject(value, "Only an object can be spread here");
-    else
-      for (Variable field = value.id; field < value.id + value.count; ++field)
-        put(flow.nameOf(field), arrays.readField(value, field));
+    if (item->kind != Syntax::Spread) put(key, value, item->role);
+    else if (!value.is(Kind::Undefined)) {
+      const Value source = value.is(Kind::Maybe) ? flow.asNumber(value) : flow.latest(value);
+      if (!source.is(Kind::Object)) return out.reject(source, "Only an object can be spread here");
+      made.doubts |= source.doubts & kMayBeReordered;
+      for (Variable field = source.id; field < source.id + source.count; ++field)
+        if (const std::string_view name = flow.nameOf(field); !name.starts_with('#'))
+          put(name,
+              flow[field].is(Kind::Accessor) ? member(source, name)
+                                             : arrays.readField(source, field),
+              Node::Role::Value);
+    }
   }
-  return flow.object(names, values);
-}
-
-Value Elaborator::binary(const Node& node) {
-  Value left = expression(*node.a);
-  if (node.op == Operator::Coalesce) return orElse(left, *node.b);
-  if (shortCircuits(node.op))
-    return shortCircuit(node.op, left, [&] { return expression(*node.b); });
-  Value right = expression(*node.b);
-  at(node);
-  const bool isLoose = node.text == "==" || node.text == "!=" || node.text == "?.";
-  if ((node.op == Operator::Eq || node.op == Operator::Ne) &&
-      (left.is(Kind::Undefined) || right.is(Kind::Undefined))) {
-    const auto [nothing, other] =
-        left.is(Kind::Undefined) ? std::pair{left, right} : std::pair{right, left};
-    if (other.is(Kind::Unusable)) return out.reject(other, {});
-    const bool isOwnTest = !isLoose && (!nothing.sameAs({}) || other.is(Kind::Undefined));
-    const Value isSame =
-        isOwnTest ? Value::boolean(nothing.sameAs(other)) : numbers.isUndefined(other);
-    return node.op == Operator::Eq ? isSame : numbers.unary(Operator::Not, isSame);
-  }
-  if (isLoose && isContainer(left) != isContainer(right))
-    return out.fail({"== would turn this list or object into a string. Compare one of its items."});
-  if (isLoose) left.doubts = right.doubts = 0;
-  if (isLoose &&
-      (left.is(Kind::String) ? right.isNumeric() : right.is(Kind::String) && left.isNumeric()))
-    return out.fail({"A string is compared with a number. Write the number without quotes."});
-  return operate(node.op, left, right);
-}
-
-Value Elaborator::operate(Operator op, const Value& a, const Value& b) {
-  if (op == Operator::Add && (a.isText() || b.isText()))
-    return flow.gather({.kind = Kind::Text}, std::array{a, b});
-  if (a.is(Kind::Text) || b.is(Kind::Text))
-    return out.fail({"Joined strings can only be printed. Compare numbers instead."});
-  const bool isEquality = op == Operator::Eq || op == Operator::Ne;
-  if (isEquality && a.is(b.kind) && !a.sameAs(b) && (flow.isCopy(a) || flow.isCopy(b)))
-    return out.fail({"Whether these are one object is not known at compile time. Compare their "
-                     "fields or indices."});
-  return vectors.binary(op, a, b);
-}
-
-// `value ?? fallback`
-Value Elaborator::orElse(const Value& value, const Node& fallback) {
-  // A read out of range gives 0 already.
-  if (fallback.kind == Syntax::Number && fallback.number == 0 && value.is(Kind::Runtime) &&
-      value.type != kBool && !value.isVector())
-    return value.ifDefined();
-  return shortCircuit(Operator::Coalesce, value, [&] { return expression(fallback); });
-}
-
-Value Elaborator::shortCircuit(Operator op, const Value& left, FunctionRef<Value()> right) {
-  if (op == Operator::Coalesce)
-    return flow.choose(numbers.isUndefined(left), right, [&] { return left.ifDefined(); });
-  const auto keepLeft = [&] {
-    const bool isBool = left.is(Kind::Runtime) && left.numeric == Numeric::Bool;
-    if (isBool) return Value::boolean(op == Operator::Or);
-    if (op == Operator::Or) return left.ifDefined();
-    // An object is falsy only where it was read out of range.
-    return left.isAggregate() ? Value{.kind = Kind::Boolean, .doubts = kMayBeUndefined} : left;
-  };
-  const Value truthy = numbers.truth(left);
-  return op == Operator::And ? flow.choose(truthy, right, keepLeft)
-                             : flow.choose(truthy, keepLeft, right);
+  return flow.gather(made, values, names);
 }
 
 Value Elaborator::callExpression(const Node& node) {
   if (isNameWrapper(node) && !captured(node.a->text)) {
-    if (node.b->kind == Syntax::Function) return expression(*node.b);
+    if (node.b->kind == Syntax::Function || node.b->kind == Syntax::Class)
+      return expression(*node.b);
     if (&node == unused_ && node.b->kind == Syntax::Name && expression(*node.b).is(Kind::Closure))
       return {};
   }
 
   std::vector<Value> arguments;
   arguments.reserve(4);
+  const Node& target = *node.a;
+  const bool isMember = target.kind == Syntax::Member || target.kind == Syntax::Index;
   Value callee;
-  if (node.a->kind == Syntax::Member && !(isFreeName(*node.a->a) && captured(pathOf(*node.a)))) {
-    const Reference target = referenceTo(*node.a);
-    if (target.object.isNumeric() || target.object.is(Kind::Parts) || target.object.is(Kind::List))
-      arguments.push_back(target.object);
-    else callee = read(target);
+  Value self;
+  if (isMember && target.c == nullptr && !(isFreeName(*target.a) && captured(pathOf(target)))) {
+    const Reference method = referenceTo(target);
+    self = method.object;
+    if (self.isShaderValue() && target.kind == Syntax::Member) arguments.push_back(self);
+    else callee = read(method);
   } else {
-    callee = expression(*node.a);
+    callee = expression(target);
+    if (isMember && target.c != nullptr) self = expression(*target.c);
   }
-  const bool isMethod = !arguments.empty();
+  const bool isBuiltinMethod = !arguments.empty();
   addValues(arguments, node.b);
   at(node);
-  if (isMethod) return builtins_.callMethod(node.a->text, arguments);
   const auto site = std::bit_cast<uintptr_t>(&node);
+  if (isBuiltinMethod) return builtins.callMethod(target.text, arguments, site);
+  if (node.c != nullptr) return superCall(node, arguments);
   // As `call` would, with one frame less for each level of a recursion.
-  if (callee.is(Kind::Closure) && !out.mistake) return inlineCall(callee, arguments, site);
-  return call(callee, arguments, site);
+  if (callee.is(Kind::Closure) && !out.mistake) return inlineCall(callee, arguments, site, self);
+  return call(callee.is(Kind::Maybe) ? present(callee) : callee, arguments, site, self);
 }
 
 } // namespace gridloom

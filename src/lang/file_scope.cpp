@@ -88,7 +88,8 @@ std::optional<Value> FileScope::captured(std::string_view path) {
   return outline_.definitionOf(path) ? std::optional(valueOf(path)) : std::nullopt;
 }
 
-Value FileScope::imported(std::string_view name) {
+Value FileScope::imported(const Node& node) {
+  const std::string_view name = node.text;
   for (uint8_t i = 1; Scalar{i} < Scalar::Number; ++i)
     if (const Type type{Scalar{i}}; nameOf(type) == name) return typeValue(type);
   for (uint32_t i = 0; i < kExports.size(); ++i)
@@ -98,13 +99,14 @@ Value FileScope::imported(std::string_view name) {
                  "of numbers, types and functions."});
 }
 
-Value FileScope::call(const Value& callee, Arguments arguments, uint64_t site) {
-  if (!callee.is(Kind::External) || out.mistake) return Elaborator::call(callee, arguments, site);
+Value FileScope::call(const Value& callee, Arguments arguments, uint64_t site, const Value& self) {
+  if (!callee.is(Kind::External) || out.mistake)
+    return Elaborator::call(callee, arguments, site, self);
   if (callee.id < kExports.size()) return callExport(callee.id, arguments);
   Source& source = sources_[callee.id - kExports.size()];
   if (source.parsed == nullptr) source.parsed = keep(parseFunction(source.text));
   if (source.parsed == nullptr) return Value::of(0);
-  return Elaborator::call(Value::closure(source.parsed), arguments, site);
+  return Elaborator::call(Value::closure(source.parsed), arguments, site, self);
 }
 
 // Each function becomes one name, which is all of its text. So it is parsed only if it is called or
@@ -146,7 +148,7 @@ const Node* FileScope::keep(Result<Ast> ast) {
 
 Value FileScope::evaluate(std::vector<Token> tokens) {
   const Node* thunk = keep(parseThunk(file_, std::move(tokens)));
-  return thunk != nullptr ? call(Value::closure(thunk), {}, 0) : Value::of(0);
+  return thunk != nullptr ? call(Value::closure(thunk), {}, 0, {}) : Value::of(0);
 }
 
 // Constants are not evaluated in the file's order, so none may hold state: a list that a function
@@ -203,7 +205,7 @@ Value FileScope::callExport(uint32_t index, Arguments arguments) {
 Value FileScope::withCaptures(const Value& function, const Value& thunk) {
   if (function.is(Kind::Closure)) return refuse({kMadeFunction});
   if (sourceOf(function) == nullptr) return refuse({"fn needs a function."});
-  const Value captures = sourceOf(thunk) != nullptr ? call(thunk, {}, 0) : Value{};
+  const Value captures = sourceOf(thunk) != nullptr ? call(thunk, {}, 0, {}) : Value{};
   const Node* list = captures.is(Kind::List) ? sourceOf(thunk)->parsed->b : nullptr;
   const bool isLiteral = list != nullptr && list->kind == Syntax::Array;
   std::vector<std::string> names;

@@ -37,8 +37,8 @@ public:
 
 private:
   std::optional<Value> captured(std::string_view path) override;
-  Value imported(std::string_view name) override;
-  Value call(const Value& callee, Arguments arguments, uint64_t site) override;
+  Value imported(const Node& node) override;
+  Value call(const Value& callee, Arguments arguments, uint64_t site, const Value& self) override;
 
   std::vector<Token> withoutFunctions(Outline::Stretch it);
   const Node* keep(Result<Ast> ast);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ir/rewriter.h"
-#include "support/integers.h"
 #include "support/shrink.h"
 
 namespace gridloom {
@@ -12,20 +11,22 @@ namespace {
 constexpr size_t kMaxSteps = 5'000'000;
 constexpr Id kMaxInstructions = 200'000;
 constexpr Id kMaxFlattened = 16;
-constexpr int kMaxMergedDepth = 40;
-
-Value unmergeable(std::span<const Value> values) {
-  const Value maybeUndefined = Value::unusable(Value::Reason::MaybeUndefined);
-  const Value aliased = Value::unusable(Value::Reason::Aliased);
-  for (const Value& value : values) {
-    if (value.sameAs(Value::unusable(Value::Reason::Undeclared))) return value;
-    if (value.is(Value::Kind::Undefined) || value.sameAs(maybeUndefined)) return maybeUndefined;
-    if (value.is(Value::Kind::Unusable) && value.id == aliased.id) return aliased;
-  }
-  return Value::unusable(Value::Reason::DependsOnPath);
-}
+constexpr size_t kMaxFacts = 32; // From one condition.
 
 } // namespace
+
+Value Flow::unmergeable(std::span<const Value> values, std::string_view name) {
+  using enum Value::Reason;
+  Value::Reason reason = name == kForward ? Resized : DependsOnPath;
+  for (const Value& value : values) {
+    if (value.is(Aliased)) return Value::unusable(Aliased);
+    if (value.is(Value::Kind::Unusable) && !value.is(DependsOnPath) && !value.is(Absent))
+      return value;
+    if (value.mayBeNothing()) reason = MaybeUndefined;
+  }
+  return Value::unusable(
+      reason, name.empty() || reason == Resized ? nullptr : out_.string(std::string(name)).node);
+}
 
 // A number does not turn into a vector by merging with one.
 std::optional<Form> Flow::mergedForm(std::span<const Value> values) const {
@@ -49,9 +50,11 @@ void Flow::rollBack(size_t journalSize) {
     variables_[journal_.back().variable].state = journal_.back().state;
 }
 
+bool Flow::isSpent() const { return steps_ > kMaxSteps || out_.size() > kMaxInstructions; }
+
 void Flow::spend(size_t steps) {
   steps_ += steps;
-  if (steps_ > kMaxSteps || out_.size() > kMaxInstructions)
+  if (isSpent())
     out_.fail({"With its helpers inlined and unrolled, the kernel is over the limit of ",
                kMaxInstructions, " operations or ", kMaxSteps,
                " compile-time steps. Use for loops in place of g.unroll."},
@@ -69,7 +72,7 @@ Flow::Edge Flow::edge(const Merge& merge) {
   }
   ++edges_;
   std::ranges::sort(changed);
-  Edge edge{out_.size(), {}};
+  Edge edge{out_.size(), {}, merge.variableCount};
   for (const Variable variable : changed)
     edge.changes.push_back({variable, variables_[variable].state});
   return edge;
@@ -99,8 +102,12 @@ bool Flow::outlives(const Value& value, const Merge& merge) {
   case List:
   case Object:
   case Parts:
+  case Maybe:
+  case Accessor:
   case Text:
-  case Closure: return value.id < merge.variableCount || value.id == kNoId;
+  case Closure:
+    return (value.id < merge.variableCount || value.id == kNoId) &&
+           (!value.is(Closure) || value.count < merge.variableCount);
   default: return true;
   }
 }
@@ -116,6 +123,7 @@ void Flow::close(const Merge& merge) {
     for (size_t i = 0; i < states.size(); ++i) {
       const State* changed = changeIn(merge.edges[i], variable);
       states[i] = changed != nullptr ? *changed : variables_[variable].state;
+      states[i].value = latest(states[i].value, &merge.edges[i]);
     }
     merged.push_back({variable, mergeStates(merge, states, nameOf(variable), &variable, 0)});
   }
@@ -133,10 +141,14 @@ Flow::State Flow::mergeStates(const Merge& merge, std::span<const State> states,
       (outlives(values[0], merge) &&
        std::ranges::all_of(values, [&](const Value& value) { return value.sameAs(values[0]); })))
     return {values[0]};
-  if (depth < kMaxMergedDepth && haveOneShape(values))
+  if (depth < kMaxMergedDepth && std::ranges::any_of(values, &Value::mayBeNothing))
+    return {mergeMaybes(merge, values, name, depth)};
+  if (const Value* widest = depth < kMaxMergedDepth ? widestOf(values) : nullptr;
+      widest != nullptr &&
+      (!widest->is(Value::Kind::Object) || widest->number < merge.variableCount))
     return {mergeAggregates(merge, values, depth)};
   const std::optional<Form> form = mergedForm(values);
-  if (!form) return {unmergeable(values)};
+  if (!form) return {unmergeable(values, name)};
 
   // Going on with the Var that some path already keeps it in saves a copy.
   Id home = kNoId;
@@ -147,7 +159,7 @@ Flow::State Flow::mergeStates(const Merge& merge, std::span<const State> states,
   };
   const bool startsRight = home == kNoId && std::ranges::any_of(merge.edges, isUnchanged);
   if (home == kNoId) {
-    home = out_.variable(out_.constant(form->held(), 0), name);
+    home = out_.namedVariable(out_.constant(form->held(), 0), name);
     patches_.push_back(
         {merge.start, home, *form, startsRight ? (*this)[*variable] : Value::of(0), true});
   }
@@ -167,20 +179,45 @@ void Flow::branch(const Value& condition, Code ifTrue, Code ifFalse, bool mayFla
     (condition.number != 0 ? ifTrue : ifFalse)();
     return;
   }
+  if (out_.mistake) return;
   Merge merge = open();
-  const auto arm = [&](Code code) {
+  const size_t factCount = facts_.size();
+  bool lastHeld = false;
+  const auto arm = [&](Code code, bool holds) {
     reachable_ = true;
-    code();
-    if (reachable_) merge.edges.push_back(edge(merge));
+    learn(condition.id, holds);
+    run(code);
+    if (reachable_) {
+      merge.edges.push_back(edge(merge));
+      lastHeld = holds;
+    }
+    shrink(facts_, factCount);
     rollBack(merge.journalSize);
   };
   out_.op(Op::If, condition.id);
-  arm(ifTrue);
+  arm(ifTrue, true);
   out_.op(Op::Else);
-  arm(ifFalse);
+  arm(ifFalse, false);
   if (mayFlatten && flatten(merge, condition.id)) return;
   out_.op(Op::End);
   close(merge);
+  if (merge.edges.size() == 1) learn(condition.id, lastHeld);
+}
+
+// Follows `!`, and the selects that `&&` and `||` become.
+void Flow::learn(Id condition, bool holds) {
+  size_t next = facts_.size();
+  facts_.emplace_back(condition, holds);
+  for (const size_t end = next + kMaxFacts; next < std::min(facts_.size(), end); ++next) {
+    const auto [id, truth] = facts_[next];
+    const auto [a, b, c, _] = out_[id].args;
+    const Op op = out_[id].op;
+    if (op == Op::Not) facts_.emplace_back(a, !truth);
+    if (op == (truth ? Op::And : Op::Or)) facts_.insert(facts_.end(), {{a, truth}, {b, truth}});
+    for (const bool arm : {true, false})
+      if (op == Op::Select && out_.numberOf(arm ? c : b) == (truth ? 0 : 1))
+        facts_.insert(facts_.end(), {{a, arm}, {arm ? b : c, truth}});
+  }
 }
 
 bool Flow::flatten(const Merge& merge, Id condition) {
@@ -198,7 +235,8 @@ bool Flow::flatten(const Merge& merge, Id condition) {
   for (const Variable variable : changed)
     for (const Edge& edge : merge.edges)
       if (const State* state = changeIn(edge, variable);
-          state != nullptr && state->value.isAggregate())
+          state != nullptr ? state->value.isAggregate() || state->value.mayBeNothing()
+                           : (*this)[variable].mayBeNothing())
         return false;
   out_.dissolve();
   for (const Variable variable : changed) {
@@ -208,7 +246,7 @@ bool Flow::flatten(const Merge& merge, Id condition) {
     if (values[0].sameAs(values[1]) && (values[0].isNumeric() || outlives(values[0], merge)))
       assign(variable, values[0]);
     else if (mergedForm(values)) assign(variable, numbers_.select(condition, values[0], values[1]));
-    else assign(variable, unmergeable(values));
+    else assign(variable, unmergeable(values, nameOf(variable)));
   }
   return true;
 }
@@ -217,13 +255,16 @@ Value Flow::choose(const Value& condition, FunctionRef<Value()> ifTrue,
                    FunctionRef<Value()> ifFalse) {
   const Variable result = declare("choice", {});
   branch(condition, [&] { assign(result, ifTrue()); }, [&] { assign(result, ifFalse()); }, true);
+  if (!reachable_) abandon();
   return (*this)[result];
 }
 
 void Flow::block(FunctionRef<void(JumpTarget)> body) {
+  if (out_.mistake) return;
+  const size_t factCount = facts_.size();
   targets_.push_back(open());
   out_.op(Op::Block);
-  body(static_cast<JumpTarget>(targets_.size() - 1));
+  run([&] { body(static_cast<JumpTarget>(targets_.size() - 1)); });
   Merge merge = std::move(targets_.back());
   targets_.pop_back();
 
@@ -238,160 +279,77 @@ void Flow::block(FunctionRef<void(JumpTarget)> body) {
     return;
   }
   if (reachable_) merge.edges.push_back(edge(merge));
+  shrink(facts_, factCount);
   out_.op(Op::End);
   close(merge);
 }
 
 void Flow::leave(JumpTarget target) {
+  if (out_.mistake) return;
   targets_[target].edges.push_back(edge(targets_[target]));
   out_.op(Op::Break, targets_[target].start);
   reachable_ = false;
 }
 
-void Flow::endThread() {
-  out_.op(Op::Return);
+void Flow::endThread(bool throws) {
+  out_.op(Op::Return, kNoId, kNoId, kNoId, throws ? 1 : 0);
   reachable_ = false;
 }
 
-// Opens the loop, with its carried variables in Vars.
-void Flow::enterLoop(std::vector<Carried>& carried) {
-  for (Carried& entry : carried) {
-    if (!entry.form) continue;
-    const State& state = variables_[entry.variable].state;
-    const bool isAtHome = state.home != kNoId && out_.typeOf(state.home) == entry.form->held();
-    entry.home =
-        isAtHome ? state.home
-                 : out_.variable(numbers_.widen(state.value, *entry.form), nameOf(entry.variable));
-  }
-  targets_.push_back(open());
-  out_.op(Op::Loop);
-  for (const Carried& entry : carried) {
-    if (entry.form) set(entry.variable, reload(entry.home, *entry.form));
-    else assign(entry.variable, unmergeable(std::array{(*this)[entry.variable], entry.last}));
-  }
+void Flow::abandon() {
+  if (out_.mistake) return;
+  abandonedAt_ = out_.size();
+  out_.fail({});
 }
 
-// Makes room for what the back edge brings to the loop's head, and says whether any was needed.
-// Variables have their states from before the loop.
-bool Flow::widenCarried(Loop& loop, const Merge& merge, const Edge& back,
-                        std::vector<Variable>& rebound) {
-  std::vector<Carried>& carried = loop.carried;
-  bool widened = false;
-  for (const auto& [variable, state] : back.changes) {
-    if (variable >= merge.variableCount) break;
-    auto entry = std::ranges::lower_bound(carried, variable, {}, &Carried::variable);
-    const bool isNew = entry == carried.end() || entry->variable != variable;
-    if (!isNew && !entry->form) continue;
-    const State& before = variables_[variable].state;
-    if (isNew && state.value.sameAs(before.value) && state.home == before.home) continue;
-    const std::optional<Form> form = mergedForm(
-        std::array{isNew || !entry->form ? before.value : entry->form->sample(), state.value});
-    if (!isNew && form == entry->form) continue;
-    widened = true;
-    const bool isRebound = isNew && haveOneShape(std::array{before.value, state.value});
-    if (isNew && (form || isRebound || before.value.is(Value::Kind::Stamp)))
-      loopCache_[mixHash(loop.site, loop.cachedCount++)] = variable;
-    if (isRebound) {
-      rebound.push_back(variable);
-      continue;
-    }
-    if (isNew) entry = carried.insert(entry, {variable, std::nullopt});
-    entry->form = form;
-    entry->last = state.value;
-    if (form) loopCache_[keyOf(loop.site, variable)] = std::bit_cast<uint32_t>(*form);
-  }
-  return widened;
+void Flow::run(Code code) {
+  if (out_.mistake) return;
+  code();
+  if (abandonedAt_ == kNoId) return;
+  out_.mistake.reset();
+  out_.rewind(std::exchange(abandonedAt_, kNoId));
+  reachable_ = false;
 }
 
-// The items of lists have no names to tell them apart.
-uint64_t Flow::keyOf(uint64_t site, Variable variable) const {
-  const auto name = std::bit_cast<uintptr_t>(nameOf(variable).data());
-  return mixHash(mixHash(site, name), name == 0 ? variable : 0);
+Flow::Checkpoint Flow::checkpoint() const {
+  return {
+      out_.size(),   count(),       journal_.size(), patches_.size(), out_.function.memories.size(),
+      links_.size(), facts_.size(), out_.suspicion};
 }
 
-void Flow::carry(Loop& loop, Variable variable) {
-  const Value value = (*this)[variable];
-  std::optional<Form> form = numbers_.commonForm({&value, 1});
-  // Most whole numbers that a loop carries are counted or summed.
-  if (form && form->numeric != Numeric::Bool && isWhole(form->numeric) && form->lanes == 1)
-    form->isNumber |= !out_.isTrusted;
-  if (value.is(Value::Kind::Parts)) carryAggregate(loop, variable);
-  const auto entry = std::ranges::lower_bound(loop.carried, variable, {}, &Carried::variable);
-  if ((!form && !value.is(Value::Kind::Stamp)) ||
-      (entry != loop.carried.end() && entry->variable == variable))
-    return;
-  if (const auto earlier = loopCache_.find(keyOf(loop.site, variable));
-      form && earlier != loopCache_.end()) {
-    auto wider = std::bit_cast<Form>(earlier->second);
-    wider.lanes = form->lanes;
-    form = numbers_.commonForm(std::array{form->sample(), wider.sample()});
-  }
-  loop.carried.insert(entry, {variable, form});
+void Flow::restore(const Checkpoint& checkpoint) {
+  rollBack(checkpoint.journal);
+  out_.rewind(checkpoint.code);
+  shrink(out_.function.memories, checkpoint.memories);
+  forgetLinks(checkpoint.links);
+  shrink(variables_, checkpoint.variables);
+  shrink(patches_, checkpoint.patches);
+  shrink(facts_, checkpoint.facts);
+  for (Merge& outer : targets_)
+    while (!outer.edges.empty() && outer.edges.back().position >= checkpoint.code)
+      outer.edges.pop_back();
+  out_.mistake.reset();
+  out_.suspicion = checkpoint.suspicion;
+  reachable_ = true;
 }
 
-void Flow::loop(uint64_t site, const std::vector<Variable>& likely,
-                FunctionRef<void(JumpTarget)> body) {
-  Loop loop{site};
-  std::vector<Carried>& carried = loop.carried;
-  std::vector<Variable> sorted = likely;
-  std::ranges::sort(sorted);
-  for (const Variable variable : sorted) carry(loop, variable);
-  for (; loopCache_.contains(mixHash(site, loop.cachedCount)); ++loop.cachedCount) {
-    const Variable variable = loopCache_[mixHash(site, loop.cachedCount)];
-    if (variable >= count()) continue;
-    if ((*this)[variable].isAggregate()) carryAggregate(loop, variable);
-    else carry(loop, variable);
-  }
-
-  const Span at = out_.at;
-  const Id codeSize = out_.size();
-  const size_t patchCount = patches_.size();
-  const size_t memoryCount = out_.function.memories.size();
-  while (true) {
-    const size_t linkCount = links_.size();
-    const size_t firstStep = steps_;
-    enterLoop(carried);
-    reachable_ = true;
-    ++openLoops_;
-    body(static_cast<JumpTarget>(targets_.size() - 1));
-    --openLoops_;
-    const Merge merge = std::move(targets_.back());
-    targets_.pop_back();
-    out_.at = at;
-    if (isReachable()) refillHeads(loop, merge.variableCount, firstStep);
-    const Edge back = isReachable() ? edge(merge) : Edge{};
-    out_.op(Op::End);
-    rollBack(merge.journalSize);
-
-    std::vector<Variable> rebound;
-    if (!widenCarried(loop, merge, back, rebound)) {
-      for (const Carried& entry : carried) {
-        const State* state = changeIn(back, entry.variable);
-        if (entry.form && state != nullptr && state->home != entry.home)
-          patches_.push_back({back.position, entry.home, *entry.form, state->value, false});
-      }
-      const auto exits = [&](const Instr& instr) {
-        return instr.op == Op::Return || (instr.op == Op::Break && instr.args[0] <= merge.start);
-      };
-      if (std::ranges::none_of(std::span(out_.function.code).subspan(merge.start), exits))
-        out_.fail({"This loop never ends. Give it a condition, a break or a return."});
-      close(merge);
-      return;
-    }
-
-    out_.rewind(codeSize);
-    shrink(out_.function.memories, memoryCount);
-    forgetLinks(linkCount);
-    shrink(variables_, merge.variableCount);
-    shrink(patches_, patchCount);
-    for (Merge& outer : targets_)
-      while (!outer.edges.empty() && outer.edges.back().position >= merge.start)
-        outer.edges.pop_back();
-    for (const Variable variable : rebound) carryAggregate(loop, variable);
+// Where threads wait for each other none may end early, so one that has thrown only leaves its
+// loop. Its results are rejected in any case.
+void Flow::keepThrowersRunning() {
+  const bool isCooperative = out_.function.isCooperative();
+  std::vector<Id> loops;
+  for (Id id = 0; id < out_.size(); ++id) {
+    Instr& instr = out_.function.code[id];
+    if (instr.op == Op::Loop) loops.push_back(id);
+    if (!loops.empty() && instr.op == Op::End && instr.imm == loops.back()) loops.pop_back();
+    if (instr.op != Op::Return || std::exchange(instr.imm, 0) == 0 || !isCooperative) continue;
+    instr.op = loops.empty() ? Op::Nop : Op::Break;
+    if (!loops.empty()) instr.args[0] = loops.back();
   }
 }
 
 Function Flow::finish() {
+  keepThrowersRunning();
   if (patches_.empty()) return std::move(out_.function);
   const Function draft = std::move(out_.function);
   static_cast<Builder&>(out_) = Builder(draft);
@@ -413,6 +371,8 @@ Function Flow::finish() {
         for (uint32_t i = first[position]; i != kNoId; i = next[i]) {
           Patch& patch = patches_[i];
           if (patch.value.is(Value::Kind::Runtime)) patch.value.id = rewriter[patch.value.id];
+          if (patch.value.count == kRangeTest)
+            patch.value = numbers_.isUndefined({.doubts = kMayBeUndefined, .read = patch.value.id});
           const Id value = numbers_.widen(patch.value, patch.form);
           if (patch.declares) placed[patch.home] = out_.variable(value, draft[patch.home].name());
           else out_.op(Op::Set, placed[patch.home], value);

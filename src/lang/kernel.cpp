@@ -46,29 +46,35 @@ uint32_t Kernel::add(Constant constant) {
 
 Result<uint32_t> Kernel::addFunction(std::string label, std::string_view text, size_t first,
                                      size_t size) {
-  Source& source = *sources_.emplace_back(std::make_shared<Source>());
-  source.label = std::move(label);
-  source.text = withoutEscapes(text);
-  Result<Ast> ast = parseFunction(std::string_view(source.text).substr(first, size));
-  if (!ast) return Failure(explain(std::move(ast.error())));
-  source.ast = std::move(*ast);
-  return add({.kind = Constant::Kind::Function, .function = source.ast.root});
+  const uint32_t function = addLazyFunction({std::move(label), std::string(text)}, first, size);
+  if (Result<const Node*> tree = sources_.back()->function.parsed(); !tree)
+    return Failure(explain(std::move(tree.error())));
+  return function;
 }
 
-Result<void> Kernel::nameCaptures(uint32_t function, const std::string& thunk) {
-  Constant& constant = constants[function];
-  constant.names = listedNames(withoutEscapes(thunk));
-  for (const std::string& capture : constant.names)
+uint32_t Kernel::addLazyFunction(Source source, size_t first, size_t size) {
+  Source& kept = *sources_.emplace_back(std::make_shared<Source>(std::move(source)));
+  kept.text = withoutEscapes(kept.text);
+  kept.function.kind = Syntax::Unparsed;
+  kept.function.text = std::string_view(kept.text).substr(first, size);
+  return add({.kind = Constant::Kind::Function, .function = &kept.function});
+}
+
+Result<void> Kernel::nameCaptures(uint32_t function, const std::string& thunk, size_t count) {
+  const std::vector<std::string> names = listedNames(withoutEscapes(thunk));
+  for (const std::string& capture : names)
     if (isToolHelper(capture))
       return misuse({"Build tools use the name '", capture, "' for a helper. Rename yours."});
-  if (constant.names.size() != constant.items.size())
+  if (names.size() != count)
     return misuse({"The second argument of fn() must list its captures one by one. Write it as () "
                    "=> [a, b]."});
-  for (size_t i = 0; i < constant.items.size(); ++i)
+  Constant& constant = constants[function];
+  for (size_t i = 0; i < count; ++i) {
+    constant.names[i] = names[i];
     if (const Constant& item = constants[constant.items[i]];
-        item.kind == Constant::Kind::Parameter && !constant.names[i].empty())
-      parameters[static_cast<size_t>(item.number)].name =
-          constant.names[i].substr(constant.names[i].find('.') + 1);
+        item.kind == Constant::Kind::Parameter && !names[i].empty())
+      parameters[static_cast<size_t>(item.number)].name = names[i].substr(names[i].find('.') + 1);
+  }
   return {};
 }
 
@@ -157,12 +163,17 @@ const Kernel::Source* Kernel::sourceAt(Span at) const {
 }
 
 Error Kernel::explain(Error error) const {
-  std::string place = concat({"In '", partAt(error.at).name, "'"});
+  const Kernel& part = partAt(error.at);
+  std::string place = concat({"In '", part.name, "'"});
+  std::string origin =
+      part.origin.empty() ? "" : concat({"\n\nThe kernel is defined at ", part.origin, "."});
   if (const Source* source = sourceAt(error.at)) {
     locate(error, source->text);
     if (!source->label.empty()) append(place, {", helper '", source->label, "'"});
     append(place, {", line ", error.line, ", column ", error.column});
-    append(error.message, {"\n\n", error.frame});
+    if (!source->file.empty())
+      origin = concat({"\n\nThat is at ", source->file, ":", source->line + error.line - 1, "."});
+    append(error.message, {"\n\n", error.frame, origin});
   }
   error.message = concat({place, ": ", error.message});
   error.at = nullptr;

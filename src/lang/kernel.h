@@ -14,15 +14,33 @@ namespace gridloom {
 
 // A value that is known at compile time.
 struct Constant {
-  enum class Kind : uint8_t { Number, Boolean, Type, List, Object, Function, BigInt, Parameter };
+  enum class Kind : uint8_t {
+    Number,
+    Boolean,
+    Type,
+    List, // `text` may name its class, if that is a typed array.
+    Object,
+    Function,
+    BigInt, // Its items are its two words.
+    Parameter,
+    String,
+    Global,   // `text` is its name, such as null or Math.
+    Accessor, // Its items are the getter and the setter.
+    Method,   // Of the class whose index is `number`. `text` is its key in a LazyFunction.
+    Foreign,  // It cannot be used, and `text` says why.
+  };
+  // The name of the item that is an object's prototype, or has a function's properties.
+  static constexpr std::string_view kLink = "__proto__";
 
   Kind kind = Kind::Number;
-  double number = 0; // Of a Parameter, its index.
+  double number = 0; // Of a Parameter or a Method, an index.
   Type type = kVoid;
   const Node* function = nullptr;
-  // Earlier constants of the same kernel: elements, fields, or what a function captures.
+  // Other constants of the same kernel: elements, fields, or what a function captures.
   std::vector<uint32_t> items = {};
   std::vector<std::string> names = {}; // Of the fields or captures.
+  std::string text = {};
+  std::vector<double> numbers = {}; // In place of a list's items.
 };
 
 struct Parameter {
@@ -46,7 +64,9 @@ public:
   struct Source {
     std::string label;
     std::string text;
-    Ast ast;
+    LazyFunction function = {};
+    std::string file = {}; // Where the text starts, if that is known.
+    uint32_t line = 0;
   };
 
   static constexpr size_t kMaxParameters = 1024;
@@ -59,9 +79,11 @@ public:
   Extent workgroup = {}; // Zeros leave the choice to the compiler.
   bool fastMath = false;
   bool unchecked = false;
-  bool isRaceFree = false;  // Known of the library, whose tests run on the checker.
-  std::string wgsl;         // In place of a body.
-  std::vector<Error> traps; // What each means, from 1. Only the library's kernels trap.
+  bool isRaceFree = false; // Known of the library, whose tests run on the checker.
+  std::string wgsl;        // In place of a body.
+  std::string origin;      // The file and line that define it, if they are known.
+  // What each trap means, from 1. The library's own comes first, and elaboration adds the throws.
+  mutable std::vector<Error> traps;
   // A kernel of the library sees these functions, and its first parameter is the constant
   // `argument`.
   EmbeddedModules* imports = nullptr;
@@ -79,8 +101,10 @@ public:
   // Adds the function in `text`, or in that part of it, as a constant. Errors call it `label`.
   Result<uint32_t> addFunction(std::string label, std::string_view text, size_t first = 0,
                                size_t size = std::string::npos);
-  // Takes the names of a function's items from `thunk`, the text of `() => [a, b]`.
-  Result<void> nameCaptures(uint32_t function, const std::string& thunk);
+  // The same, but it is parsed only if it is called.
+  uint32_t addLazyFunction(Source source, size_t first = 0, size_t size = std::string::npos);
+  // Takes the names of a function's first `count` items from `thunk`, the text of `() => [a, b]`.
+  Result<void> nameCaptures(uint32_t function, const std::string& thunk, size_t count);
   Result<void> addParameter(Parameter parameter);
   // Adds a parameter for an item of an `fn` list, and returns the constant that stands for it.
   Result<uint32_t> addCapture(Parameter parameter);

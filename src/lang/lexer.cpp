@@ -101,9 +101,7 @@ public:
         tokens_.push_back(token);
         return std::move(tokens_);
       }
-      if (const char first = rest_[0];
-          first == '#' || first == '@' || (first == '/' && wantsValue()))
-        return unsupported(std::string{' ', first}, rest_.data());
+      if (rest_[0] == '@') return unsupported(" @", rest_.data());
       token.text = rest_.substr(0, scan(token));
       if (problem_ != nullptr) break;
       tokens_.push_back(token);
@@ -145,6 +143,8 @@ private:
   bool wantsValue() const {
     if (tokens_.empty()) return true;
     const std::string_view last = tokens_.back().text;
+    const bool isMember = tokens_.size() > 1 && tokens_[tokens_.size() - 2].text.ends_with('.');
+    if (last == "return") return !isMember;
     if (tokens_.back().kind != Token::Kind::Symbol) return last.ends_with("${");
     return !std::string_view(") ] } ++ --").contains(last) || last == "+" || last == "-";
   }
@@ -165,9 +165,14 @@ private:
       token.kind = Token::Kind::String;
       return scanText(first);
     }
-    if (const size_t length = wordLength(rest_)) {
+    if (first == '/' && wantsValue()) {
+      token.kind = Token::Kind::Pattern;
+      return scanPattern();
+    }
+    const size_t mark = first == '#' ? 1 : 0; // Of a private name.
+    if (const size_t length = wordLength(rest_.substr(mark))) {
       token.kind = Token::Kind::Word;
-      return length;
+      return mark + length;
     }
     token.kind = Token::Kind::Symbol;
     pairBracket(first);
@@ -185,6 +190,16 @@ private:
       }
     }
     problem_ = "This string is never closed. Add its quote.";
+    return 0;
+  }
+
+  size_t scanPattern() {
+    bool isInClass = false;
+    for (size_t i = 1; i < rest_.size() && rest_[i] != '\n'; i += rest_[i] == '\\' ? 2 : 1) {
+      if (rest_[i] == '[' || rest_[i] == ']') isInClass = rest_[i] == '[';
+      if (rest_[i] == '/' && !isInClass) return i + 1 + wordLength(rest_.substr(i + 1));
+    }
+    problem_ = "A value is missing before this slash. Add it.";
     return 0;
   }
 

@@ -10,8 +10,9 @@
 namespace gridloom {
 
 struct Token {
-  // A Template is one stretch of text, from its ` or } to its ${ or `.
-  enum class Kind : uint8_t { End, Word, Number, BigInt, String, Template, Symbol };
+  // A Template is one stretch of text, from its ` or } to its ${ or `. A Pattern is a regular
+  // expression.
+  enum class Kind : uint8_t { End, Word, Number, BigInt, String, Template, Pattern, Symbol };
 
   Kind kind = Kind::End;
   bool startsLine = false;

@@ -7,7 +7,7 @@ function blockOf([role, , rows, columns]) {
 }
 
 // Lists what `visit` makes of each element that this lane holds, by its number and its index.
-function eachElement(type, offset, stride, isColumnMajor, fits, visit, g) {
+function eachElement(type, offset, stride, isColumnMajor, fits, visit) {
   const [height, width] = blockOf(type);
   const top = type[0] === 1 ? 0 : (g.local & 31) >> 2;
   const left = type[0] === 0 ? 0 : (g.local & 3) * width;
@@ -26,12 +26,12 @@ export function holdsTile(array, offset, stride, width, lines) {
   return mayFit && offset >= 0 && stride >= width && fits(offset, stride);
 }
 
-export function matrixFill(type, value, g) {
+export function matrixFill(type, value) {
   const [height, width] = blockOf(type);
   return g.unroll(height * width, () => g.f32(value));
 }
 
-export function matrixLoad(type, array, offset, stride, isColumnMajor, fits, _, g) {
+export function matrixLoad(type, array, offset, stride, isColumnMajor, fits, _) {
   return eachElement(
     type,
     offset,
@@ -43,21 +43,21 @@ export function matrixLoad(type, array, offset, stride, isColumnMajor, fits, _, 
   );
 }
 
-export function matrixUnpack(type, array, offset, stride, isColumnMajor, fits, _, g) {
+export function matrixUnpack(type, array, offset, stride, isColumnMajor, fits, _) {
   const read = (_, i) => g.unpackF16(array[offset + (i >> 3)][(i >> 1) & 3] >>> (16 * (i & 1)));
-  return eachElement(type, 0, 8 * stride, isColumnMajor, true, read, g).map((v) =>
+  return eachElement(type, 0, 8 * stride, isColumnMajor, true, read).map((v) =>
     fits ? v : g.f32(0),
   );
 }
 
-export function matrixStore(type, array, offset, stride, isColumnMajor, fits, values, g) {
+export function matrixStore(type, array, offset, stride, isColumnMajor, fits, values) {
   const store = (n, i) => {
     array[i] = values[n];
   };
-  eachElement(type, offset, stride, isColumnMajor, fits, store, g);
+  eachElement(type, offset, stride, isColumnMajor, fits, store);
 }
 
-export function matrixMultiplyAdd(type, a, b, c, g) {
+export function matrixMultiplyAdd(type, a, b, c) {
   const [height, width] = blockOf(type);
   const depth = a.length / height;
   return g.unroll(c.length, (n) => {

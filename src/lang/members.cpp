@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lang/typed_arrays.h"
+
 namespace gridloom {
 namespace {
 
@@ -13,6 +15,7 @@ using Variable = Flow::Variable;
 constexpr uint32_t kMaxPicked = 64;
 // The longest array constructor that WGSL promises.
 constexpr uint32_t kMaxTable = 2047;
+constexpr uint32_t kMaxListLength = 1 << 16;
 
 bool isIndexBelow(const Value& index, uint32_t count) {
   return index.is(Kind::Number) && index.number >= 0 && index.number < count &&
@@ -22,7 +25,8 @@ bool isIndexBelow(const Value& index, uint32_t count) {
 } // namespace
 
 Value Members::member(const Value& object, std::string_view key) {
-  if (object.is(Kind::Object)) return arrays_.readField(object, key);
+  if (object.is(Kind::Object) || object.is(Kind::Closure))
+    if (const std::optional<Value> value = objects_.get(object, key, object)) return *value;
 
   const bool isParameter = (object.is(Kind::Array) || object.is(Kind::Shape)) &&
                            out_.function.memories[object.id].isParameter();
@@ -30,6 +34,7 @@ Value Members::member(const Value& object, std::string_view key) {
     return Value::of(Kind::Shape, object.id);
   if (key == "length") {
     if (object.is(Kind::List)) return Value::of(object.count);
+    if (object.is(Kind::String)) return Value::of(codesOf(object).count);
     if (object.hasLanes()) return Value::of(object.type.lanes);
     if (object.is(Kind::Array))
       return isParameter ? numbers_.runtime(out_.lengthOf(object.id))
@@ -38,13 +43,92 @@ Value Members::member(const Value& object, std::string_view key) {
       return numbers_.runtime(out_.launch(
           LaunchWord{LaunchWord::Kind::Rank, 0, out_.function.memories[object.id].parameter}));
   }
-  if (const size_t index = std::string_view("xyzw").find(key);
-      object.hasLanes() && key.size() == 1 && index < object.type.lanes)
-    return vectors_.lane(object, static_cast<uint32_t>(index));
-  if (object.is(Kind::Unusable)) return out_.reject(object, {});
-  return out_.fail({"In a kernel, ", describe(object), " has no '", key, "'. ",
+  if (object.hasLanes())
+    if (const std::optional<Value> lanes = vectors_.swizzle(object, key)) return *lanes;
+  const bool isList = object.is(Kind::List) || object.is(Kind::Array);
+  if (const std::optional<double> index = indexIn(key); isList && index)
+    return element(object, Value::of(*index));
+  if (isList && key == "constructor") {
+    Value type = namespaceValue(Namespace::Array);
+    type.number = static_cast<double>(&classOf(object) - kListClasses.data());
+    return type;
+  }
+  const char* owner = isList                    ? "List_"
+                      : object.is(Kind::String) ? "String_"
+                      : object.is(Kind::Object) ? "Object_"
+                      : object.isFunction()     ? "Function_"
+                                                : nullptr;
+  if (owner != nullptr)
+    if (const Value method = inliner_.embedded(concat({owner, key})); method.is(Kind::Closure))
+      return method;
+  return absent(object, key);
+}
+
+// Where JavaScript has undefined, so does a kernel. The mistake is kept for whatever needs more.
+Value Members::absent(const Value& object, std::string_view key) {
+  if (object.is(Kind::Unusable) || (object.is(Kind::Undefined) && object.node != nullptr))
+    return out_.reject(object, {});
+  std::string mistake =
+      object.is(Kind::Object)
+          ? arrays_.noField(object, key)
+          : concat({"In a kernel, ", describe(object), " has no '", key, "'. ",
                     object.is(Kind::Undefined) ? "Check that it is passed, g included."
-                                               : "Use a loop, an index or a function of g."});
+                    : object.is(Kind::List) && key.size() == 1
+                        ? "Write [0], or make a vector with g.vec."
+                        : "Use a loop, an index or a function of g."});
+  const bool isOpen =
+      object.isGrowable() || object.is(Kind::Closure) || (object.isNumeric() && !object.isVector());
+  if (!isOpen || isInherited(object, key)) return out_.fail({mistake});
+  return {.node = out_.string(std::move(mistake)).node};
+}
+
+Value Members::codesOf(const Value& string) {
+  std::vector<Value> codes;
+  if (!string.is(Kind::String))
+    out_.reject(string, "A string that is known at compile time is needed");
+  for (std::string_view rest = out_.mistake ? "" : string.node->text; !rest.empty();)
+    if (codes.emplace_back(Value::of(takeCharacter(rest))).number >= 0xd800)
+      out_.fail({"A kernel cannot take this string apart. Pass its numbers instead."});
+  return flow_.list(codes);
+}
+
+Value Members::makeList(const Value& type, Arguments arguments) {
+  const Value first = arguments.empty() ? Value::of(0) : arguments[0];
+  const bool isLength = first.isNumeric() && !first.isVector();
+  if (!isTyped(type) && (arguments.size() > 1 || !isLength)) return flow_.list(arguments);
+  if (arguments.size() > 1)
+    return out_.fail({"A typed array in a kernel is no view of a buffer. Use g.bitcast."});
+  if (!isLength) return inliner_.call(inliner_.embedded("Array_from"), arguments, 0, type);
+  if (!isIndexBelow(first, kMaxListLength + 1))
+    return out_.reject(first, concat({"A length must be a whole number up to ", kMaxListLength,
+                                      " that is known at compile time"}));
+  const auto length = static_cast<uint32_t>(first.number);
+  if (!isTyped(type) || length <= kMaxPicked) {
+    const Value item = isTyped(type) ? asItemOf(type, Value::of(0)) : Value::missing();
+    return flow_.gather({.kind = Kind::List, .number = type.number}, std::vector(length, item));
+  }
+  Value array = arrays_.declarePrivate({classOf(type).scalar}, length);
+  array.number = type.number;
+  return array;
+}
+
+// What a typed array makes of the value. A short Float64Array keeps it as it is.
+Value Members::asItemOf(const Value& list, const Value& value) {
+  if (!isTyped(list)) return value;
+  const Type type{classOf(list).scalar};
+  if (type.isLong()) return numbers_.runtime(numbers_.narrow(value, type));
+  Value number = flow_.asNumber(
+      value.is(Kind::Undefined) && value.id == 0 && value.node == nullptr ? Value::of(NAN) : value);
+  if (number.hasLanes() || number.type.isLong())
+    return out_.reject(number, "A typed array holds numbers");
+  number = numbers_.unary(Operator::Add, number);
+  if (classOf(list).name.contains("Clamped"))
+    number = inliner_.callEmbedded("clampedByte", {&number, 1});
+  if (type == kF64) return number;
+  if (number.isKnownNumber())
+    return Value::of(decode(type.scalar, encode(type.scalar, number.number)));
+  if (type == kF32) return numbers_.convert(number, type);
+  return arrays_.asStored(type, numbers_.runtime(numbers_.bits(number, Scalar::I32)));
 }
 
 Value Members::element(const Value& object, const Value& index) {
@@ -56,19 +140,26 @@ Value Members::element(const Value& object, const Value& index) {
         out_.launch(LaunchWord{LaunchWord::Kind::Shape, static_cast<uint8_t>(index.number),
                                out_.function.memories[object.id].parameter}));
   }
+  if (object.is(Kind::Object)) return member(object, objects_.keyOf(index));
+  if (object.is(Kind::String))
+    return inliner_.callEmbedded("characterAt", std::array{object, index});
   if (!object.is(Kind::List) && !object.hasLanes())
     return out_.reject(object, "Only arrays, lists and vectors have elements");
 
   const uint32_t count = object.hasLanes() ? object.type.lanes : object.count;
   if (isIndexBelow(index, count)) {
     const auto i = static_cast<uint32_t>(index.number);
-    return object.hasLanes() ? vectors_.lane(object, i) : flow_[object.id + i];
+    return object.hasLanes() ? vectors_.lane(object, i) : flow_[object.id + i].asRead();
   }
   std::vector<Value> items;
   if (object.hasLanes()) vectors_.addLanes(items, object);
   else items = flow_.itemsOf(object);
   const Id place = numbers_.index(index);
-  Value item = pick(items, numbers_.runtime(place));
+  // Out of range it is 0 where it is used as a number, but these items are none.
+  if (index.isKnownNumber() && !items.empty() && !numbers_.commonForm(items) &&
+      !(items[0].is(Kind::Parts) || (flow_.haveOneShape(items) && items[0].isGrowable())))
+    return {};
+  Value item = pick(items, numbers_.runtime(place)).asRead();
   const Id length = out_.constant(kU32, static_cast<double>(items.size()));
   if (out_.isTrusted || item.is(Kind::Unusable)) return item;
   item.doubts |= kMayBeUndefined;
@@ -89,6 +180,14 @@ Value Members::element(const Value& object, const Value& index) {
 Value Members::pick(Arguments items, const Value& index) {
   flow_.spend(items.size());
   if (items.empty() || out_.mistake) return Value::of(0);
+  if (std::ranges::any_of(items, &Value::mayBeNothing) && !flow_.haveOneShape(items)) {
+    const auto other =
+        std::ranges::find_if_not(items, [](const Value& it) { return it.is(Kind::Undefined); });
+    const Value filler = other != items.end() ? flow_.payloadOf(*other) : Value::of(0);
+    std::vector<Value> maybes;
+    for (const Value& item : items) maybes.push_back(flow_.asMaybe(item, filler));
+    return pick(maybes, index);
+  }
   if (flow_.haveOneShape(items) && !items[0].type.isMatrix()) {
     if (!nesting_.enter()) return Value::of(0); // A list can contain itself.
     const auto pickField = [&](std::span<const Variable> fields) {
@@ -106,6 +205,8 @@ Value Members::pick(Arguments items, const Value& index) {
   const std::optional<Form> form = numbers_.commonForm(items);
   for (const Value& item : items)
     if (item.is(Kind::Unusable)) return item;
+  if (!form && std::ranges::all_of(items, [&](const Value& it) { return it.sameAs(items[0]); }))
+    return items[0];
   if (!form)
     return out_.fail({"A run-time index needs a list of numbers, or of lists or objects of one "
                       "shape and with no matrices. Loop "
@@ -114,9 +215,11 @@ Value Members::pick(Arguments items, const Value& index) {
       form->numeric != Numeric::Bool)
     return table(items, *form, index);
   if (items.size() > kMaxPicked)
-    return out_.fail(
-        {"A list of over ", kMaxPicked, " values cannot take a run-time index. Use g.array."},
-        code::kLimit);
+    return out_.fail({"A list of over ", kMaxPicked,
+                      " values cannot take a run-time index. Use new Float32Array(length), or "
+                      "g.array(type, length)."},
+                     code::kLimit);
+  if (!out_.isConstant(index.id)) runTimeIndices.push_back(out_.at);
   Value result = form->numeric == Numeric::Bool ? Value::boolean(false) : Value::of(0);
   for (size_t i = items.size(); i-- > 0;) {
     const Value matches = numbers_.binary(Operator::Eq, index, Value::of(static_cast<double>(i)));
@@ -168,41 +271,54 @@ Value Members::table(Arguments items, Form form, const Value& index) {
   return numbers_.runtime(sum, form.numeric, form.doubts);
 }
 
-void Members::setItem(Variable item, const Value& value) {
-  if (flow_.isFrozen(item))
-    out_.fail({"This is read-only: it may come from the signature, from an array, or from a "
-               "run-time index into a list. Change a copy made with { ...object } or [...list]."});
-  else flow_.assignField(item, value);
+void Members::setMember(const Value& object, std::string_view key, const Value& value) {
+  if (object.is(Kind::Object) || object.is(Kind::Closure)) objects_.set(object, key, value);
+  else if (const std::optional<double> index = indexIn(key))
+    setElement(object, Value::of(*index), value);
+  else if (object.is(Kind::List) && key == "length") setLength(object, value);
+  else if (object.hasLanes() || object.is(Kind::Unusable) || object.is(Kind::Undefined))
+    setElement(object, {}, value);
+  else out_.fail({"'", key, "' cannot be added to ", describe(object), ". Put both in an object."});
 }
 
-void Members::setMember(const Value& object, std::string_view key, const Value& value) {
-  const Variable field = object.is(Kind::Object) ? flow_.fieldOf(object, key) : kNoId;
-  if (field != kNoId && arrays_.storeField(object, field, value)) return;
-  if (field != kNoId) setItem(field, value);
-  else if (object.hasLanes() || object.is(Kind::Unusable)) setElement(object, {}, value);
-  else
-    out_.fail({"'", key, "' cannot be added to ", describe(object),
-               ". Put it in an object literal from the start."});
+void Members::setLength(const Value& list, const Value& length) {
+  if (isTyped(list) || flow_.isSealed(list))
+    out_.fail({"This list cannot grow or shrink. Change a copy made with [...list]."});
+  if (!isIndexBelow(length, kMaxListLength + 1))
+    out_.reject(length, concat({"A length must be a whole number up to ", kMaxListLength,
+                                " that is known at compile time"}));
+  if (out_.mistake) return;
+  std::vector<Value> items = flow_.itemsOf(list);
+  items.resize(static_cast<size_t>(length.number), Value::missing());
+  flow_.resize(list, items);
 }
 
 void Members::setElement(const Value& object, const Value& index, const Value& value) {
   if (object.is(Kind::Array)) {
-    arrays_.store(object, numbers_.index(index), value);
+    arrays_.store(object, numbers_.index(index), asItemOf(object, value));
   } else if (object.hasLanes()) {
     out_.fail(
-        {"A vector cannot be changed in place. Build a new one with g.vec, or v.with(i, lane)."});
+        {"A vector cannot be changed in place. Assign a new one, as in v = v.with(0, lane) or "
+         "v = g.vec(lane, v.y)."});
+  } else if (object.is(Kind::Object)) {
+    objects_.set(object, objects_.keyOf(index), value);
   } else if (!object.is(Kind::List)) {
     out_.reject(object, "Only arrays and lists have elements to assign");
-  } else if (isIndexBelow(index, object.count)) {
-    setItem(object.id + static_cast<uint32_t>(index.number), value);
-  } else if (index.isKnownNumber() || object.count == 0 || object.count > kMaxPicked) {
-    out_.fail({"A list cannot grow, nor take a run-time index if it has over ", kMaxPicked,
-               " items. Use g.array(type, length)."});
+  } else if (numbers_.index(index); index.isKnownNumber()) {
+    if (index.number < 0 || (index.number >= object.count && isTyped(object))) return;
+    if (index.number >= object.count) setLength(object, Value::of(index.number + 1));
+    if (!out_.mistake)
+      flow_.setItem(flow_.latest(object).id + static_cast<uint32_t>(index.number),
+                    asItemOf(object, value));
+  } else if (object.count == 0 || object.count > kMaxPicked) {
+    out_.fail({"A run-time index cannot make a list grow, nor change one of over ", kMaxPicked,
+               " items. Use new Float32Array(length), or g.array(type, length)."});
   } else {
-    numbers_.index(index); // Checks its type.
+    runTimeIndices.push_back(out_.at);
+    const Value item = asItemOf(object, value);
     for (uint32_t i = 0; i < object.count && !out_.mistake; ++i) {
       const Value matches = numbers_.apply(Op::Eq, std::array{index, Value::of(i)});
-      flow_.branch(matches, [&] { setItem(object.id + i, value); }, [] {}, true);
+      flow_.branch(matches, [&] { flow_.setItem(object.id + i, item); }, [] {}, true);
     }
   }
 }

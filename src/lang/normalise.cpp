@@ -1,15 +1,9 @@
 #include "lang/normalise.h"
 
-#include <cmath>
 #include <utility>
-
-#include "lang/unsupported.h"
 
 namespace gridloom {
 namespace {
-
-// The furthest into a list that a pattern is built to reach.
-constexpr double kMaxHoles = 64;
 
 bool isVariable(const Node& node) {
   return node.kind == Syntax::Name && node.declaration != nullptr;
@@ -18,16 +12,6 @@ bool isVariable(const Node& node) {
 bool setsVariable(const Node& node) {
   return (node.kind == Syntax::Bind || node.kind == Syntax::Assign) && node.b != nullptr &&
          isVariable(*node.a);
-}
-
-bool isNothing(const Node& node) {
-  return node.op == Operator::Void ||
-         (isFreeName(node) && (node.text == "undefined" || node.text == "null"));
-}
-
-bool isSmallIndex(const Node* node) {
-  return node != nullptr && node->kind == Syntax::Number && node->next == nullptr &&
-         node->number <= kMaxHoles && node->number == std::trunc(node->number);
 }
 
 Node& lastOf(Node& node) {
@@ -55,7 +39,7 @@ class Normaliser {
 public:
   explicit Normaliser(Ast& ast) : ast_(ast) {}
 
-  Result<void> run() {
+  void run() {
     const size_t count = ast_.size();
     for (size_t i = 0; i < count; ++i)
       if (Node& node = ast_[i]; setsVariable(node)) {
@@ -65,13 +49,12 @@ public:
     for (size_t i = 0; i < count; ++i) noteTests(ast_[i]);
     for (size_t i = 0; i < count; ++i) {
       Node& node = ast_[i];
-      if (node.op == Operator::TypeOf) return unsupported(" typeof", node.text.data());
       if (node.kind == Syntax::Return && node.parentScope->kind == Syntax::Block) leaveBody(node);
-      if (node.kind == Syntax::Call) slice(node);
+      if (node.kind == Syntax::Member && node.text == "prototype" && isVariable(*node.a) &&
+          node.a->declaration->function != nullptr)
+        node.a->declaration->function->hasPrototype = true;
       if (node.kind == Syntax::Binary && node.op == Operator::Or) orAssignment(node);
-      if (setsVariable(node) && node.a->declaration->mayBeAbsent) allowAbsence(*node.b);
     }
-    return {};
   }
 
 private:
@@ -82,13 +65,6 @@ private:
   }
 
   void noteTests(Node& node) {
-    if (node.op == Operator::Coalesce && node.kind == Syntax::Binary) allowAbsence(*node.a);
-    if (node.kind == Syntax::Call && node.text == "?." && node.a->kind == Syntax::Function)
-      allowAbsence(*node.b);
-    if (node.op == Operator::Eq || node.op == Operator::Ne) {
-      if (isNothing(*node.b)) allowAbsence(*node.a);
-      if (isNothing(*node.a)) allowAbsence(*node.b);
-    }
     if (node.op == Operator::Eq && node.b->kind == Syntax::String) {
       if (inlinedBody(*node.a) != nullptr) encodeState(*node.b);
       Node* body = node.a->op == Operator::TypeOf && node.b->text == "object"
@@ -104,62 +80,6 @@ private:
         if (clause->a != nullptr && clause->a->kind == Syntax::String &&
             inlinedBody(*node.a) != nullptr)
           encodeState(*clause->a);
-  }
-
-  // Absent items
-  //
-  // A missing property is an error, and a missing element is 0. But a value that is tested for
-  // undefined, as ES5 spells a default, is read through a pattern, which gives undefined for both.
-
-  void allowAbsence(Node& value) {
-    Node& node = lastOf(value);
-    if (isVariable(node)) {
-      node.declaration->mayBeAbsent = true;
-    } else if (node.kind == Syntax::Assign && node.op == Operator::None) {
-      allowAbsence(*node.b);
-    } else if (node.kind == Syntax::Conditional) {
-      allowAbsence(*node.b);
-      allowAbsence(*node.c);
-    } else if (node.kind == Syntax::Call && node.a->kind == Syntax::Function &&
-               node.a->text == "?.") {
-      allowAbsence(*node.a->b);
-    } else if (node.kind == Syntax::Member && !isFreeName(*node.a)) {
-      Node* function = readThroughPattern(node, node.a);
-      Node* withDefault = make(Syntax::Assign, node, function->b, make(Syntax::Hole, node));
-      function->a = make(Syntax::Object, node, make(Syntax::Property, node, withDefault));
-    } else if (node.kind == Syntax::Index && isSmallIndex(node.b)) {
-      const auto index = static_cast<int>(node.b->number);
-      Node* function = readThroughPattern(node, node.a);
-      function->a = listPattern(index, function->b);
-    }
-  }
-
-  // `list.slice(1)` is how ES5 spells a rest element.
-  void slice(Node& call) {
-    if (call.a->kind != Syntax::Member || call.a->text != "slice" || isFreeName(*call.a->a) ||
-        !isSmallIndex(call.b))
-      return;
-    const auto start = static_cast<int>(call.b->number);
-    Node* function = readThroughPattern(call, call.a->a);
-    function->a = listPattern(start, make(Syntax::Spread, call, function->b));
-  }
-
-  // Turns `node` into `(pattern => t)(object)`, and returns the function, which needs its pattern.
-  Node* readThroughPattern(Node& node, Node* object) {
-    Node* function = make(Syntax::Function, node, nullptr, make(Syntax::Name, node));
-    Declaration& declaration = ast_.newDeclaration();
-    declaration.scope = function;
-    function->b->declaration = function->declarations = function->lastDeclaration = &declaration;
-    become(node, Syntax::Call, function, object);
-    return function;
-  }
-
-  Node* listPattern(int holes, Node* last) {
-    for (; holes > 0; --holes) {
-      Node* hole = make(Syntax::Hole, *last);
-      hole->next = std::exchange(last, hole);
-    }
-    return make(Syntax::Array, *last, last);
   }
 
   // Loop bodies
@@ -236,6 +156,6 @@ private:
 
 } // namespace
 
-Result<void> normalise(Ast& ast) { return Normaliser(ast).run(); }
+void normalise(Ast& ast) { Normaliser(ast).run(); }
 
 } // namespace gridloom

@@ -409,9 +409,8 @@ Value Numbers::bitwise(Operator op, const Value& a, const Value& b) {
 
 Value Numbers::compare(Op op, const Value& a, const Value& b) {
   if (op == Op::Eq && !a.is(Value::Kind::Unusable) && !b.is(Value::Kind::Unusable)) {
-    if (a.is(Value::Kind::String) && b.is(Value::Kind::String))
-      return Value::boolean(a.node->text == b.node->text);
-    if (!a.isNumeric() || !b.isNumeric()) return Value::boolean(a.sameAs(b));
+    if (!a.isNumeric() || !b.isNumeric())
+      return Value::boolean(a.ifDefined().sameAs(b.ifDefined()));
     if (a.type.isLong() != b.type.isLong())
       return out_.fail(
           {"A 64-bit integer never equals a number. Write 0n, BigInt(v) or Number(v)."});
@@ -447,10 +446,15 @@ Value Numbers::select(Id condition, const Value& a, const Value& b) {
                  form->doubts);
 }
 
+Value Numbers::either(const Value& a, const Value& b) {
+  if (a.isKnownNumber()) return a.number != 0 ? a : b;
+  if (b.isKnownNumber()) return b.number != 0 ? b : a;
+  return out_.mistake ? Value::of(0) : runtime(out_.op(Op::Or, a.id, b.id));
+}
+
 Value Numbers::isUndefined(const Value& value) {
   if (value.is(Value::Kind::Unusable)) return out_.reject(value, {});
-  if ((value.doubts & kMayBeUndefined) == 0)
-    return Value::boolean(value.is(Value::Kind::Undefined));
+  if ((value.doubts & kMayBeUndefined) == 0) return Value::boolean(false);
   if (value.read == kNoId)
     return out_.fail({"This is undefined in JavaScript if an index was out of range, and 0 here. A "
                       "branch or a loop has since hidden which. Test it where it is read, as in "
@@ -462,10 +466,12 @@ Value Numbers::isUndefined(const Value& value) {
 }
 
 Value Numbers::truth(const Value& value) {
-  if (value.is(Value::Kind::Unusable) || value.hasLanes() || value.is(Value::Kind::Text))
+  if (value.is(Value::Kind::Unusable) || value.hasLanes() || value.is(Value::Kind::Text) ||
+      value.is(Value::Kind::Maybe))
     return truth(out_.reject(value, "A condition must be a bool or a number"));
   if (value.isKnownNumber()) return Value::boolean(encode(Scalar::Bool, value.number) != 0);
   if (value.is(Value::Kind::String)) return Value::boolean(!value.node->text.empty());
+  if (value.is(Value::Kind::Undefined)) return Value::boolean(false);
   if (!value.is(Value::Kind::Runtime)) return unary(Operator::Not, isUndefined(value));
   if (value.numeric == Bool) return value;
   // NaN is falsy too.
@@ -533,6 +539,7 @@ Id Numbers::narrow(const Value& value, Type element) {
 }
 
 Id Numbers::index(const Value& value) {
+  if (value.is(Value::Kind::Undefined) && value.id == 1) return out_.constant(kI32, -1);
   if (!value.isNumeric() || value.isVector() || numericOf(value) == Bool)
     out_.reject(value, "An index must be an integer");
   else if ((value.doubts & kMayBeBool) != 0)

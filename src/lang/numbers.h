@@ -45,7 +45,9 @@ public:
 
   // A Boolean, or a run-time bool.
   Value truth(const Value& value);
-  // Whether JavaScript would have `undefined` or `null` here.
+  // `a || b` of two bools.
+  Value either(const Value& a, const Value& b);
+  // Whether it was read out of range, where JavaScript would have `undefined`.
   Value isUndefined(const Value& value);
   // `g.i32(value)` and the like, which saturate.
   Value convert(const Value& value, Type to);

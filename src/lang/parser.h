@@ -9,7 +9,7 @@
 
 namespace gridloom {
 
-// One function, in any form that Function.prototype.toString gives.
+// One function or class, in any form that Function.prototype.toString gives.
 Result<Ast> parseFunction(std::string_view source);
 
 // A file of function declarations, each with or without `export`.

@@ -12,6 +12,7 @@ Scopes::Scopes(Ast& ast, size_t tokens) : ast_(ast), buckets_(std::bit_ceil((tok
 }
 
 void Scopes::enter(Node* scope) {
+  if (current_ == nullptr) outermost_ = scope;
   scope->isInLoopStart =
       current_ != nullptr && current_->kind == Syntax::For && current_->a == nullptr;
   scope->parentScope = std::exchange(current_, scope);
@@ -53,6 +54,8 @@ void Scopes::use(Node* name) {
 Result<void> Scopes::resolve() {
   for (Node* name : uses_)
     if (Result<void> done = resolve(*name); !done) return done;
+  for (size_t i = uses_.size(); outermost_ != nullptr && i-- > 0;)
+    if (isFreeName(*uses_[i])) uses_[i]->nextFree = std::exchange(outermost_->nextFree, uses_[i]);
   return {};
 }
 

@@ -32,6 +32,7 @@ private:
 
   Ast& ast_;
   Node* current_ = nullptr;
+  Node* outermost_ = nullptr;
   std::vector<Declaration*> buckets_;
   std::vector<Node*> uses_;
 };

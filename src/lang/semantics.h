@@ -21,7 +21,8 @@ struct Semantics {
   Flow flow{out, numbers};
   Vectors vectors{out, numbers, flow};
   Arrays arrays{out, numbers, flow, vectors};
-  Members members{out, numbers, flow, nesting, vectors, arrays};
+  Objects objects{out, flow, arrays, inliner};
+  Members members{out, numbers, flow, nesting, vectors, arrays, objects, inliner};
   Matrices matrices{out, numbers, flow, arrays, inliner, options.matrices};
   ConsoleLog log{out, numbers, flow, vectors, arrays, inliner};
 };

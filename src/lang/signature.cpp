@@ -7,33 +7,59 @@ using Kind = Value::Kind;
 
 class Importer {
 public:
-  explicit Importer(Semantics& semantics) : in_(semantics) {}
+  Importer(Semantics& semantics, Builtins& builtins, const Kernel& kernel)
+      : in_(semantics), builtins_(builtins), kernel_(kernel) {}
 
-  Value constant(const Constant& constant, const std::vector<Value>& earlier);
+  // Constants may refer to each other in circles, so all are made before any gets its items.
+  Value constant(const Constant& constant);
+  void link(const Constant& constant, Value& value, const std::vector<Value>& all);
+  void fill(const Constant& constant, const Value& value, const std::vector<Value>& all);
   Value parameter(const Parameter& parameter, uint16_t index);
 
 private:
   Value launchValue(const Parameter& parameter, uint16_t index);
 
   Semantics& in_;
+  Builtins& builtins_;
+  const Kernel& kernel_;
   std::vector<double> stampsOf_; // By parameter, as in an array's Value.
 };
 
-Value Importer::constant(const Constant& constant, const std::vector<Value>& earlier) {
-  std::vector<Value> items;
-  items.reserve(constant.items.size());
-  for (const uint32_t item : constant.items) items.push_back(earlier[item]);
+bool hasLink(const Constant& constant) {
+  return !constant.names.empty() && constant.names.back() == Constant::kLink;
+}
+
+Value Importer::constant(const Constant& constant) {
+  std::vector<Value> items(constant.items.size() - (hasLink(constant) ? 1 : 0));
   const std::vector<std::string_view> names(constant.names.begin(), constant.names.end());
+  const auto foreign = [&](std::string why) {
+    return Value::unusable(Value::Reason::Foreign, in_.out.string(std::move(why)).node);
+  };
   switch (constant.kind) {
   case Constant::Kind::Number: return Value::of(constant.number);
   case Constant::Kind::Boolean: return Value::boolean(constant.number != 0);
+  case Constant::Kind::String: return in_.out.string(constant.text);
   case Constant::Kind::Type: return {.kind = Kind::Type, .type = constant.type};
-  case Constant::Kind::BigInt: // Its items are its two words.
-    return in_.numbers.runtime(
-        in_.out.constant(constant.type, Lanes{encode(Scalar::U32, items[0].number),
-                                              encode(Scalar::U32, items[1].number)}));
-  case Constant::Kind::List: return in_.flow.list(items, true);
+  case Constant::Kind::BigInt: {
+    const auto word = [&](size_t i) {
+      return encode(Scalar::U32, kernel_.constants[constant.items[i]].number);
+    };
+    return in_.numbers.runtime(in_.out.constant(constant.type, Lanes{word(0), word(1)}));
+  }
+  case Constant::Kind::Global:
+    if (const std::optional<Value> value = builtins_.global(constant.text)) return *value;
+    return foreign(concat(
+        {"Kernels have no ", constant.text, ". Use it before the launch, and pass the result."}));
+  case Constant::Kind::Foreign: return foreign(constant.text);
+  case Constant::Kind::List: {
+    const Value type =
+        constant.text.empty() ? Value{} : builtins_.global(constant.text).value_or(Value{});
+    for (const double number : constant.numbers) items.push_back(Value::of(number));
+    return in_.flow.gather({.kind = Kind::List, .number = type.number}, items, {}, true);
+  }
+  case Constant::Kind::Accessor: return in_.flow.gather({.kind = Kind::Accessor}, items, {}, true);
   case Constant::Kind::Object: return in_.flow.object(names, items, true);
+  case Constant::Kind::Method: return {};
   case Constant::Kind::Parameter:
   case Constant::Kind::Function: break;
   }
@@ -41,6 +67,24 @@ Value Importer::constant(const Constant& constant, const std::vector<Value>& ear
   return Value::closure(constant.function,
                         items.empty() ? kNoId
                                       : in_.flow.declare({}, in_.flow.object(names, items, true)));
+}
+
+void Importer::link(const Constant& constant, Value& value, const std::vector<Value>& all) {
+  if (constant.kind == Constant::Kind::Method) {
+    const Value& type = all[static_cast<size_t>(constant.number)];
+    value = Value::closure(&asLazy(*type.node).method(constant.text), type.id);
+  }
+  if (!hasLink(constant) || !all[constant.items.back()].is(Kind::Object)) return;
+  const Flow::Variable other = all[constant.items.back()].id;
+  if (value.is(Kind::Closure)) value.count = other;
+  else in_.flow.setPrototype(value, other);
+}
+
+void Importer::fill(const Constant& constant, const Value& value, const std::vector<Value>& all) {
+  if (constant.kind == Constant::Kind::BigInt) return;
+  const Value owner = value.is(Kind::Closure) && value.id != kNoId ? in_.flow[value.id] : value;
+  for (uint32_t i = 0; i + (hasLink(constant) ? 1 : 0) < constant.items.size(); ++i)
+    in_.flow.initialise(owner.id + i, all[constant.items[i]]);
 }
 
 Value Importer::parameter(const Parameter& parameter, uint16_t index) {
@@ -87,8 +131,8 @@ Value Importer::launchValue(const Parameter& parameter, uint16_t index) {
 
 } // namespace
 
-KernelEntry importKernel(Semantics& semantics, const Kernel& kernel) {
-  Importer importer(semantics);
+KernelEntry importKernel(Semantics& semantics, Builtins& builtins, const Kernel& kernel) {
+  Importer importer(semantics, builtins, kernel);
   std::vector<std::string_view> names;
   std::vector<Value> values;
   for (const Parameter& entry : kernel.parameters) {
@@ -102,7 +146,11 @@ KernelEntry importKernel(Semantics& semantics, const Kernel& kernel) {
   for (const Constant& entry : kernel.constants)
     constants.push_back(entry.kind == Constant::Kind::Parameter
                             ? values[static_cast<size_t>(entry.number)]
-                            : importer.constant(entry, constants));
+                            : importer.constant(entry));
+  for (size_t i = 0; i < constants.size(); ++i)
+    importer.link(kernel.constants[i], constants[i], constants);
+  for (size_t i = 0; i < constants.size(); ++i)
+    importer.fill(kernel.constants[i], constants[i], constants);
   for (size_t i = 0; i < values.size(); ++i)
     if (kernel.parameters[i].role == Parameter::Role::Constant)
       values[i] = constants[kernel.parameters[i].constant];

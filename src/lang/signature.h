@@ -1,7 +1,7 @@
 // What a kernel's body gets from its Kernel: constants, arrays, and values passed at launch.
 #pragma once
 
-#include "lang/semantics.h"
+#include "lang/builtins.h"
 
 namespace gridloom {
 
@@ -10,6 +10,6 @@ struct KernelEntry {
   std::array<Value, 2> arguments; // The signature's object, and g.
 };
 
-KernelEntry importKernel(Semantics& semantics, const Kernel& kernel);
+KernelEntry importKernel(Semantics& semantics, Builtins& builtins, const Kernel& kernel);
 
 } // namespace gridloom

@@ -41,8 +41,7 @@ void TokenCursor::refuse(std::string_view construct, const Token& token) {
 
 void TokenCursor::unexpected(std::string_view wanted) {
   const Token& token = peek();
-  if (is("new") && peek(1).text == ".") refuse(" target");
-  else if (isUnsupported(token.text)) refuse(token.text);
+  if (isUnsupported(token.text)) refuse(token.text);
   else if (token.text == "code" && next_ != 0 && tokens_[next_ - 1].text == "native")
     fail(token, {"A built-in or bound function has no source. Wrap it, as in x => Math.sin(x)."});
   else if (atEnd()) fail(token, {"The text ends too early. Add ", wanted, "."});

@@ -24,6 +24,9 @@ public:
   }
   // For a bracket that is so far ahead, how far ahead the token after its partner is.
   size_t pastPartner(size_t ahead = 0) const { return peek(ahead).partner + 1 - next_; }
+  bool isAny(std::string_view texts) const {
+    return texts.contains(concat({" ", peek().text, " "}));
+  }
   bool atEnd() const { return peek().kind == Token::Kind::End; }
   bool is(std::string_view text) const {
     const std::string_view next = peek().text;

@@ -11,6 +11,10 @@ namespace gridloom {
 bool isUnsupported(std::string_view key);
 
 // `key` is such a keyword, or one of the other keys in the table.
-Failure unsupported(std::string_view key, Span at);
+uint32_t rowOfUnsupported(std::string_view key);
+Failure unsupported(uint32_t row, Span at);
+inline Failure unsupported(std::string_view key, Span at) {
+  return unsupported(rowOfUnsupported(key), at);
+}
 
 } // namespace gridloom

@@ -14,6 +14,7 @@ std::string describe(const Value& value) {
   case Array: return "an array";
   case Shape: return "a shape";
   case List: return "a list";
+  case Maybe: return "null or undefined on some paths";
   case Object:
   case Namespace: return "an object";
   case Closure:
@@ -31,18 +32,42 @@ Value Emitter::fail(std::initializer_list<Piece> message, std::string_view kind)
 }
 
 Value Emitter::reject(const Value& value, std::string_view wanted) {
+  const std::string_view note = value.node != nullptr ? value.node->text : std::string_view();
+  if (value.is(Value::Kind::Undefined) && !note.empty()) return fail({note});
   if (!value.is(Value::Kind::Unusable))
     return fail({wanted, ", but this is ", describe(value), "."});
+  if (value.is(Value::Reason::Foreign)) return fail({note});
+  if (value.is(Value::Reason::MaybeUndefined) && !mistake &&
+      !std::ranges::contains(nextHints.optional, note))
+    nextHints.optional.emplace_back(note);
   static constexpr std::array kReasons{
-      "This is used before its declaration. Move the declaration up.",
-      "This is undefined on some paths. Give it a value on every path.",
-      "What this is depends on a run-time branch, which only numbers, and vectors, lists or "
-      "objects "
-      "of one shape may. Use it inside each branch.",
-      "This may have been changed through another name for the same object. Read it again from "
-      "where "
-      "it was changed, or work on a copy made with { ...object }."};
-  return fail({kReasons[value.id]});
+      " is used before its declaration. Move the declaration up.",
+      " is undefined on some paths. Give it a value on every path.",
+      " depends on a run-time branch or loop, which only numbers, and vectors, lists or objects "
+      "of one shape may. Give it one shape on all paths, or use it inside each branch.",
+      " may have been changed through another name for the same object. Read it again from where "
+      "it was changed, or work on a copy made with { ...object }.",
+      " has grown or shrunk on some paths only, but its size has to be known at compile time. Give "
+      "it all its items or keys from the start, and keep a count beside it.",
+      "",
+      " is null or undefined. Give it a value."};
+  return fail({note.empty() ? "This" : concat({"'", note, "'"}), kReasons[value.id]});
+}
+
+Value Emitter::string(std::string text) {
+  Node& node = strings_.newNode();
+  node.kind = Syntax::Hole; // Which tells it from a literal.
+  node.text = strings_.keep(std::move(text));
+  return {.kind = Value::Kind::String, .node = &node};
+}
+
+std::string_view Emitter::key(const Value& string) {
+  if (string.node->kind == Syntax::Hole) keys_.push_back(string.node->text.data());
+  return string.node->text;
+}
+
+Id Emitter::namedVariable(Id first, std::string_view name) {
+  return variable(first, std::ranges::contains(keys_, name.data()) ? std::string_view() : name);
 }
 
 Type Emitter::accept(Result<Type> type) {

@@ -17,6 +17,25 @@ Value Vectors::lane(const Value& vector, uint32_t index) {
                            : vector;
 }
 
+std::optional<Value> Vectors::swizzle(const Value& vector, std::string_view key) {
+  for (const std::string_view letters : {"xyzw", "rgba"}) {
+    if (key.empty() || key.size() > kMaxLanes ||
+        key.find_first_not_of(letters) != std::string_view::npos)
+      continue;
+    std::vector<Value> lanes;
+    for (const char letter : key) {
+      const auto index = static_cast<uint32_t>(letters.find(letter));
+      if (index >= vector.type.lanes)
+        return out_.fail({"A vector of ", vector.type.lanes, " lanes has no '",
+                          letters.substr(index, 1), "'. Use only ",
+                          letters.substr(0, vector.type.lanes), "."});
+      lanes.push_back(lane(vector, index));
+    }
+    return construct(lanes);
+  }
+  return std::nullopt;
+}
+
 void Vectors::addLanes(std::vector<Value>& lanes, const Value& value) {
   if (!value.hasLanes()) numbers_.require(value);
   for (uint32_t i = 0; i < value.type.lanes; ++i) lanes.push_back(lane(value, i));

@@ -13,6 +13,8 @@ public:
 
   Value construct(Arguments lanes);
   Value lane(const Value& vector, uint32_t index);
+  // `vector.key`, if the key is one such as `x`, `zyx` or `rgb`.
+  std::optional<Value> swizzle(const Value& vector, std::string_view key);
   Value slice(const Value& value, uint32_t first, uint32_t count);
   void addLanes(std::vector<Value>& lanes, const Value& value);
 

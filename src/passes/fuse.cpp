@@ -120,7 +120,8 @@ private:
         if (!instr.accessesMemory() && instr.op != Op::Declare) return out.emit(instr);
         const Memory& own = function.memories[instr.imm];
         instr.imm = memories[instr.imm];
-        if (isOf(own, kTrapParameter)) instr.args[1] = out.constant(kU32, part.trap);
+        if (isOf(own, kTrapParameter))
+          instr.args[1] = out.op(Op::Add, instr.args[1], out.constant(kU32, part.earlierTraps));
         return access(out, instr, own.element, registers[instr.imm]);
       };
       if (isHost) Rewriter(function, out).run([&](Id, Instr& instr) { return emit(instr); });

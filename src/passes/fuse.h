@@ -18,7 +18,7 @@ struct Fusion {
     Extent workgroup;
     std::vector<Capture> captures;
     uint16_t firstParameter;
-    uint32_t trap; // The number of its own among the kernel's.
+    uint32_t earlierTraps; // Its own follow so many among the kernel's.
   };
   struct Chain {
     uint32_t endPart; // It begins where the one before it ends.

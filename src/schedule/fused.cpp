@@ -119,10 +119,11 @@ private:
     kernel.fastMath = own.fastMath;
     kernel.unchecked |= own.unchecked;
     kernel.isRaceFree &= own.isRaceFree;
-    if (analysis.hasTrap) kernel.traps.push_back(own.traps[0]);
     fusion.parts.push_back({analysis.specialisation.workgroup, analysis.specialisation.captures,
                             static_cast<uint16_t>(kernel.parameters.size()),
                             static_cast<uint32_t>(kernel.traps.size())});
+    if (analysis.hasTrap)
+      kernel.traps.insert(kernel.traps.end(), own.traps.begin(), own.traps.end());
     for (size_t i = 0; i < part.operands.size(); ++i) {
       const uint16_t place = fusion.places[kernel.parameters.size()].parameter;
       // The part has settled how it takes its captures.

@@ -26,6 +26,7 @@ constexpr std::string_view kArgument = "argument";
 constexpr std::string_view kLimit = "limit";
 constexpr std::string_view kOutOfMemory = "out-of-memory";
 constexpr std::string_view kOverflow = "overflow";
+constexpr std::string_view kThrown = "thrown";
 constexpr std::string_view kRace = "race";
 constexpr std::string_view kInternal = "internal";
 } // namespace code

@@ -13,6 +13,8 @@ export type ErrorCode =
   | 'rejected'
   /** A result of the library does not fit its type. */
   | 'overflow'
+  /** A kernel reached a `throw`. */
+  | 'thrown'
   /** The CPU back end found a data race. */
   | 'race'
   | 'out-of-memory'

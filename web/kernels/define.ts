@@ -26,7 +26,7 @@ export function define(
 ): number {
   const { wasm } = engine;
   const { name, signature, options } = kernel;
-  const handle = wasm.newKernel(name, !!options.fastMath, !!options.unchecked);
+  const handle = wasm.newKernel(name, kernel.origin(), !!options.fastMath, !!options.unchecked);
   try {
     for (const key of kernel.passed) {
       const entry = signature[key] as DataType | Entry;
@@ -37,9 +37,9 @@ export function define(
       engine.check(wasm.addParameter(handle, key, role, engine.codeOf(type)));
     }
     const keys = Object.keys(signature).filter((key) => !kernel.passed.includes(key));
-    for (const key of keys) constants.add(signature[key], key);
-    if (typeof kernel.body === 'function') constants.add(kernel.body, '');
-    const made = constants.defineIn(handle).slice(kernel.closures.length);
+    const made = keys.map((key) => constants.add(signature[key], key));
+    const body = kernel.isWgsl ? 0 : constants.addBody(kernel.body);
+    constants.defineIn(handle);
     for (const [i, key] of keys.entries())
       engine.check(wasm.addParameter(handle, key, ParameterRole.constant, made[i] as number));
 
@@ -49,11 +49,7 @@ export function define(
       engine.check(wasm.setWorkgroup(handle, size(0), size(1), size(2)));
     }
     if (kernel.isWgsl) engine.check(wasm.setWgsl(handle, kernel.source));
-    else
-      wasm.setBody(
-        handle,
-        made[keys.length] ?? engine.check(wasm.addFunction(handle, '', kernel.source)),
-      );
+    else wasm.setBody(handle, body);
     return handle;
   } catch (error) {
     wasm.releaseKernel(handle);

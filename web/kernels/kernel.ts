@@ -12,26 +12,13 @@ import {
 } from '../base/types.js';
 import type { GivenValue } from '../engine/data.js';
 import { closureOf, type Helper } from './closure.js';
-import type {
-  KernelArray,
-  KernelType,
-  ReadonlyKernelArray,
-  Shaped,
-  Thread,
-  ValueOf,
-} from './language.js';
+import type { ArrayParameter, KernelType, Thread, ValueOf } from './language.js';
+import { copyOf, isFollowed, isList } from './reflect.js';
 
 const ROLES: unknown[] = [input, output, inout, constant];
 
 /** What a signature can fix at compile time. */
-export type Constant =
-  | number
-  | bigint
-  | boolean
-  | Helper
-  | Entry<'constant'>
-  | ArrayLike<Constant>
-  | { readonly [name: string]: Constant };
+export type Constant = number | bigint | boolean | string | Helper | Entry<'constant'> | object;
 
 export type Signature = Readonly<Record<string, DataType | Entry | Constant>>;
 
@@ -54,7 +41,7 @@ type Inside<E> = E extends DataType
   : E extends Entry<'constant', infer T>
     ? KernelType<ValueOf<T>>
     : E extends Entry<infer R, infer T>
-      ? (R extends 'input' ? ReadonlyKernelArray<ValueOf<T>> : KernelArray<ValueOf<T>>) & Shaped
+      ? ArrayParameter<R, T>
       : E;
 
 /** The first parameter of a kernel's body. */
@@ -85,6 +72,9 @@ export class Kernel<S extends Signature = Signature> {
   readonly passed: string[] = [];
   /** @internal */
   readonly valueTypes: (DataType | undefined)[] = [];
+
+  /** @internal Its stack has the call of `kernel`. */
+  site: Error | undefined;
 
   /** @internal The results of `fn` in its signature and its body, each with a name for errors. */
   readonly closures: [path: string, closure: Helper][] = [];
@@ -118,6 +108,12 @@ export class Kernel<S extends Signature = Signature> {
     }
   }
 
+  /** @internal The file and line that define it. */
+  origin(): string {
+    const caller = this.site?.stack?.split('\n').filter((line) => /:\d+:\d+\)?$/.test(line))[1];
+    return caller?.replace(/^\s*at (.* \()?|^\S*?@|:\d+\)?$/g, '').slice(-200) ?? '';
+  }
+
   /** Lists and objects as they are now, however they nest. It notes the closures among them. */
   #copyOf<T extends object>(top: T, body?: unknown): T {
     if (closureOf(body)) this.closures.push(['', body as Helper]);
@@ -126,16 +122,17 @@ export class Kernel<S extends Signature = Signature> {
     for (const copy of copies.values())
       for (const [key, item] of ArrayBuffer.isView(copy) ? [] : Object.entries(copy)) {
         if (closureOf(item)) this.closures.push([copy === top ? key : item.name || key, item]);
-        const isList = Array.isArray(item) || (ArrayBuffer.isView(item) && 'slice' in item);
-        if (!isList && !isPlainObject(item)) continue;
-        if (!copies.has(item)) copies.set(item, isList ? (item as unknown[]).slice() : { ...item });
+        if (!isList(item) && !isFollowed(item)) continue;
+        if (closureOf(item.constructor)) this.closures.push([key, item.constructor as Helper]);
+        if (!copies.has(item))
+          copies.set(item, isList(item) ? (item as unknown[]).slice() : copyOf(item));
         Object.defineProperty(copy, key, { value: copies.get(item) });
       }
     return top;
   }
 }
 
-/** Defines a kernel. The body sees only its two parameters, `Math`, `Number`, `BigInt` and `console`. */
+/** Defines a kernel. The body sees its two parameters and JavaScript's own globals, such as `Math`. */
 export function kernel<S extends Signature>(
   signature: S,
   body: ((args: KernelParameters<S>, g: Thread) => unknown) | string,
@@ -143,7 +140,7 @@ export function kernel<S extends Signature>(
   ...extra: []
 ): Kernel<S> {
   checkNoMore('kernel', extra);
-  return new Kernel(signature, body, options);
+  return Object.assign(new Kernel(signature, body, options), { site: new Error() });
 }
 
 /**
