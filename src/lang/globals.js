@@ -1,5 +1,5 @@
-// JavaScript's other functions. `global_isNaN` is `isNaN`, `Object_assign` is `Object.assign` or a
-// method of objects, and `String_slice` and `Function_call` are methods.
+// JavaScript's other functions. `global_isNaN` is `isNaN`, `Object_assign` is `Object.assign`, and
+// `String_slice`, `Function_call` and `Plain_hasOwnProperty` are methods.
 
 export function global_isNaN(value) {
   return Number.isNaN(Number(value));
@@ -59,7 +59,7 @@ export function Object_hasOwn(object, key) {
   return Object.keys(object).includes(`${key}`);
 }
 
-export function Object_hasOwnProperty(key) {
+export function Plain_hasOwnProperty(key) {
   return Object.hasOwn(this, key);
 }
 

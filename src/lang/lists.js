@@ -128,7 +128,8 @@ export function List_slice(start = 0, end = this.length) {
 }
 
 export function List_with(index, value) {
-  const at = index < 0 ? index + this.length : index;
+  const whole = Math.trunc(index);
+  const at = whole < 0 ? whole + this.length : whole;
   if (g._isKnown(at) && (at < 0 || at >= this.length)) g._refuse(2);
   return this.map((item, i) => (i === at ? value : item));
 }

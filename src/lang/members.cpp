@@ -55,7 +55,7 @@ Value Members::member(const Value& object, std::string_view key) {
   }
   const char* owner = isList                    ? "List_"
                       : object.is(Kind::String) ? "String_"
-                      : object.is(Kind::Object) ? "Object_"
+                      : object.is(Kind::Object) ? "Plain_"
                       : object.isFunction()     ? "Function_"
                                                 : nullptr;
   if (owner != nullptr)
