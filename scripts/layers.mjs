@@ -9,7 +9,18 @@ const CPP = [
   ...['support', 'ir', 'lang', 'passes', 'lower', 'targets', 'interp', 'runtime', 'schedule'],
   ...['tuning', 'library', 'graph', 'cli', 'bindings'],
 ];
-const WEB = ['base', 'engine', 'backends', 'arrays', 'kernels', 'calls', 'gpu', 'library', '.'];
+const WEB = [
+  'base',
+  'engine',
+  'backends',
+  'arrays',
+  'kernels',
+  'calls',
+  'gpu',
+  'library',
+  'plugin',
+  '.',
+];
 
 /** @param {string} problem */
 function fail(problem) {

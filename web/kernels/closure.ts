@@ -20,11 +20,42 @@ export interface Closure {
   readonly line?: number;
 }
 
-const closures = new WeakMap<object, Closure>();
+/** What web/plugin/register.ts writes. The names are separated by spaces, and each has a reader. */
+type Registration = () => [
+  file: string,
+  line: number,
+  source: string,
+  names: string,
+  ...(() => Captured)[],
+];
 
-/** @internal For a class, it serves all the methods. */
+const REGISTRY = Symbol.for('gridloom.closures');
+
+function registered(value: unknown): Closure | undefined {
+  const registry = (globalThis as { [REGISTRY]?: WeakMap<object, Registration> })[REGISTRY];
+  const registration = registry?.get(value as object);
+  if (!registration) return undefined;
+  const [file, line, source, names, ...readers] = registration();
+  const values: Captured[] = [];
+  const listed = names.split(' ').filter((_, i) => {
+    try {
+      return readers[i] && values.push(readers[i]());
+    } catch {
+      // It is not defined, or not yet. The compiler says so if the kernel comes to it.
+      return false;
+    }
+  });
+  return { read: () => values, text: `()=>[${listed}]`, source, file, line };
+}
+
+const made = new WeakMap<object, [body: Helper, Closure]>();
+
+/** @internal For a class, it serves all the methods. Ask again at each launch. */
 export function closureOf(value: unknown): Closure | undefined {
-  return closures.get(value as object);
+  if (typeof value !== 'function') return undefined;
+  const [body = value, closure] = made.get(value) ?? [];
+  // The plugin's list has all that the user's has, and it goes with the text as it was written.
+  return registered(body) ?? closure;
 }
 
 /**
@@ -43,6 +74,6 @@ export function fn<F extends Helper>(
   const text = String(body);
   const closure = Object.assign(body.bind(undefined) as F, { toString: () => text });
   Object.defineProperty(closure, 'name', { value: body.name });
-  closures.set(closure, { read: captures, text: String(captures) });
+  made.set(closure, [body, { read: captures, text: String(captures) }]);
   return closure;
 }

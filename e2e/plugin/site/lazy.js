@@ -1,0 +1,3 @@
+const LATE = 11;
+
+export const lazily = (v) => v + LATE;

@@ -1,0 +1,7 @@
+module.exports = { square };
+
+const ONE = 1;
+
+function square(v) {
+  return ONE * v * v;
+}

@@ -1,0 +1,3 @@
+const HIDDEN = JSON.parse('2');
+
+module.exports = (v) => v * HIDDEN;
