@@ -34,7 +34,7 @@ export default async function install() {
     : ['--offline', tarball];
   run('npm', ['install', '--no-audit', '--loglevel=error', ...source], { cwd: project });
   // The user's other dependencies.
-  for (const name of ['three', 'webgpu'])
+  for (const name of ['esbuild', 'simplex-noise', 'three', 'webgpu'])
     symlinkSync(path.join(root, 'node_modules', name), path.join(project, 'node_modules', name));
 
   const { server, url } = await serve(project, 0);

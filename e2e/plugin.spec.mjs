@@ -207,9 +207,9 @@ test('it refuses wrong options', () => {
 });
 
 test.describe('Vite, in a browser', () => {
-  async function served(folder, action) {
+  async function served(folder, action, options = { include }) {
     const server = await vite.createServer({
-      ...viteOptions({ folder, plugins: [gridloom.vite({ include })] }),
+      ...viteOptions({ folder, plugins: [gridloom.vite(options)] }),
       cacheDir: path.join(folder, 'node_modules', '.vite'),
       server: { host: '127.0.0.1', port: 0 },
     });
@@ -225,6 +225,13 @@ test.describe('Vite, in a browser', () => {
 
   test('the dev server follows packages that it has bundled', async ({ page: tab }) => {
     const folder = newSite();
+    // What Vite has cached without `include` must not be used.
+    await served(
+      folder,
+      async (url) =>
+        expect((await open(tab, url)).outcomes['a package of UMD']).toHaveProperty('refusal'),
+      {},
+    );
     await served(folder, async (url) => checkOutcomes((await open(tab, url)).outcomes, folder));
   });
 

@@ -2,7 +2,7 @@
 import type { NodePath } from '@babel/traverse';
 import * as t from '@babel/types';
 import { importedNameOf, type Module } from './module.js';
-import { inferredNameOf, isCall, nameOf, withCasts } from './syntax.js';
+import { inferredNameOf, nameOf, withCasts } from './syntax.js';
 
 /** All modules have a 'default', so there the module's id is the name. */
 const qualified = (name: string | undefined, module: Module | undefined) =>
@@ -14,42 +14,55 @@ export function calledNameOf(path: NodePath, module: Module): string | undefined
   if (t.isClassMethod(node, { kind: 'constructor' }))
     return calledNameOf(path.parentPath?.parentPath as NodePath, module);
   const { parent } = withCasts(path);
-  const assigned = t.isAssignmentExpression(parent) ? nameOf(parent.left) : undefined;
   const own = 'id' in node ? nameOf(node.id) : nameOf(node);
-  const isDefault = t.isExportDefaultDeclaration(parent);
-  return isDefault && own ? own : qualified(assigned ?? inferredNameOf(path) ?? own, module);
+  if (t.isExportDefaultDeclaration(parent)) return own ?? module.id;
+  return (t.isAssignmentExpression(parent) ? nameOf(parent.left) : inferredNameOf(path)) ?? own;
 }
 
-/** The old name and the new one, if this gives a value another name. */
-function renamingAt({ node, parent }: NodePath, module: Module): (string | undefined)[] {
-  if (t.isModuleSpecifier(node)) {
-    const { source } = parent as t.ImportDeclaration | t.ExportNamedDeclaration;
-    const from = qualified(importedNameOf(node), module.links.get(source?.value ?? ''));
-    return [from, qualified(nameOf('exported' in node ? node.exported : node.local), module)];
-  }
+type Name = string | undefined;
+
+/** The old name and the new one, for each value that the node gives another. */
+function renamingsBy(node: t.Node, module: Module): [from: Name, to: Name][] {
+  if (t.isImportDeclaration(node) || t.isExportNamedDeclaration(node))
+    return node.specifiers.map((it) => [
+      qualified(importedNameOf(it), module.links.get(node.source?.value ?? '')),
+      qualified(nameOf('exported' in it ? it.exported : it.local), module),
+    ]);
   if (t.isExportDefaultDeclaration(node)) {
     const { declaration } = node;
-    return [nameOf('id' in declaration ? declaration.id : declaration), module.id];
+    return [[nameOf('id' in declaration ? declaration.id : declaration), module.id]];
   }
-  if (t.isVariableDeclarator(node)) return [nameOf(node.init), nameOf(node.id)];
-  if (!t.isObjectProperty(node)) return [];
-  const names = [nameOf(node), nameOf(node.value)];
-  return t.isObjectPattern(parent) ? names : names.reverse();
+  if (t.isVariableDeclarator(node)) return [[nameOf(node.init), nameOf(node.id)]];
+  if (!t.isObjectPattern(node) && !t.isObjectExpression(node)) return [];
+  return node.properties.map((it) => {
+    const [key, value] = [nameOf(it), 'value' in it ? nameOf(it.value) : undefined];
+    return t.isObjectPattern(node) ? [key, value] : [value, key];
+  });
 }
 
-export function callsOf(name: string, modules: Module[]): [Module, NodePath<t.CallExpression>][] {
-  const calls: ReturnType<typeof callsOf> = [];
-  // A set visits what is added while it is walked.
-  const names = new Set([name]);
-  for (const name of names)
-    for (const module of modules) {
-      const isLinked = [...module.links.values()].some(({ id }) => id === name);
-      if (!isLinked && !module.text.includes(name)) continue;
-      for (const path of module.paths) {
-        const [from, to] = renamingAt(path, module);
-        if (to && from === name) names.add(to);
-        if (isCall(path) && nameOf(path.node.callee) === name) calls.push([module, path]);
+function addTo<T>(lists: Map<string, T[]>, name: Name, item: T): void {
+  if (name === undefined) return;
+  if (!lists.has(name)) lists.set(name, []);
+  lists.get(name)?.push(item);
+}
+
+export class Calls {
+  readonly #calls = new Map<string, [Module, t.CallExpression][]>();
+  readonly #aliases = new Map<string, string[]>();
+
+  constructor(modules: Module[]) {
+    for (const module of modules)
+      for (const node of module.nodes) {
+        if ('callee' in node && 'arguments' in node)
+          addTo(this.#calls, nameOf(node.callee), [module, node as t.CallExpression]);
+        for (const [from, to] of renamingsBy(node, module)) if (to) addTo(this.#aliases, from, to);
       }
-    }
-  return calls;
+  }
+
+  of(name: string): [Module, t.CallExpression][] {
+    // A set visits what is added while it is walked.
+    const names = new Set([name]);
+    for (const name of names) for (const alias of this.#aliases.get(name) ?? []) names.add(alias);
+    return [...names].flatMap((name) => this.#calls.get(name) ?? []);
+  }
 }

@@ -5,7 +5,16 @@ import * as t from '@babel/types';
 import MagicString from 'magic-string';
 import { transform } from 'sucrase';
 import type { Module } from './module.js';
-import { isFreeIn, isReference, membersOf, nameOf, pathsIn, withCasts } from './syntax.js';
+import {
+  contains,
+  isFreeIn,
+  isReference,
+  membersOf,
+  nameOf,
+  pathsIn,
+  rangeOf,
+  withCasts,
+} from './syntax.js';
 
 /** JavaScript's own names, which the compiler knows, and those that bundlers act on. */
 const UNLISTED = new Set<string | undefined>([
@@ -19,8 +28,6 @@ export interface Captures {
   /** By the name that the source has for it, the expression that reads each. */
   readonly list: Map<string, string>;
 }
-
-const rangeOf = ({ start, end }: t.Node | t.Comment) => [start, end] as [number, number];
 
 /**
  * How much of `a.b.c` to list. A member spares a launch the rest of its object, and a bundle the
@@ -48,8 +55,7 @@ function listedPartOf(reference: NodePath, module: Module, getters: Set<unknown>
 
 /** `getters` names those that must not be read ahead of the kernel. */
 export function capturesOf(path: NodePath, module: Module, getters: Set<unknown>): Captures {
-  const [first, end] = rangeOf(path.node);
-  const start = path.isClass() ? module.text.indexOf('class', first) : first;
+  const [start, end] = rangeOf(path.node);
   const text = module.text.slice(start, end);
   const source = new MagicString(text);
   const replace = (node: t.Node | t.Comment, replacement: string) => {
@@ -84,11 +90,9 @@ export function capturesOf(path: NodePath, module: Module, getters: Set<unknown>
     if (list.has(name.split('.')[0] as string) && name.includes('.')) list.delete(name);
 
   // Comments would be published with the page.
-  for (const comment of module.files.flatMap((file) => file.comments ?? [])) {
-    const isIn = ([from, to]: [number, number]) =>
-      from <= (comment.start ?? 0) && (comment.end ?? 0) <= to;
-    if (isIn([start, end]) && !replaced.map(rangeOf).some(isIn)) replace(comment, ' ');
-  }
+  for (const comment of module.files.flatMap((file) => file.comments ?? []))
+    if (contains(path.node, comment) && !replaced.some((node) => contains(node, comment)))
+      replace(comment, ' ');
   const code = source.toString().replaceAll('\r\n', '\n');
   return { source: module.isTypeScript ? withoutTypes(code, path.isObjectMethod()) : code, list };
 }
@@ -100,7 +104,7 @@ function textOf(node: t.Node): string {
 }
 
 function withoutTypes(code: string, isMethod: boolean): string {
-  const expression = isMethod ? `({${code}})` : `((${code}))`;
+  const expression = isMethod ? `({${code}})` : `((${code.replace(/^abstract/, '')}))`;
   const options = { transforms: ['typescript' as const], disableESTransforms: true };
   return transform(expression, options).code.slice(2, -2);
 }

@@ -7,18 +7,16 @@ import { lateKernelWarning, type Output, Project, type Resolve } from './project
 type Transform = (text: string, id: string) => Output | undefined | Promise<Output | undefined>;
 
 /** esbuild has no hook to transform a file, so this loads those that change. */
-export const esbuildHook = (transform: Transform) => (build: PluginBuild) =>
-  build.onLoad({ filter: SCRIPT, namespace: 'file' }, async ({ path: file }) => {
-    const output = await transform(await readFile(file, 'utf8'), file);
-    const extension = path.extname(file);
-    const loader = build.initialOptions.loader?.[extension] ?? extension.replace(/\.[cm]?/, '');
-    return (
-      output && {
-        contents: `${output.code}\n//# sourceMappingURL=${output.map.toUrl()}`,
-        loader: loader as Loader,
-      }
-    );
-  });
+export const esbuildHook =
+  (isWanted: (id: string) => boolean, transform: Transform) => (build: PluginBuild) =>
+    build.onLoad({ filter: SCRIPT, namespace: 'file' }, async ({ path: file }) => {
+      const output = isWanted(file) && (await transform(await readFile(file, 'utf8'), file));
+      if (!output) return undefined;
+      const extension = path.extname(file);
+      const loader = build.initialOptions.loader?.[extension] ?? extension.replace(/\.[cm]?/, '');
+      const contents = `${output.code}\n//# sourceMappingURL=${output.map.toUrl()}`;
+      return { contents, loader: loader as Loader };
+    });
 
 export function esbuildPlugin(include: readonly RegExp[]): Plugin {
   return {
@@ -40,14 +38,15 @@ export function esbuildPlugin(include: readonly RegExp[]): Plugin {
       build.onStart(() => {
         starting = undefined;
       });
-      esbuildHook(async (text, id) => {
+      const transform: Transform = async (text, id) => {
         // `build.resolve` waits for `onStart` to end.
         starting ??= project.start(entries, resolve);
         await starting;
         return project.transform(id, text, resolve, (outdated) =>
           warnings.push({ text: lateKernelWarning(outdated, id) }),
         );
-      })(build);
+      };
+      esbuildHook((id) => project.follows(id), transform)(build);
       build.onEnd(() => ({ warnings: warnings.splice(0) }));
     },
   };

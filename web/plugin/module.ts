@@ -2,11 +2,13 @@
 import { parse } from '@babel/parser';
 import traverse, { type Binding, type NodePath } from '@babel/traverse';
 import * as t from '@babel/types';
-import { nameOf, pathsIn, requestOf } from './syntax.js';
+import { childrenOf, contains, nameOf, requestOf } from './syntax.js';
 
 export const SCRIPT = /\.[cm]?[jt]sx?$/;
 /** Files whose code is in `<script>` elements. */
 export const MARKUP = /\.(html|vue|svelte)$/;
+
+export const fileOf = (id: string) => id.replace(/\?.*/, '');
 
 /** Where a value is made: in a variable, by `export default`, or else it is the whole module. */
 export interface Origin {
@@ -27,13 +29,14 @@ export class Module {
   readonly activeGetters = new Set<string | undefined>();
   /** One for each script. */
   readonly files: t.File[] = [];
+  /** All the nodes of those. */
+  readonly nodes: t.Node[] = [];
   #programs: NodePath<t.Program>[] | undefined;
-  #paths: NodePath[] | undefined;
 
   constructor(id: string, text: string) {
     this.id = id;
     this.text = text;
-    const name = SCRIPT.test(id) ? id : id.replace(/\?.*/, '');
+    const name = fileOf(id);
     const isMarkup = MARKUP.test(name);
     this.isTypeScript = isMarkup ? /\blang=.?ts/.test(text) : /\.[cm]?tsx?$/.test(name);
     const hasJsx = !this.isTypeScript || name.endsWith('x');
@@ -73,6 +76,7 @@ export class Module {
   }
 
   #note(node: t.Node): void {
+    this.nodes.push(node);
     const request = 'source' in node ? nameOf(node.source) : requestOf(node);
     if (request) this.requests.set(request, 'callee' in node && nameOf(node.callee) === 'require');
     if (t.isMethod(node, { kind: 'get' }))
@@ -93,24 +97,33 @@ export class Module {
       traverse.default(file, {
         Program(path) {
           programs.push(path);
-          // Babel's scopes leave out TypeScript's namespaces.
-          for (const statement of path.get('body')) {
-            const it = statement.isExportNamedDeclaration()
-              ? statement.get('declaration')
-              : statement;
-            if (it.isTSModuleDeclaration() && !path.scope.getBinding(nameOf(it.node.id) ?? ''))
-              path.scope.registerBinding('let', it.get('id'), it);
-          }
           path.stop();
         },
       });
     this.#programs = programs;
+    // Babel's scopes leave out what only TypeScript declares.
+    for (const node of this.nodes) {
+      const isParameter = t.isTSParameterProperty(node);
+      const path =
+        (isParameter || t.isTSModuleDeclaration(node) || t.isTSEnumDeclaration(node)) &&
+        this.pathOf(node);
+      if (!path) continue;
+      const [id] = childrenOf(path).filter((it) => !it.isDecorator()) as [NodePath];
+      const { scope } = path.parentPath as NodePath;
+      if (!Object.keys(t.getBindingIdentifiers(id.node)).some((name) => scope.hasOwnBinding(name)))
+        scope.registerBinding(isParameter ? 'param' : 'let', id, path);
+    }
     return programs;
   }
 
-  get paths(): NodePath[] {
-    this.#paths ??= this.programs.flatMap(pathsIn);
-    return this.#paths;
+  /** There is none for a node in a type. */
+  pathOf(node: t.Node, paths: NodePath[] = this.programs): NodePath | undefined {
+    for (const path of paths) {
+      if (path.node === node) return path;
+      const found = contains(path.node, node) && this.pathOf(node, childrenOf(path));
+      if (found) return found;
+    }
+    return undefined;
   }
 
   /** It follows imports. There is none for what comes from a module that is not followed. */
@@ -167,8 +180,8 @@ export class Module {
         const { declaration, specifiers, source } = statement.node;
         for (const name in declaration && t.getOuterBindingIdentifiers(declaration))
           this.#finders.set(name, variable(name));
-        const namespace = t.isTSModuleDeclaration(declaration) && nameOf(declaration.id);
-        if (namespace) this.#finders.set(namespace, variable(namespace));
+        const id = declaration && 'id' in declaration && nameOf(declaration.id);
+        if (id) this.#finders.set(id, variable(id));
         for (const specifier of specifiers) {
           const name = importedNameOf(specifier);
           this.#finders.set(

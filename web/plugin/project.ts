@@ -4,9 +4,10 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { NodePath } from '@babel/traverse';
 import type { SourceMap } from 'magic-string';
-import { MARKUP, Module, SCRIPT } from './module.js';
+import { fileOf, MARKUP, Module, SCRIPT } from './module.js';
 import { Reach } from './reach.js';
 import { REGISTER, register } from './register.js';
+import { pathsIn } from './syntax.js';
 
 /** Gives the id of the module that the bundler would load. */
 export type Resolve = (
@@ -25,7 +26,6 @@ const GRIDLOOM = /^gridloom(\/|$)/;
 const OWN_FOLDER = path.join(import.meta.dirname, '..', path.sep);
 
 const withSlashes = (file: string) => file.replaceAll('\\', '/');
-const fileOf = (id: string) => id.replace(/\?.*/, '');
 /** Vite adds a version to the ids of packages. */
 const keyOf = (id: string) => withSlashes(id).replace(/\?v=\w+$/, '');
 
@@ -52,7 +52,8 @@ export class Project {
   follows(id: string): boolean {
     const file = withSlashes(fileOf(id));
     if (id.startsWith('\0') || path.normalize(file).startsWith(OWN_FOLDER)) return false;
-    if (!SCRIPT.test(id) && !SCRIPT.test(file) && !MARKUP.test(id)) return false;
+    // With a query, markup stands for a part of a file that has already been seen whole.
+    if (!SCRIPT.test(file) && !MARKUP.test(keyOf(id))) return false;
     return !file.includes('/node_modules/') || this.#include.some((it) => file.search(it) >= 0);
   }
 
@@ -94,9 +95,10 @@ export class Project {
 
   /** Lists for all the functions of a module, whoever uses it. */
   transformWhole(id: string, text: string): Output | undefined {
-    if (!this.follows(id)) return undefined;
     const module = new Module(keyOf(id), text);
-    const functions = module.paths.filter((it) => it.isFunction() || it.isClass());
+    const functions = module.programs
+      .flatMap(pathsIn)
+      .filter((it) => it.isFunction() || it.isClass());
     return this.#write(module, functions, module.activeGetters, true);
   }
 
@@ -142,7 +144,7 @@ export class Project {
     // A module that the bundler makes up has no file.
     const saved = await readFile(key, 'utf8').catch(() => undefined);
     const current = text ?? (saved === known?.saved ? known?.module.text : saved);
-    // It has its lists if it is a part of a file that was given them.
+    // It may have its lists, as a package that Vite has bundled.
     if (current === undefined || current.includes(`function ${REGISTER}`)) {
       this.#known.delete(key);
       return undefined;

@@ -3,7 +3,7 @@
 // bytes. One that is missed has no list, as without the plugin.
 import type { Binding, NodePath } from '@babel/traverse';
 import * as t from '@babel/types';
-import { calledNameOf, callsOf } from './calls.js';
+import { Calls, calledNameOf } from './calls.js';
 import type { Module, Origin } from './module.js';
 import {
   childrenOf,
@@ -32,6 +32,8 @@ const COMPILED_OPTION = 'epilogue';
 /** Methods that only call the function that they are given. */
 const ITERATING = /^(forEach|map|flatMap|filter|reduce|some|every|find|findIndex|sort|from|then)$/;
 const INSERTING = /^(push|unshift|splice|set)$/;
+/** Vue moves their arguments to where they could not be registered. */
+const VUE_MACRO = /^(define(Props|Model)|withDefaults)$/;
 
 // How the functions in a value are used: a kernel calls them, or the host does, to make what a
 // kernel uses. Then the functions inside them may escape, as a factory's do.
@@ -40,20 +42,21 @@ const BOTH = COMPILED | RUN;
 
 export class Reach {
   readonly functions = new Map<Module, Set<NodePath>>();
-  readonly #modules: Module[];
+  readonly #calls: Calls;
   /** The uses that each region and variable has been followed for. */
   readonly #uses = new Map<object, number>();
   readonly #regions: [Module, NodePath, use: number][] = [];
 
   constructor(modules: Module[]) {
-    this.#modules = modules;
+    this.#calls = new Calls(modules);
     for (const [callee, index, fewest] of COMPILED_ARGUMENTS)
-      for (const [module, call] of callsOf(callee, modules))
-        if (call.node.arguments.length >= fewest) this.#addArgument(module, call, index, COMPILED);
+      for (const [module, call] of this.#calls.of(callee))
+        if (call.arguments.length >= fewest || call.arguments.some((it) => t.isSpreadElement(it)))
+          this.#addArgument(module, call, index, COMPILED);
     for (const module of modules)
-      for (const path of module.text.includes(COMPILED_OPTION) ? module.paths : [])
-        if (path.isObjectMember() && nameOf(path.node) === COMPILED_OPTION)
-          this.#add(module, path, COMPILED);
+      for (const node of module.nodes)
+        if (t.isObjectMember(node) && nameOf(node) === COMPILED_OPTION)
+          this.#add(module, module.pathOf(node), COMPILED);
     for (const [module, region, use] of this.#regions) this.#visit(module, region, use, region);
   }
 
@@ -63,13 +66,15 @@ export class Reach {
     return (known | use) !== known;
   }
 
-  #add(module: Module, region: NodePath, use: number): void {
-    if (this.#isNew(region.node, use)) this.#regions.push([module, region, use]);
+  #add(module: Module, region: NodePath | undefined, use: number): void {
+    if (region && this.#isNew(region.node, use)) this.#regions.push([module, region, use]);
   }
 
-  #addArgument(module: Module, call: NodePath<t.CallExpression>, index: number, use: number): void {
-    for (const [i, argument] of call.get('arguments').entries())
-      if (i === index || index < 0 || argument.isSpreadElement()) this.#add(module, argument, use);
+  /** An `index` of -1 stands for all. */
+  #addArgument(module: Module, call: t.CallExpression, index: number, use: number): void {
+    for (const [i, argument] of call.arguments.entries())
+      if (i === index || index < 0 || (i < index && t.isSpreadElement(argument)))
+        this.#add(module, module.pathOf(argument), use);
   }
 
   /** The variables of a region need no following, since all of it is visited. */
@@ -83,6 +88,7 @@ export class Reach {
       if (use & RUN) for (const child of childrenOf(path)) this.#visit(module, child, BOTH, region);
     } else if (isCall(path)) {
       const { callee } = path.node;
+      if (VUE_MACRO.test(nameOf(callee) ?? '')) return;
       const required = module.links.get(requestOf(node) ?? '');
       if (required && !t.isNewExpression(node)) this.#followOrigin({ module: required }, use);
       const isMethod = t.isMemberExpression(callee) || t.isOptionalMemberExpression(callee);
@@ -154,30 +160,29 @@ export class Reach {
       for (const part of childrenOf(call)) if (part !== owner) this.#add(module, part, use);
     const name = calledNameOf(parameter.getFunctionParent() as NodePath, module);
     const isCounted = parameter.listKey === 'params' && !parameter.isRestElement();
-    for (const [caller, call] of name ? callsOf(name, this.#modules) : [])
+    for (const [caller, call] of name ? this.#calls.of(name) : [])
       this.#addArgument(caller, call, isCounted ? (parameter.key as number) : -1, use);
   }
 
   /** To the member that is named: its definitions in the class or object, and its assignments. */
   #followThis(module: Module, path: NodePath, use: number): void {
-    const owner = path.findParent((it) => it.isClass() || it.isObjectMethod());
     const name = nameOf(membersOf(path)[0]?.node);
     const isNamed = (node: t.Node) => !name || nameOf(node) === name;
-    for (const it of module.paths) {
-      const { node, parent } = it;
+    for (const node of module.nodes) {
       if (t.isAssignmentExpression(node) && t.isMemberExpression(node.left)) {
         if (name ? isNamed(node.left) : t.isThisExpression(node.left.object))
-          this.#add(module, it.get('right') as NodePath, use);
+          this.#add(module, module.pathOf(node.right), use);
       } else if (t.isTSParameterProperty(node)) {
         const { parameter } = node;
-        if (isNamed('left' in parameter ? parameter.left : parameter))
-          this.#followParameter(module, it, use);
-      } else if (owner && 'key' in node && isNamed(node)) {
-        const holder = owner.isClass() ? owner.node.body : owner.parent;
-        if (parent === holder)
-          this.#add(module, owner.isClass() && it.isMethod() ? owner : it, use);
+        const place =
+          isNamed('left' in parameter ? parameter.left : parameter) && module.pathOf(node);
+        if (place) this.#followParameter(module, place, use);
       }
     }
+    const holder = path.findParent((it) => it.isClassBody() || it.isObjectExpression());
+    for (const member of holder ? childrenOf(holder) : [])
+      if (isNamed(member.node))
+        this.#add(module, member.isClassMethod() ? (holder?.parentPath ?? undefined) : member, use);
   }
 }
 

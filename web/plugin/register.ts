@@ -11,15 +11,17 @@ export const REGISTER = '__gridloom';
 
 // With a `kind`, the function is that part of the property `name`. Otherwise it is the value, which
 // gets back the `name` that it loses by being an argument.
-const PARAMETERS = '(value, describe, name, kind)';
-const TYPED_PARAMETERS = '<T>(value: T, describe: unknown, name?: string, kind?: string): T';
-const BODY = `{
+const FUNCTION = `function ${REGISTER}(value, describe, name, kind) {
   var { Object, Symbol, WeakMap } = globalThis, key = Symbol.for('gridloom.closures');
   var target = kind ? Object.getOwnPropertyDescriptor(value, name)[kind] : value;
   (globalThis[key] || (globalThis[key] = new WeakMap())).set(target, describe);
   if (name && !kind) Object.defineProperty(value, 'name', { value: name });
   return value;
 }`.replace(/\n\s*/g, ' ');
+
+// For ts-loader, which checks the types of what it is given. The first is never chosen, but with it
+// TypeScript puts off the call, as it does the function inside, until it has chosen the outer overload.
+const OVERLOADS = `function ${REGISTER}<T>(): () => T; function ${REGISTER}<T>(value: T, ...rest: unknown[]): T;`;
 
 export interface Setting {
   /** The module's name in errors. */
@@ -93,7 +95,7 @@ export function register(module: Module, functions: NodePath[], setting: Setting
       code.appendLeft((node.body.start as number) + 1, ` static { ${REGISTER}(this${call()}; }`);
     } else if (t.isObjectMethod(node)) {
       wrap(
-        path.parentPath as NodePath,
+        withCasts(path.parentPath as NodePath),
         call(nameOf(node), node.kind === 'method' ? 'value' : node.kind),
       );
     } else if (t.isFunctionDeclaration(node)) {
@@ -107,12 +109,8 @@ export function register(module: Module, functions: NodePath[], setting: Setting
     }
     programs.add(path.scope.getProgramParent().block);
   }
-  const parameters = setting.isTyped ? TYPED_PARAMETERS : PARAMETERS;
-  for (const program of programs)
-    code.appendRight(
-      program?.end as number,
-      `\n// @ts-ignore\n;function ${REGISTER}${parameters} ${BODY}\n`,
-    );
+  const helper = `\n;\n// @ts-ignore\n${setting.isTyped ? OVERLOADS : ''}${FUNCTION}\n`;
+  for (const program of programs) code.appendRight(program?.end as number, helper);
   return code;
 }
 

@@ -13,7 +13,7 @@ interface Context {
     source: string,
     importer: string | undefined,
     options: object,
-  ): Promise<{ id: string; external: unknown } | null>;
+  ): Promise<{ id: string; external?: unknown } | null>;
 }
 
 export function resolverOf(context: Context): Resolve {

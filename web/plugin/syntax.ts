@@ -21,8 +21,11 @@ export function pathsIn(path: NodePath): NodePath[] {
   return paths;
 }
 
-export function isWithin(path: NodePath, outer: NodePath): boolean {
-  return !!path.find(({ node }) => node === outer.node);
+export const rangeOf = ({ start, end }: t.Node | t.Comment) => [start, end] as [number, number];
+
+export function contains(outer: t.Node, inner: t.Node | t.Comment): boolean {
+  const [[start, end], [from, to]] = [rangeOf(outer), rangeOf(inner)];
+  return start <= from && to <= end;
 }
 
 /** `path` with its casts, as in `a! as T`. */
@@ -73,7 +76,7 @@ export function isFreeIn(reference: NodePath, region: NodePath): boolean {
   const owner = reference.isThisExpression()
     ? reference.findParent((it) => it.isClassBody() || (it.isFunction() && !isArrow(it)))
     : reference.scope.getBinding(nameOf(reference.node) ?? '')?.scope.path;
-  return !owner || !isWithin(owner, region);
+  return !owner?.find(({ node }) => node === region.node);
 }
 
 const isArrow = ({ node }: NodePath) => t.isArrowFunctionExpression(node);

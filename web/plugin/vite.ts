@@ -6,14 +6,21 @@ import { resolverOf, rollupHooks } from './rollup.js';
 export function vitePlugins(include: readonly RegExp[]): { name: string }[] {
   let root = process.cwd();
   // A client and a server resolve to different files.
-  const projects = new Map<unknown, Project>();
+  const projects = new Map<string, Project>();
   const projectOf = ({ environment }: { environment?: { name: string } }) => {
-    const project = projects.get(environment?.name) ?? new Project(root, include);
-    projects.set(environment?.name, project);
+    const name = environment?.name ?? 'client';
+    const project = projects.get(name) ?? new Project(root, include);
+    projects.set(name, project);
     return project;
   };
 
   let server: ViteDevServer;
+  async function reload(files: string[]) {
+    for (const file of files)
+      for (const module of server.moduleGraph.getModulesByFile(file) ?? [])
+        await server.reloadModule(module);
+  }
+
   const serving: Plugin = {
     name: 'gridloom',
     apply: 'serve',
@@ -21,12 +28,15 @@ export function vitePlugins(include: readonly RegExp[]): { name: string }[] {
     // Packages are bundled before any page is known. The name is a part of their cache's key.
     config() {
       const name = `gridloom ${include.join(' ')}`;
-      const transform = (text: string, id: string) => projectOf({}).transformWhole(id, text);
+      // These plugins also see the project's own files, as Vite looks for its packages.
+      const isWanted = (id: string) => id.includes('node_modules') && projectOf({}).follows(id);
+      const transform = (text: string, id: string) =>
+        isWanted(id) ? projectOf({}).transformWhole(id, text) : undefined;
       return {
         optimizeDeps:
           this?.meta && 'rolldownVersion' in this.meta
             ? { rolldownOptions: { plugins: [{ name, transform }] } }
-            : { esbuildOptions: { plugins: [{ name, setup: esbuildHook(transform) }] } },
+            : { esbuildOptions: { plugins: [{ name, setup: esbuildHook(isWanted, transform) }] } },
       };
     },
     configureServer(given) {
@@ -36,11 +46,16 @@ export function vitePlugins(include: readonly RegExp[]): { name: string }[] {
       for (const project of projects.values()) project.invalidate();
     },
     transform(text, id) {
-      return projectOf(this).transform(id, text, resolverOf(this), async (outdated) => {
-        for (const file of outdated)
-          for (const module of server.moduleGraph.getModulesByFile(file) ?? [])
-            await server.reloadModule(module);
-      });
+      return projectOf(this).transform(id, text, resolverOf(this), reload);
+    },
+    transformIndexHtml: {
+      order: 'pre',
+      async handler(text, { filename }) {
+        const resolve = resolverOf({
+          resolve: (...args) => server.pluginContainer.resolveId(...args),
+        });
+        return (await projectOf({}).transform(filename, text, resolve, reload))?.code;
+      },
     },
   };
 

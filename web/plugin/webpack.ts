@@ -1,6 +1,7 @@
 import path from 'node:path';
-import type { Compiler } from 'webpack';
+import type { Compiler, NormalModule } from 'webpack';
 import type { LoaderOptions } from './loader.js';
+import { fileOf } from './module.js';
 import { lateKernelWarning, Project, type Resolve } from './project.js';
 
 const NAME = 'gridloom';
@@ -26,15 +27,19 @@ export function applyToWebpack(compiler: Compiler, include: readonly RegExp[]): 
     );
   });
 
+  const isFollowed = ({ type, resource }: NormalModule) =>
+    type.startsWith('javascript') && project.follows(fileOf(resource));
   compiler.hooks.compilation.tap(NAME, (compilation) => {
     const hooks = compiler.webpack.NormalModule.getCompilationHooks(compilation);
     // A rule would become a part of each module's id, and so change pages that have no kernels.
     hooks.beforeLoaders.tap(NAME, (loaders, module) => {
-      if (!project.follows(module.resource) || loaders.some((it) => it.loader === LOADER)) return;
+      // Whatever the query, the first loader gets the whole file.
+      const file = fileOf(module.resource);
+      if (!isFollowed(module) || loaders.some((it) => it.loader === LOADER)) return;
       const options: LoaderOptions = {
         async transform(text, context) {
-          const output = await project.transform(module.resource, text, resolve, (outdated) =>
-            context.emitWarning(new Error(lateKernelWarning(outdated, module.resource))),
+          const output = await project.transform(file, text, resolve, (outdated) =>
+            context.emitWarning(new Error(lateKernelWarning(outdated, file))),
           );
           Object.assign(module.buildInfo ?? {}, { [NAME]: output?.code });
           return output;
@@ -42,9 +47,10 @@ export function applyToWebpack(compiler: Compiler, include: readonly RegExp[]): 
       };
       loaders.push({ loader: LOADER, options, ident: NAME, type: 'module' });
     });
-    hooks.needBuild.tapPromise(NAME, async ({ resource, buildInfo }) => {
-      const output = await project.transform(resource, undefined, resolve);
-      return output?.code !== buildInfo?.[NAME] || undefined;
+    hooks.needBuild.tapPromise(NAME, async (module) => {
+      if (!isFollowed(module)) return undefined;
+      const output = await project.transform(fileOf(module.resource), undefined, resolve);
+      return output?.code !== module.buildInfo?.[NAME] || undefined;
     });
   });
 }
