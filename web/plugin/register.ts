@@ -38,12 +38,21 @@ const quote = (text: string) =>
     .slice(1, -1)
     .replace(/`|\$\{/g, '\\$&')}\``;
 
+/** Whether it is a field that may read a parameter property, which `useDefineForClassFields` sets later. */
+function dependsOnSettings(path: NodePath): boolean {
+  if (!path.isClassProperty() && !path.isClassPrivateProperty()) return false;
+  const readsThis =
+    !t.isFunction(path.node.value) && pathsIn(path).some((it) => it.isThisExpression());
+  return readsThis && pathsIn(path.parentPath).some((it) => it.isTSParameterProperty());
+}
+
 /** Whether a kernel could call it, and it can be told from other functions. */
 function canRegister(path: NodePath, module: Module): boolean {
   const { node, parent } = path;
   if (t.isClassBody(parent) || ('declare' in node && node.declare)) return false;
   if (t.isFunction(node) && (node.async || node.generator)) return false;
-  if (pathsIn(path).some((it) => it.isJSX() || it.isDecorator())) return false;
+  if (pathsIn(path).some((it) => it.isJSX() || it.isDecorator() || dependsOnSettings(it)))
+    return false;
   if (t.isClass(node)) return true;
   if (t.isObjectMethod(node)) {
     const name = nameOf(node);
