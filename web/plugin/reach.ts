@@ -85,6 +85,10 @@ export class Reach {
         this.functions.set(module, (this.functions.get(module) ?? new Set()).add(path));
         for (const inner of pathsIn(path)) this.#follow(module, inner, COMPILED, region);
       }
+      // A class's statics are made by the host.
+      for (const member of path.isClass() ? childrenOf(path.get('body')) : [])
+        if (member.isStaticBlock() || member.isProperty({ static: true }))
+          this.#visit(module, member, use, region);
       if (use & RUN) for (const child of childrenOf(path)) this.#visit(module, child, BOTH, region);
     } else if (isCall(path)) {
       const { callee } = path.node;

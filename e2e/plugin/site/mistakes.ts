@@ -13,11 +13,12 @@ function misspelt(v: number, _unused?: Unused): number {
 }
 
 let calls = 0;
-const ticks = {
+class Ticker {
   get next() {
     return ++calls;
-  },
-};
+  }
+}
+const ticks = new Ticker();
 
 export const MISTAKES = {
   'mistake: a name that is nowhere': (_, x) => [map((v) => misspelt(v), x)],
