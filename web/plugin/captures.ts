@@ -104,7 +104,7 @@ function textOf(node: t.Node): string {
 }
 
 function withoutTypes(code: string, isMethod: boolean): string {
-  const expression = isMethod ? `({${code}})` : `((${code.replace(/^abstract/, '')}))`;
+  const expression = isMethod ? `({${code}})` : `((${code.replace(/^abstract */, '')}))`;
   const options = { transforms: ['typescript' as const], disableESTransforms: true };
   return transform(expression, options).code.slice(2, -2);
 }

@@ -25,6 +25,7 @@ export class Module {
   readonly requests = new Map<string, boolean>();
   /** The modules of those requests that are followed. */
   readonly links = new Map<string, Module>();
+  importsGridloom = false;
   /** The names of its getters that do more than read. */
   readonly activeGetters = new Set<string | undefined>();
   /** One for each script. */

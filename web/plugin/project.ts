@@ -21,10 +21,12 @@ export interface Output {
   readonly map: SourceMap;
 }
 
-const GRIDLOOM = /^gridloom(\/|$)/;
+/** A request for the package, or for a URL of it. */
+const GRIDLOOM = /(^|\/)gridloom($|[/@])/;
 /** Gridloom's own files, which are outside node_modules if it is linked. */
 const OWN_FOLDER = path.join(import.meta.dirname, '..', path.sep);
 
+const isOwn = (id: string) => path.normalize(id).startsWith(OWN_FOLDER);
 const withSlashes = (file: string) => file.replaceAll('\\', '/');
 /** Vite adds a version to the ids of packages. */
 const keyOf = (id: string) => withSlashes(id).replace(/\?v=\w+$/, '');
@@ -51,7 +53,7 @@ export class Project {
 
   follows(id: string): boolean {
     const file = withSlashes(fileOf(id));
-    if (id.startsWith('\0') || path.normalize(file).startsWith(OWN_FOLDER)) return false;
+    if (id.startsWith('\0') || isOwn(file)) return false;
     // With a query, markup stands for a part of a file that has already been seen whole.
     if (!SCRIPT.test(file) && !MARKUP.test(keyOf(id))) return false;
     return !file.includes('/node_modules/') || this.#include.some((it) => file.search(it) >= 0);
@@ -151,15 +153,20 @@ export class Project {
     }
     const module = current === known?.module.text ? known.module : new Module(key, current);
     this.#known.set(key, { module, saved });
-    for (const { module: importer } of known && known.module !== module ? this.#known.values() : [])
-      for (const [request, link] of importer.links)
-        if (link === known?.module) importer.links.set(request, module);
+    if (known && known.module !== module) this.#relink(known.module, module);
     module.links.clear();
     for (const [request, isRequire] of module.requests) {
-      const link = await this.#load(await resolve(request, id, isRequire), resolve);
+      const found = await resolve(request, id, isRequire);
+      module.importsGridloom ||= GRIDLOOM.test(request) || isOwn(found ?? '');
+      const link = await this.#load(found, resolve);
       if (link) module.links.set(request, link);
     }
     return module;
+  }
+
+  #relink(old: Module, module: Module): void {
+    for (const { links } of [...this.#known.values()].map((it) => it.module))
+      for (const [request, link] of links) if (link === old) links.set(request, module);
   }
 
   #outputOf(module: Module): Output | undefined {
@@ -202,9 +209,7 @@ function onPagesWithGridloom(modules: Module[]): Module[] {
   for (const module of modules)
     for (const link of module.links.values()) importers.get(link)?.push(module);
   // A set visits what is added while it is walked.
-  const found = new Set(
-    modules.filter((it) => [...it.requests.keys()].some((name) => GRIDLOOM.test(name))),
-  );
+  const found = new Set(modules.filter((it) => it.importsGridloom));
   for (const module of found)
     for (const importer of importers.get(module) ?? []) found.add(importer);
   for (const module of found) for (const link of module.links.values()) found.add(link);

@@ -138,9 +138,8 @@ export class Reach {
   #followVariable(module: Module, binding: Binding, use: number): void {
     if (!this.#isNew(binding, use)) return;
     if (binding.kind === 'param') this.#followParameter(module, binding.path, use);
-    for (const path of binding.kind === 'module'
-      ? []
-      : [binding.path, ...binding.constantViolations]) {
+    const definitions = binding.kind === 'module' ? [] : [binding.path];
+    for (const path of [...definitions, ...binding.constantViolations]) {
       const loop = path.isForXStatement() ? path : path.parentPath?.parentPath;
       const isItem = loop?.isForXStatement() && (loop === path || path.parentPath?.key === 'left');
       this.#add(module, isItem ? (loop.get('right') as NodePath) : path, use);

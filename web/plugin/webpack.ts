@@ -18,7 +18,7 @@ export function applyToWebpack(compiler: Compiler, include: readonly RegExp[]): 
         .resolve({}, folder, request, {}, (_, file) => done(file || undefined));
     });
 
-  compiler.hooks.beforeCompile.tapPromise(NAME, async () => {
+  compiler.hooks.make.tapPromise(NAME, async () => {
     const { entry } = compiler.options;
     const entries = Object.values(typeof entry === 'function' ? await entry() : entry);
     await project.start(
