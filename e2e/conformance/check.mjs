@@ -40,15 +40,35 @@ export async function openDevices(options) {
   return { interpreter: await init({ backend: 'cpu' }), gpus };
 }
 
-/** Lists what is wrong with an entry of the table, and gives the GPU's worst error in f32 steps. */
-export async function check({ interpreter, gpus }, name) {
+/** The error that a case has to give in place of an answer, if any. */
+function errorWanted({ refused, thrown, overLimit }, isInterpreter) {
+  if (refused) return { code: 'compile', words: refused };
+  if (thrown) return { code: 'thrown', words: thrown };
+  return overLimit && !isInterpreter ? { code: 'limit', words: overLimit } : undefined;
+}
+
+/** The arrays as JavaScript leaves them. It has to throw exactly if the case says so. */
+function expectedOf(testCase) {
+  const arrays = arraysOf(testCase);
+  try {
+    runAsJavaScript(testCase, arrays);
+  } catch (error) {
+    if (testCase.thrown || testCase.refused) return undefined;
+    throw error;
+  }
+  if (testCase.thrown) throw new Error(`JavaScript does not throw '${testCase.thrown}'`);
+  return arrays;
+}
+
+/** Lists what is wrong with some cases, and gives the GPU's worst error in f32 steps. */
+export async function checkCases({ interpreter, gpus }, cases) {
   const problems = [];
   let worst = 0;
   const devices = Object.entries({
     ...(interpreter && { 'the interpreter': interpreter }),
     ...gpus,
   });
-  for (const testCase of [TABLE[name]].flat()) {
+  for (const testCase of cases) {
     if (testCase.inspect) {
       for (const [where, gpu] of devices) {
         const found = await testCase.inspect(gpu).catch((error) => [error.message]);
@@ -57,15 +77,15 @@ export async function check({ interpreter, gpus }, name) {
       continue;
     }
     const judge = async (where, gpu, expected) => {
-      const words = testCase.refused ?? (gpu === interpreter ? undefined : testCase.overLimit);
+      const { code, words } = errorWanted(testCase, gpu === interpreter) ?? {};
       const [actual, error] = await runOn(gpu, testCase).then(
         (it) => [it],
         (it) => [undefined, it],
       );
-      const code = testCase.refused ? 'compile' : 'limit';
+      if (testCase.mayRefuse && error?.code === 'compile') return;
       if (words && error?.code === code && error.message.split('\n')[0].includes(words)) return;
       if (words || error) {
-        const wanted = words ? `It should be refused with '${words}'. ` : '';
+        const wanted = words ? `It should give '${code}' with '${words}'. ` : '';
         problems.push(`On ${where}: ${wanted}${error?.message ?? 'It ran.'}`);
         return;
       }
@@ -73,12 +93,14 @@ export async function check({ interpreter, gpus }, name) {
       problems.push(...found.wrong.map((text) => `On ${where}: ${text}`));
       worst = Math.max(worst, found.worst);
     };
-    const plain = arraysOf(testCase);
-    runAsJavaScript(testCase, plain);
-    for (const [where, gpu] of devices) await judge(where, gpu, plain);
+    const expected = expectedOf(testCase);
+    for (const [where, gpu] of devices) await judge(where, gpu, expected);
   }
   return { problems, worst };
 }
+
+/** The same for an entry of the table. */
+export const check = (devices, name) => checkCases(devices, [TABLE[name]].flat());
 
 /** Launches an entry's kernels without working out their answers. */
 export async function launchOnly(gpu, name) {

@@ -15,7 +15,7 @@ export const show = (value) => (Object.is(value, -0) ? '-0' : String(value));
 
 /** Both sides map names to arrays, whose items may be lists and objects. A bool counts as 0 or 1. */
 export function compare(actual, expected, options = {}) {
-  const { ulps = 0, hasSignedZeros, describe = (name, i) => `${name}[${i}]` } = options;
+  const { ulps = 0, within = 0, hasSignedZeros, describe = (name, i) => `${name}[${i}]` } = options;
   const plain = (value) => (typeof value === 'boolean' ? Number(value) : value);
   const wrong = [];
   let worst = 0;
@@ -25,6 +25,7 @@ export function compare(actual, expected, options = {}) {
         visit(got?.[key], wanted[key], () => `${place()}.${key}`);
       return;
     }
+    if (within > 0 && Math.abs(got - wanted) <= within) return;
     const steps = stepsBetween(plain(got), plain(wanted), hasSignedZeros);
     worst = Math.max(worst, steps);
     if (steps > ulps && wrong.length < 8)

@@ -1,34 +1,28 @@
 // Runs a kernel's body as the JavaScript that it is, one thread after another.
-import { arithmeticOn, MATH } from './intrinsics.mjs';
 import { SCALARS, saturate, wrap } from './scalars.mjs';
+import { FUNCTIONS, matrix, sample, vector } from './vectors.mjs';
 
 const mapFields = (fields, f) =>
   Object.fromEntries(Object.entries(fields).map(([name, type]) => [name, f(type, name)]));
 
-function vector(lanes) {
-  const zip = (f) => (other) => vector(lanes.map((lane, i) => f(lane, other?.[i] ?? other)));
-  const [x, y, z, w] = lanes;
-  return Object.assign([...lanes], {
-    ...{ x, y, z, w },
-    add: zip((a, b) => a + b),
-    sub: zip((a, b) => a - b),
-    mul: zip((a, b) => a * b),
-    div: zip((a, b) => a / b),
-    rem: zip((a, b) => a % b),
-    min: zip(MATH.min),
-    max: zip(MATH.max),
-    neg: zip((a) => -a),
-    abs: zip(MATH.abs),
-    map: (f) => vector(lanes.map(f)),
-    with: (index, value) => vector(lanes.with(index, value)),
-  });
+/** The vector or matrix of that type with these numbers. */
+function assemble({ rows, columns }, lanes) {
+  if (!rows) return vector(lanes);
+  return matrix(
+    Array.from({ length: rows }, (_, i) => lanes.slice(i * columns, (i + 1) * columns)),
+  );
 }
 
 /** A copy of `value` as memory of that type holds it. A number fills every lane and field. */
 export function stored(type, value) {
   const { fields, lanes } = type;
-  if (lanes > 1)
-    return vector(Array.from({ length: lanes }, (_, k) => wrap(type, value[k] ?? value)));
+  if (lanes > 1) {
+    const given = Array.isArray(value) ? value.flat() : value;
+    return assemble(
+      type,
+      Array.from({ length: lanes }, (_, k) => wrap(type, given[k] ?? given)),
+    );
+  }
   if (!fields) return wrap(type, value);
   return new Proxy(
     mapFields(fields, (field, name) => stored(field, value[name] ?? value)),
@@ -37,13 +31,13 @@ export function stored(type, value) {
 }
 
 /** A type as a kernel sees it, which also converts. */
-function typeOf({ scalar, lanes = 1, fields }) {
+function typeOf({ scalar, lanes = 1, fields, rows, columns }) {
   const convert = (...values) => {
     const given = values.flat().map((value) => saturate({ scalar }, value));
     if (given.length > 1) return vector(given);
     return lanes > 1 ? vector(Array(lanes).fill(given[0])) : given[0];
   };
-  return Object.assign(convert, { scalar, lanes, fields });
+  return Object.assign(convert, { scalar, lanes, fields, rows, columns });
 }
 
 /** The data for `length` elements that all hold one number. */
@@ -53,17 +47,26 @@ export function filled(type, length, number) {
 }
 
 /** Out of range, a read gives 0 and a write is dropped. */
-function arrayOver(data, type, shape) {
+function arrayOver(data, type, shape = [data.length / type.lanes]) {
   const { lanes } = type;
   const length = data.length / lanes;
   const has = (i) => i >= 0 && i < length;
   const read = (i) => {
     if (!has(i)) return stored(type, 0);
-    return lanes === 1 ? data[i] : vector(data.slice(i * lanes, (i + 1) * lanes));
+    return lanes === 1 ? data[i] : assemble(type, data.slice(i * lanes, (i + 1) * lanes));
   };
+  const write = (i, value) => {
+    if (has(i)) data.splice(i * lanes, lanes, ...[stored(type, value)].flat(2));
+  };
+  const indexOf = (places) =>
+    places.every((place, axis) => place >= 0 && place < shape[axis])
+      ? places.reduce((index, place, axis) => index * shape[axis] + place, 0)
+      : -1;
   const members = {
     length,
-    shape: shape ?? [length],
+    shape,
+    get: (...places) => read(indexOf(places)),
+    set: (...rest) => write(indexOf(rest.slice(0, -1)), rest.at(-1)),
     *[Symbol.iterator]() {
       for (let i = 0; i < length; i++) yield read(i);
     },
@@ -71,17 +74,22 @@ function arrayOver(data, type, shape) {
   return new Proxy(members, {
     get: (_, key) => members[key] ?? read(Number(key)),
     set(_, key, value) {
-      if (has(Number(key))) data.splice(key * lanes, lanes, ...[stored(type, value)].flat());
+      write(Number(key), value);
       return true;
     },
   });
 }
 
 const INTRINSICS = {
-  ...arithmeticOn(),
+  ...FUNCTIONS,
+  sample,
   ...Object.fromEntries(SCALARS.map((type) => [type.scalar, typeOf(type)])),
   vec: (...parts) =>
     parts[0].scalar ? typeOf({ scalar: parts[0].scalar, lanes: parts[1] }) : vector(parts.flat()),
+  mat(...parts) {
+    const [{ scalar }, rows, columns] = parts;
+    return scalar ? typeOf({ scalar, lanes: rows * columns, rows, columns }) : matrix(parts);
+  },
   struct: (fields) => typeOf({ scalar: 'struct', fields }),
   array: (type, length) => arrayOver(filled(type, length, 0), type),
   unroll: (length, body) => Array.from({ length }, (_, i) => body(i)),
@@ -89,9 +97,6 @@ const INTRINSICS = {
     const To = { f32: Float32Array, i32: Int32Array, u32: Uint32Array }[scalar];
     return new To((scalar === 'f32' ? Uint32Array : Float32Array).of(v).buffer)[0];
   },
-  dot: (a, b) => [...a.mul(b)].reduce((total, lane) => total + lane),
-  magnitude: (v) => Math.hypot(...v),
-  normalize: (v) => v.div(Math.hypot(...v)),
 };
 
 const extent = (sizes) => [sizes, 1, 1].flat().slice(0, 3);

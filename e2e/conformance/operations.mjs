@@ -64,9 +64,11 @@ export const ARITHMETIC = [
   ...family(calls('Math', 'abs sign'), OWN),
   ...family([...calls('Math', 'min max', 'a, b'), 'g.clamp(a, b, a)'], OWN),
   ...family(calls('Math', 'floor ceil trunc round'), OWN),
-  ...family([...infix('&& ||'), 'a ? b : a'], { ...OWN, refuses: NO_VECTORS }),
+  // A vector is an object, and so is true.
+  ...family([...infix('&& ||'), 'a ? b : a'], { ...OWN, only: 'number' }),
   ...family(infix('< <= > >= === !=='), { ...TESTS, isPlain: true }),
-  ...family(['!a', 'g.bool(a)', ...calls('g', 'isNaN isInf')], TESTS),
+  ...family(['!a'], { ...WORDS, only: 'number' }),
+  ...family(['g.bool(a)', ...calls('g', 'isNaN isInf')], TESTS),
   ...family(calls('Number', 'isNaN isFinite isInteger'), TESTS),
 ];
 

@@ -104,26 +104,18 @@ export default {
       for (let k = 0; k < (i & 7); k++) last = x[k];
       return last ?? 9;
     },
-    (_, i) => {
-      const list = [{ u: 1 }, { u: 2 }];
-      let [item, count] = [list[0], 0];
-      while (item && count < (i & 7)) item = list[++count];
-      return count;
-    },
   ].map(hidden),
+  'an object out of range stays falsy round a loop': reading((_, i) => {
+    const list = [{ u: 1 }, { u: 2 }];
+    let [item, count] = [list[0], 0];
+    while (item && count < (i & 7)) item = list[++count];
+    return count;
+  }),
   'after a merge of paths, a fallback of 0 and the cure work': [
     (x, i) => (i & 1 ? x[i] : x[0]) ?? 0,
     (x, i) => ((v = 0) => v)(i & 1 ? x[i] : 1),
     (x, i) => (i & 1 ? (x[i] ?? 0) : 1) ?? 9,
   ].map((f) => reading(f)),
-  'what is undefined on some paths is not taken for defined': {
-    ...over((a) => {
-      let calls = 0;
-      (a > 1 ? a : undefined) ?? calls++;
-      return calls;
-    })[0],
-    refused: 'undefined on some paths',
-  },
   '?. stops at null': over((a) => {
     const options = { scale: null };
     return options.scale?.factor.x ?? options.scale?.(a) ?? a;

@@ -1,6 +1,7 @@
 // Seeded random kernels. Every value is brought back to an i32, so all three must agree exactly.
 import { i32, input, output } from 'gridloom';
 import { INTS, range } from '../pointwise.mjs';
+import { absentCase } from './random/absent.mjs';
 import { choices } from './random/choices.mjs';
 import { objectsCase } from './random/objects.mjs';
 import { widthsCase } from './random/widths.mjs';
@@ -136,4 +137,5 @@ export default Object.fromEntries([
   ...entries('widths', 4, widthsCase),
   // Seeds 1624 and 5966 write through an element that a loop assigned.
   ['objects', objectsCase([...range(24), 1624, 5966])],
+  ['null, classes and lists', absentCase(range(16))],
 ]);

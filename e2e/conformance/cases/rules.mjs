@@ -86,7 +86,7 @@ export default {
   'an own name may be an inherited one': over((a) => ({ valueOf: a }).valueOf ?? 7),
 
   "a loop with a let is not a transpiler's for...of": [
-    ...refused('depends on a run-time branch', (a) => {
+    ...over((a) => {
       const getters = [() => a, () => a];
       for (let _i = 0; _i < getters.length; _i++) getters[_i] = () => _i;
       return getters[0]();
@@ -214,7 +214,7 @@ export default {
       (a) => [a].with(1, 7)[0],
       (a) => [a].with(-2, 7)[0],
     ),
-    ...refused('must be an integer', (a, b) => [a, b].with(a / 8, 7)[0]),
+    ...over((a, b) => [a, b].with(a / 8, 7)[0]),
   ],
   'a sum that saturates at 32 bits is not stored in fewer': [
     ...[u8, i8, u16].flatMap((type) =>

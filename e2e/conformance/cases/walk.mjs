@@ -125,7 +125,7 @@ async function check(gpu, subject, ops, blocks, data) {
 
 function walk(type, all, { isHalf = false, hasLiterals = false } = {}) {
   const subject = { type, isHalf };
-  const traits = [kindOf(type), type.scalar, type.lanes > 1 && 'vector'];
+  const traits = [kindOf(type), type.scalar, type.lanes > 1 ? 'vector' : 'number'];
   const refusalOf = (op) => traits.map((trait) => op.refuses[trait]).find(Boolean);
   const refused = all.filter(refusalOf);
   const ops = all.filter((op) => !refusalOf(op) && traits.includes(op.only ?? type.scalar));
