@@ -8,6 +8,7 @@ import { helloWorldKilobytes } from './size.mjs';
 import {
   arraysSuite,
   compileSuite,
+  doublesSuite,
   drawnSuite,
   gpuSuite,
   languageSuite,
@@ -30,6 +31,7 @@ async function main(options) {
     models: modelsSuite,
     arrays: arraysSuite,
     language: languageSuite,
+    doubles: doublesSuite,
     naive: naiveSuite,
     wide: wideSuite,
     data: dataSuite,

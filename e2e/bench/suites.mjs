@@ -6,6 +6,7 @@ import { COMPILERS, LIBRARIES } from './contenders.mjs';
 import { runCuda } from './cuda.mjs';
 import { openGpuHost } from './hosts/gpu.mjs';
 import { processHost } from './hosts/process.mjs';
+import { ROWS as DOUBLES } from './language/doubles.mjs';
 import { ROWS } from './language/rows.mjs';
 import * as naive from './naive/rows.mjs';
 import { drawnWorkloads, modelWorkloads, standardWorkloads } from './workloads.mjs';
@@ -99,11 +100,18 @@ export const languageSuite = (options) =>
     contenders: [{ name: 'wgsl', role: 'peer' }],
   });
 
+export const doublesSuite = (options) =>
+  inOneTask(options, 'doubles', DOUBLES, {
+    title: 'f64, beside the same in f32',
+    contenders: [{ name: 'f32' }],
+    task: 'language/doubles.mjs',
+  });
+
 export const naiveSuite = (options) =>
   inOneTask(options, 'naive', naive.ROWS, {
-    title: "A newcomer's kernels",
+    title: "A newcomer's kernels, where 'fast' has fastMath and unchecked",
     contenders: [
-      { name: 'fastMath' },
+      { name: 'fast' },
       { name: 'wgsl', role: 'peer' },
       { name: 'typegpu', role: 'peer' },
     ],

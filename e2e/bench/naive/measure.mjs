@@ -1,17 +1,33 @@
-// Checks, then times, a newcomer's kernels: as they are, with fastMath, in plain WGSL and in TypeGPU.
-import { f32, i32, init, input, kernel, output } from '../../../dist/index.js';
+// Checks, then times, a newcomer's kernels: as they are, with fastMath and unchecked, in plain WGSL
+// and in TypeGPU.
+import { i32, init, kernel } from '../../../dist/index.js';
 import { launcherOf, readBuffer, uploadBuffer } from '../contenders/buffers.mjs';
 import { seeded } from '../random.mjs';
 import { timePerCall } from '../timing.mjs';
 import { ROWS, workgroupOf } from './rows.mjs';
 
-const SAMPLES = 50;
 const BATCH_MS = 15;
 
-function withGridloom(gpu, { body, isLine }, data, n, fastMath) {
-  const compiled = kernel({ x: input(f32), y: output(f32), n: i32 }, body, { fastMath });
-  const args = { x: gpu.array(data), y: gpu.zeros(f32, data.length), n };
-  const size = { threads: isLine ? n : [n, n] };
+const arraysOf = ({ signature }) => Object.entries(signature).filter(([, entry]) => entry.role);
+
+/** The contents of each array, in the order of the signature. */
+function dataOf(row, n, random) {
+  const given = row.data?.(n, random);
+  const items = (row.items ?? 1) * (row.isLine ? n : n * n);
+  const made = ({ role, type }) => {
+    const zeros = new Float32Array(items * type.lanes);
+    return role === 'input' ? zeros.map(() => 2 * random() - 1) : zeros;
+  };
+  return Object.fromEntries(
+    arraysOf(row).map(([name, entry]) => [name, given?.[name] ?? made(entry)]),
+  );
+}
+
+function withGridloom(gpu, row, data, n, options) {
+  const compiled = kernel({ ...row.signature, n: i32 }, row.body, options);
+  const args = { n };
+  for (const [name, { type }] of arraysOf(row)) args[name] = gpu.array(data[name], { type });
+  const size = { threads: row.isLine ? n : [n, n] };
   return {
     async batch(calls) {
       for (let i = 0; i < calls; i++) gpu.run(compiled, args, size);
@@ -38,48 +54,52 @@ function withWgsl({ device }, row, data, n, code) {
     usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST,
   });
   device.queue.writeBuffer(size, 0, Int32Array.of(n));
-  const buffers = [
-    uploadBuffer(device, data),
-    uploadBuffer(device, new Float32Array(data.length)),
-    size,
-  ];
+  const buffers = Object.values(data).map((values) => uploadBuffer(device, values));
   const groups = workgroupOf(row).map((threads) => (threads === 1 ? 1 : Math.ceil(n / threads)));
   return {
-    batch: launcherOf(device, code, [buffers], groups),
-    read: () => readBuffer(device, buffers[1], data.length),
+    batch: launcherOf(device, code, [[...buffers, size]], groups),
+    read: () => readBuffer(device, buffers.at(-1), data.y.length),
   };
 }
 
-async function checkAndTime({ batch, read }, { name, tolerance = 2e-3 }, expected) {
+async function firstResult({ batch, read }) {
   await batch(1);
-  const y = await read();
-  for (const [i, wanted] of Object.entries(expected))
-    if (!(Math.abs(y[i] - wanted) <= tolerance))
-      return { status: 'wrong', detail: `${name}: y[${i}] is ${y[i]}, not ${wanted}` };
-  return timePerCall(batch, undefined, BATCH_MS);
+  return read();
 }
 
-/** `typegpu` has the shader for each name. */
+/** `expected` has the whole of `y`, or some of its indices. */
+function judge(y, expected, { name, tolerance = 2e-3, strays = 0 }) {
+  const indices = expected.length ? expected.keys() : Object.keys(expected);
+  let allowed = strays * y.length;
+  for (const i of indices)
+    if (!(Math.abs(y[i] - expected[i]) <= tolerance) && --allowed < 0)
+      return { status: 'wrong', detail: `${name}: y[${i}] is ${y[i]}, not ${expected[i]}` };
+}
+
+/** `typegpu` has the shader for each name that has one. */
 export default async function measure({ names, quick, typegpu }, send) {
   for (const row of ROWS.filter(({ name }) => names.includes(name))) {
     const n = row.sizes[quick ? 1 : 0];
     const random = seeded(1);
-    const x = new Float32Array(row.isLine ? n : n * n).map(() => 2 * random() - 1);
-    const expected = {};
-    for (let i = 0; i < SAMPLES; i++) {
-      const [column, line] = [random(), random()].map((share) =>
-        i ? Math.floor(n * share) : n - 1,
-      );
-      row.body({ x, y: expected, n }, { id: column, x: column, y: line });
-    }
+    const data = dataOf(row, n, random);
     const gpu = await init();
-    const time = (contender) => checkAndTime(contender, row, expected);
-    await send({
-      gridloom: await time(withGridloom(gpu, row, x, n, false)),
-      fastMath: await time(withGridloom(gpu, row, x, n, true)),
-      wgsl: await time(withWgsl(gpu, row, x, n, shaderOf(row))),
-      typegpu: await time(withWgsl(gpu, row, x, n, typegpu[row.name])),
-    });
+    const shaders = { wgsl: row.wgsl && shaderOf(row), typegpu: typegpu[row.name] };
+    const contenders = [
+      ...Object.entries(shaders)
+        .filter(([, code]) => code)
+        .map(([name, code]) => [name, withWgsl(gpu, row, data, n, code)]),
+      ['gridloom', withGridloom(gpu, row, data, n, {})],
+      ['fast', withGridloom(gpu, row, data, n, { fastMath: true, unchecked: true })],
+    ];
+    let expected = row.reference?.(data, n, random);
+    const results = {};
+    for (const [name, contender] of contenders) {
+      const y = await firstResult(contender);
+      expected ??= y;
+      results[name] =
+        judge(y, expected, row) ?? (await timePerCall(contender.batch, undefined, BATCH_MS));
+    }
+    await send(results);
     gpu.destroy();
   }
 }
