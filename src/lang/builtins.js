@@ -26,7 +26,9 @@ export function magnitude(vector) {
 }
 
 export function normalize(vector) {
-  const scaled = vector * (Math.hypot(...vector) > 1e30 ? 2 ** -64 : 1);
+  const size = Math.hypot(...vector);
+  if (!(size > 1e30)) return vector / size;
+  const scaled = vector * 2 ** -64;
   return scaled / Math.hypot(...scaled);
 }
 

@@ -19,6 +19,7 @@
 #include "passes/narrow.h"
 #include "passes/scalarise.h"
 #include "passes/simplify.h"
+#include "passes/specials.h"
 
 namespace gridloom {
 namespace {
@@ -52,7 +53,9 @@ private:
 
   const Rule* ruleToExpand(const Function& function, const Instr& instr) const {
     if (isStructural(instr)) return nullptr;
-    const Rule* rule = rules_.find(function, instr, conditions_, masked_);
+    const bool isNative = instr.info().effect == Effect::Pure && instr.imm == kNative;
+    const Rule* rule =
+        rules_.find(function, instr, conditions_ & ~(isNative ? kStrict : 0), masked_);
     if (rule == nullptr || rule->action.kind == Action::Kind::Polyfill) return rule;
     return rule->action.isPerLane && instr.type.isVector() ? rule : nullptr;
   }

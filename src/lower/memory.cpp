@@ -19,30 +19,6 @@ bool needsCells(const Memory& memory, TypeSet small) {
                                   element.lanes == 3 || !isDeclarable);
 }
 
-// For each memory, whether anything could see an atomic add at work: a use of its result, or
-// another kind of access that no barrier of the whole kernel keeps apart from it.
-std::vector<uint8_t> findWatched(const Function& function) {
-  std::vector<uint8_t> isWatched(function.memories.size());
-  std::vector<std::pair<uint32_t, bool>> last(
-      function.memories.size()); // A phase, and whether it adds.
-  uint32_t phase = 1;
-  uint32_t depth = 0;
-  for (const Instr& instr : function.code) {
-    depth += (instr.opensRegion() ? 1 : 0) - (instr.op == Op::End ? 1 : 0);
-    if (instr.op == Op::Barrier && depth == 0) ++phase;
-    const auto adds = [](const Instr& it) {
-      return it.op == Op::AtomicAdd || it.op == Op::AtomicSub;
-    };
-    for (const Id operand : instr.operands())
-      if (adds(function[operand])) isWatched[function[operand].imm] = 1;
-    if (!instr.accessesMemory()) continue;
-    const std::pair now{function.memories[instr.imm].isParameter() ? 1 : phase, adds(instr)};
-    if (std::exchange(last[instr.imm], now) == std::pair{now.first, !now.second})
-      isWatched[instr.imm] = 1;
-  }
-  return isWatched;
-}
-
 class Packing {
 public:
   Packing(const Function& function, TypeSet small, bool isRaceFree)
@@ -289,6 +265,28 @@ void widenHalves(Function& function) {
 }
 
 } // namespace
+
+std::vector<uint8_t> findWatched(const Function& function) {
+  std::vector<uint8_t> isWatched(function.memories.size());
+  std::vector<std::pair<uint32_t, bool>> last(
+      function.memories.size()); // A phase, and whether it adds.
+  uint32_t phase = 1;
+  uint32_t depth = 0;
+  for (const Instr& instr : function.code) {
+    depth += (instr.opensRegion() ? 1 : 0) - (instr.op == Op::End ? 1 : 0);
+    if (instr.op == Op::Barrier && depth == 0) ++phase;
+    const auto adds = [](const Instr& it) {
+      return it.op == Op::AtomicAdd || it.op == Op::AtomicSub;
+    };
+    for (const Id operand : instr.operands())
+      if (adds(function[operand])) isWatched[function[operand].imm] = 1;
+    if (!instr.accessesMemory()) continue;
+    const std::pair now{function.memories[instr.imm].isParameter() ? 1 : phase, adds(instr)};
+    if (std::exchange(last[instr.imm], now) == std::pair{now.first, !now.second})
+      isWatched[instr.imm] = 1;
+  }
+  return isWatched;
+}
 
 Function packMemory(Function function, TypeSet small, bool isRaceFree) {
   const auto needsWork = [&](const Memory& memory) {

@@ -4,6 +4,10 @@
 
 namespace gridloom {
 
+// For each memory, whether anything could see an atomic add at work: a use of its result, or
+// another kind of access that no barrier of the whole kernel keeps apart from it.
+std::vector<uint8_t> findWatched(const Function& function);
+
 // Leaves only arrays that a target can declare, with one memory for each parameter.
 //
 // A parameter of structs, small numbers or vec3 becomes an array of *cells*: words, or vectors of

@@ -17,6 +17,8 @@ constexpr uint32_t kMaxComparedSteps = 2;
 constexpr double kMaxSized = 0x1.8p62;
 // No chain of such addends brings a number back from beyond 2⁵³.
 constexpr double kMaxSmall = 0x1p33;
+// The few steps of a filter, on numbers up to here, are less than 2²⁹ off in f32.
+constexpr double kMaxEstimated = 0x1p48;
 // Up to here an f32 has 13 bits or more after the point.
 constexpr double kMaxWithFraction = 0x1p10;
 
@@ -181,16 +183,23 @@ Type Forms::operandsOf(Id id) const {
       (instr.info().isCollective() && !keepsLowBits(instr))) {
     // The lowest word has no size among the words.
     const Range result = rangeOf(id);
-    return holderOf({a, b, result}, takesSize(id) && (result.isExact() || formOf(id) == kI64));
+    const Type holder =
+        holderOf({a, b, result}, takesSize(id) && (result.isExact() || formOf(id) == kI64));
+    // What is clamped to a small number is the same if it was rounded first.
+    const bool isClamped =
+        keepsOrder(instr.op) && result.magnitude() < 0x1p24 && !hull(a, b).mayBeFraction;
+    return holder == kNumber && isClamped ? kF32 : holder;
   }
   return keepsLowBits(instr) ? formOf(id) : kNumber;
 }
 
 bool Forms::isLeaf(Id id, Filter filter) const {
   const Op op = function_[id].op;
-  if (filter == Filter::Wholes)
-    return (op != Op::Add && op != Op::Sub && op != Op::Mul && op != Op::Neg) ||
-           holderOf({rangeOf(id)}, false) != kNumber;
+  if (filter != Filter::Fractions) {
+    if (op != Op::Add && op != Op::Sub && op != Op::Mul && op != Op::Neg) return true;
+    const Type holder = holderOf({rangeOf(id)}, false);
+    return filter == Filter::Wholes ? holder != kNumber : holder.isInteger();
+  }
   return !rangeOf(id).mayBeFraction || op == Op::Bitcast || op == Op::Launch || op == Op::Get ||
          op == Op::Rem || op == Op::Pow || op == Op::Convert;
 }
@@ -222,7 +231,10 @@ bool Forms::isCounter(Id variable) const {
 uint32_t Forms::stepsOf(Id id, uint32_t most, Filter filter) const {
   const Instr& instr = function_[id];
   if (isLeaf(id, filter)) {
-    if (filter == Filter::Wholes) return holderOf({rangeOf(id)}, false) == kNumber ? most + 1 : 0;
+    if (filter != Filter::Fractions) {
+      const Type holder = holderOf({rangeOf(id)}, false);
+      return holder == kNumber || (holder == kI64 && filter == Filter::Index) ? most + 1 : 0;
+    }
     // A loop's fraction is made exact for what is rounded, but for a mere comparison only if it
     // counts the rounds.
     const bool isNarrow = instr.op == Op::Get && rangeOf(id).mayBeFraction &&
@@ -242,12 +254,30 @@ uint32_t Forms::stepsOf(Id id, uint32_t most, Filter filter) const {
 bool Forms::filtersWholes(Id user) const {
   const Instr& instr = function_[user];
   const bool isUndecided = isTest(instr) && rangeOf(user).lo != rangeOf(user).hi;
-  const bool takesNumbers = (isUndecided || instr.op == Op::Index) && operandsOf(user) == kNumber;
+  const bool isRem = instr.op == Op::Rem;
+  const bool takesNumbers =
+      (isUndecided || isRem || instr.op == Op::Index) && operandsOf(user) == kNumber;
   if (!takesNumbers && (instr.op != Op::Wrap || !instr.type.isInteger())) return false;
   uint32_t steps = 0;
   for (const Id operand : instr.operands())
     steps += stepsOf(operand, kMaxRoundedSteps, Filter::Wholes);
-  return steps != 0 && steps <= kMaxRoundedSteps;
+  return (steps != 0 || isRem) && steps <= kMaxRoundedSteps;
+}
+
+// On the size of each step of an index, even if no term cancels another.
+double Forms::boundOf(Id user, size_t operand) const {
+  const Id id = function_[user].args[operand];
+  if (isLeaf(id, Filter::Index)) return std::max(facts[user].operands[operand].magnitude(), 1.);
+  if (function_[id].op == Op::Neg) return boundOf(id, 0);
+  return function_[id].op == Op::Mul ? boundOf(id, 0) * boundOf(id, 1)
+                                     : boundOf(id, 0) + boundOf(id, 1);
+}
+
+bool Forms::filtersIndex(Id user) const {
+  const Instr& instr = function_[user];
+  if (instr.op != Op::Index || facts[user].operands[0].within(-0x3p30, 0x1p32 - 1)) return false;
+  const uint32_t steps = stepsOf(instr.args[0], kMaxRoundedSteps, Filter::Index);
+  return steps != 0 && steps <= kMaxRoundedSteps && boundOf(user, 0) <= kMaxEstimated;
 }
 
 void Forms::need(Id id, Needs needs) {
@@ -280,9 +310,10 @@ void Forms::visitUser(Id id) {
   const auto [a, b, c, d] = instr.args;
   if (a == kNoId || !function_[a].type.isNumber()) return;
   const Range range = facts[id].operands[0];
-  if (filtersWholes(id)) {
-    filters_[id] = Filter::Wholes;
-    for (const Id operand : instr.operands()) needLeaves(operand, Filter::Wholes);
+  const bool isEstimated = filtersIndex(id);
+  if (isEstimated || filtersWholes(id)) {
+    filters_[id] = isEstimated ? Filter::Index : Filter::Wholes;
+    for (const Id operand : instr.operands()) needLeaves(operand, filters_[id]);
   } else if (isTest(instr)) {
     if (!hull(range, facts[id].operands[1]).mayBeFraction) {
       const Type type = operandsOf(id);
@@ -348,6 +379,11 @@ void Forms::visitNumber(Id id) {
     need(a, kNeedsLowBits);
     return;
   }
+  if (instr.op == Op::Rem && !range.mayBeFraction && filtersWholes(id)) {
+    filters_[id] = Filter::Wholes;
+    each([&](Id operand) { needLeaves(operand, Filter::Wholes); });
+    return;
+  }
   const Type type = operandsOf(id);
   const bool onlySize = takesSize(id) && (form != kI64 || needs_[id] == kNeedsSize) &&
                         (!keepsLowBits(instr) || form == kI64) && (range.isExact() || form == kI64);
@@ -366,7 +402,7 @@ uint32_t Forms::cost() const {
   uint32_t cost = 0;
   for (Id id = 0; id < function_.size(); ++id) {
     const Instr& instr = function_[id];
-    if (filters_[id] != Filter::None) cost += 4;
+    if (filters_[id] != Filter::None) cost += filters_[id] == Filter::Index ? 1 : 4;
     if (isTest(instr) && function_[instr.args[0]].type.isNumber() && operandsOf(id) == kI64) ++cost;
     if (needs_[id] == 0 || instr.op == Op::Bitcast || instr.op == Op::Convert) continue;
     const Type form = formOf(id);

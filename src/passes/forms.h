@@ -17,6 +17,7 @@ enum class Filter : uint8_t {
   None,
   Fractions, // A rounding or comparison of fractions, in f32 unless it is too close to call.
   Wholes,    // Sums and products with no known bound, in words unless they turn out large.
+  Index,     // The same, where a bound shows that one which is large in f32 is out of range.
 };
 
 class Forms {
@@ -55,6 +56,8 @@ private:
   bool takesSize(Id id) const;
   uint32_t stepsOf(Id id, uint32_t most, Filter filter = Filter::Fractions) const;
   bool filtersWholes(Id user) const;
+  bool filtersIndex(Id user) const;
+  double boundOf(Id user, size_t operand) const;
   bool isRoundingOf(Id id, Id fraction, int depth = 0) const;
   bool cancels(Id id) const;
   bool isCounter(Id variable) const;

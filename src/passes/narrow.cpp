@@ -160,9 +160,21 @@ private:
 
   // Filters
 
+  // Its low bits, unless it is NaN, which no filter lets pass.
+  Id wordOfLeaf(Id old) {
+    const Id exact = held_[old].exact;
+    if (exact == kNoId || out_.typeOf(exact) != kF32 || rangeOf(old).magnitude() >= 0x1p22)
+      return as(old, kI32);
+    // Adding this leaves a small whole number in the low bits, which is quicker than converting.
+    const Id offset = number(kF32, 0x3p22);
+    const Id bits = out_.bitcast(kI32, out_.op(Op::Add, exact, offset));
+    return out_.op(Op::Sub, bits, out_.bitcast(kI32, offset));
+  }
+
   // The ops down to the filter's leaves, on words or on Numbers.
   Id tree(Id old, Filter filter, Type type = kNumber) {
-    if (!in_[old].type.isNumber() || forms_.isLeaf(old, filter)) return as(old, type);
+    if (!in_[old].type.isNumber()) return as(old, type);
+    if (forms_.isLeaf(old, filter)) return type == kI32 ? wordOfLeaf(old) : as(old, type);
     const auto operand = [&](Id each) { return tree(each, filter, type); };
     return type == kNumber ? onNumbers(in_[old], operand) : apply(in_[old], type, operand);
   }
@@ -221,6 +233,37 @@ private:
     return unless(isSure, on(kI32), [&] { return on(kNumber); });
   }
 
+  Id remainderFiltered(Id old, Type form) {
+    const Instr& instr = in_[old];
+    const auto [a, b, c, d] = instr.args;
+    const auto on = [&](Type type) {
+      return convert(apply(instr, type, [&](Id each) { return tree(each, Filter::Wholes, type); }),
+                     form);
+    };
+    const Id left = magnitudeOf(a, Filter::Wholes);
+    Id isSure = isSmallerThan(out_.op(Op::Add, left, magnitudeOf(b, Filter::Wholes)), 0x1p30);
+    if (forms_.facts[old].operands[1].mayBeZero())
+      isSure = out_.op(Op::And, isSure, out_.op(Op::Not, isZero(tree(b, Filter::Wholes, kI32))));
+    return unless(isSure, on(kI32), [&] { return on(kNumber); });
+  }
+
+  // Leaves are tested one by one, since neighbouring indices have the same ones.
+  Id hasNaN(Id old) {
+    if (!rangeOf(old).mayBeNaN) return number(kBool, 0);
+    if (forms_.isLeaf(old, Filter::Index)) return out_.op(Op::IsNaN, as(old, kF32));
+    Id any = number(kBool, 0);
+    for (const Id operand : in_[old].operands()) any = out_.op(Op::Or, any, hasNaN(operand));
+    return any;
+  }
+
+  // Where it is below about 2³¹ in size, its low bits are in range only if it is.
+  Id boundedIndex(Id old) {
+    const Id isNear = rangeOf(old).magnitude() <= 0x1p31
+                          ? out_.op(Op::Not, hasNaN(old))
+                          : isSmallerThan(tree(old, Filter::Index, kF32), 0x1p31);
+    return select(isNear, tree(old, Filter::Index, kI32), number(kI32, -1));
+  }
+
   Id roundFiltered(const Instr& instr, Type form) {
     const Id a = instr.args[0];
     const Id half = number(kF32, 0.5);
@@ -244,6 +287,7 @@ private:
           form, out_.construct(kWordPair, {low, derived(instr, LaunchWord::Derived::High)}));
     }
     if (instr.op == Op::Convert) return convert(rewriter_[instr.args[0]], form);
+    if (forms_.filterOf(old) == Filter::Wholes) return remainderFiltered(old, form);
     if (instr.op == Op::Rem || forms_.isQuotient(old)) return divide(old, form);
     if (forms_.filterOf(old) != Filter::None) return roundFiltered(instr, form);
     const Type type = forms_.operandsOf(old);
@@ -375,6 +419,7 @@ private:
   Id visitUser(Id old, const Instr& instr) {
     if (forms_.filterOf(old) == Filter::Wholes) return onWholes(in_[old]);
     const Id a = in_[old].args[0];
+    if (forms_.filterOf(old) == Filter::Index) return boundedIndex(a);
     const Range range = forms_.facts[old].operands[0];
     const Type to = instr.type;
     if (instr.info().typing == Typing::Test) return compare(old);

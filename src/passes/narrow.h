@@ -13,9 +13,6 @@
 
 namespace gridloom {
 
-// What a launch word is in the launch that is being compiled for, if the host knows.
-using WordValues = FunctionRef<std::optional<double>(LaunchWord)>;
-
 struct NarrowOptions {
   // With these, a word may be assumed to stay about as small as it is now.
   std::optional<WordValues> values = {};

@@ -95,8 +95,10 @@ private:
   void visit(Id id) {
     const Instr& instr = function_[id];
     Facts& facts = facts_[id];
-    for (size_t i = 0; i < 2 && instr.args[i] != kNoId; ++i)
+    for (size_t i = 0; i < 2 && instr.args[i] != kNoId; ++i) {
       facts.operands[i] = rangeOf(instr.args[i]);
+      facts.below[i] = now_[instr.args[i]].below;
+    }
 
     if (instr.info().effect == Effect::Control) {
       visitControl(id);
@@ -114,6 +116,7 @@ private:
       if (isTracked(function_[instr.args[0]].type)) assign(instr.args[0], id, instr.args[1]);
     } else {
       if (instr.accessesElement()) facts.isInBounds = isInBounds(instr);
+      if (instr.type.scalar == Scalar::F32) now_[id] = {endsOfSingle(instr, facts)};
       if (!isTracked(instr.type)) return;
       const Range range = transfer(instr, facts.operands[0], facts.operands[1]);
       if (instr.type.isNumber()) facts.result = range;
@@ -213,9 +216,35 @@ private:
     if (source.type.isInteger() && cast.op == Op::Convert) return a;
     if (source.type.isLong() && cast.op == Op::Convert) return Range::of(source.type.scalar);
     Range range = Range::anyNumber();
+    if (source.type.scalar == Scalar::F32 && cast.op == Op::Convert)
+      range = {a.lo, a.hi, true, true, true};
     range.isSingle = source.rounds();
     range.mayBeFraction = !source.rounds();
     return range;
+  }
+
+  // Just enough to see that a float was clamped, to ends that are launch values or nearly so. It
+  // may always be NaN instead. The ends are whole, so they also hold it once it is rounded.
+  Range endsOfSingle(const Instr& instr, const Facts& facts) const {
+    auto [a, b] = facts.operands;
+    if (instr.op == Op::Const) {
+      a = Range::of(decode(Scalar::F32, instr.imm));
+      if (a.mayBeNaN) return {};
+    } else if (instr.op == Op::Construct) {
+      for (const Id lane : instr.operands()) a = hull(a, rangeOf(lane));
+    } else if (instr.op == Op::Min || instr.op == Op::Max) {
+      a = rangeOfNumber(instr.op, a, b);
+    } else if (instr.op == Op::Convert || instr.op == Op::Add || instr.op == Op::Sub ||
+               instr.op == Op::Mul) {
+      // Devices round, and may regroup.
+      const Range exact = instr.op == Op::Convert ? a : rangeOfNumber(instr.op, a, b);
+      const double most = hull(exact, instr.op == Op::Convert ? a : hull(a, b)).magnitude();
+      if (most > 0x1p40) return {};
+      a = {exact.lo - (0x1p-10 * most), exact.hi + (0x1p-10 * most)};
+    } else if (instr.op != Op::Extract && !instr.rounds()) {
+      return {};
+    }
+    return {std::floor(a.lo), std::ceil(a.hi)};
   }
 
   Range rangeOverThreads(const Instr& instr, Range a) const {
@@ -455,7 +484,18 @@ private:
       if (const Range other = now_[b].range; other.within(other.lo, other.lo)) exclude(a, other.lo);
       return;
     }
-    if (!truth && (now_[a].range.mayBeNaN || now_[b].range.mayBeNaN)) return;
+    if (!truth && (now_[a].range.mayBeNaN || now_[b].range.mayBeNaN)) {
+      if (now_[a].range.mayBeNaN && now_[b].range.mayBeNaN) return;
+      // The one that may be NaN is either that or in order, which says nothing of the other.
+      const auto [loose, other] = now_[a].range.mayBeNaN ? std::pair{a, b} : std::pair{b, a};
+      const Known before = now_[other];
+      const Id below = now_[loose].below;
+      order(b, a, instr.op == Op::Le);
+      now_[other] = before;
+      now_[loose].range.mayBeNaN = true;
+      now_[loose].below = below;
+      return;
+    }
     if (!truth) std::swap(a, b);
     order(a, b, (instr.op == Op::Lt) == truth);
     if (instr.op == Op::Eq) order(b, a, false);
@@ -496,7 +536,11 @@ private:
     low.range.hi = hi;
     high.range.lo = lo;
     low.range.mayBeNaN = high.range.mayBeNaN = false;
-    if (isStrict && function_[more].op == Op::Launch) low.below = more;
+    const Instr& limit = function_[more];
+    const bool isShifted = (limit.op == Op::Add || limit.op == Op::Sub) &&
+                           function_[limit.args[0]].op == Op::Launch &&
+                           function_[limit.args[1]].op == Op::Const;
+    if (isStrict && (limit.op == Op::Launch || (isShifted && low.below == kNoId))) low.below = more;
     else if (high.below != kNoId) low.below = high.below;
   }
 

@@ -4,11 +4,13 @@
 // which a loop only adds to follows from how often the loop can run.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "ir/function.h"
 #include "passes/interval.h"
+#include "support/function_ref.h"
 
 namespace gridloom {
 
@@ -22,6 +24,9 @@ struct Precondition {
   bool allows(double value) const { return value >= lo && value <= hi; }
 };
 
+// What a launch word is in the launch that is being compiled for, if the host knows.
+using WordValues = FunctionRef<std::optional<double>(LaunchWord)>;
+
 struct Assumptions {
   // Every array parameter that is indexed by g.id has an element for each thread.
   bool idInBounds = false;
@@ -32,6 +37,8 @@ struct Assumptions {
 struct Facts {
   Range result;
   std::array<Range, 2> operands;
+  // For each operand, a value that it is less than: a launch word, or one plus a constant.
+  std::array<Id, 2> below = {kNoId, kNoId};
   bool isInBounds = false; // Of a memory access.
 };
 

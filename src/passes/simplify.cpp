@@ -72,16 +72,20 @@ bool masksLocalPosition(Range value, Range mask) {
 } // namespace
 
 Function simplify(const Function& function, BoundsChecks checks) {
-  const std::vector<Facts> facts = analyseRanges(function, {checks.idInBounds});
+  const std::vector<Facts> facts =
+      analyseRanges(function, {checks.idInBounds, checks.preconditions});
+  std::optional<Reach::Finder> reach;
+  if (checks.values) reach.emplace(*checks.reach, function, facts, *checks.values);
   std::vector<Instr> run;
   return rewrite(function, [&](Builder& out, Id old, Instr& instr) {
-    const auto& [result, operands, isInBounds] = facts[old];
+    const auto& [result, operands, below, isInBounds] = facts[old];
     if (instr.op == Op::Stray) return kNoId; // The checker runs code that is not optimised.
     // WGSL rejects a constant index that is negative, even where it cannot be reached.
     if (instr.accessesElement() && out.numberOf(instr.args[0]).value_or(0) < 0)
       return instr.type == kVoid ? kNoId : out.constant(instr.type, 0);
     if (instr.accessesElement() && !isInBounds &&
-        (checks.areWanted(instr.at) || out.numberOf(instr.args[0])))
+        (checks.areWanted(instr.at) || out.numberOf(instr.args[0])) &&
+        !(reach && reach->assume(old)))
       return instr.writesMemory()
                  ? checkedWrite(out, instr, instr.op == Op::Store && function.continuesRun(old),
                                 run)
@@ -89,6 +93,8 @@ Function simplify(const Function& function, BoundsChecks checks) {
     if (result.lo == result.hi && !instr.type.isNumber() &&
         (instr.op == Op::Get || function.isPure(instr)))
       return out.constant(instr.type, result.lo);
+
+    if (instr.op == Op::Lt && reach && reach->assume(old)) return out.constant(kBool, 1);
 
     const auto [a, b] = operands;
     // An unsigned word takes more steps to become a float.

@@ -155,6 +155,9 @@ Result<void> Launcher::encode(Launchable& launchable, std::span<const Argument> 
     geometry.elements = elements;
   }
 
+  if (shader.maxGroups != 0 && volumeOf(geometry.groups) > shader.maxGroups)
+    geometry.dispatched = {shader.maxGroups, 1, 1};
+
   command_.pipeline = shaders_.pipelineOf(**compiled);
   command_.groups = geometry.dispatched;
   command_.isIndirect = checked.isIndirect;

@@ -36,7 +36,9 @@ Result<Compiled*> Shaders::variantOf(Launchable& launchable, const Analysis& ana
   size_t alike = 0;
   for (Compiled& compiled : variants) {
     if (compiled.variant != variant) continue;
-    if (std::ranges::all_of(compiled.shader->preconditions, holds)) return &compiled;
+    if (std::ranges::all_of(compiled.shader->preconditions, holds) &&
+        compiled.shader->reach.holds(values))
+      return &compiled;
     ++alike;
   }
   if (variants.size() == kMaxVariants) variants.erase(variants.begin());

@@ -6,6 +6,7 @@
 #include "ir/verify.h"
 #include "lower/legalise.h"
 #include "lower/memory.h"
+#include "lower/privatise.h"
 #include "lower/structure.h"
 #include "passes/barriers.h"
 #include "passes/dead_code.h"
@@ -15,6 +16,7 @@
 #include "passes/scalarise.h"
 #include "passes/simplify.h"
 #include "passes/snap.h"
+#include "passes/specials.h"
 #include "passes/uniformity.h"
 #include "passes/unroll.h"
 #include "passes/vectorise.h"
@@ -23,6 +25,8 @@
 
 namespace gridloom {
 namespace {
+
+constexpr double kMinLargeLaunch = 1 << 16;
 
 // The passes in their order. Each stage takes the IR that the one before it leaves.
 class Passes {
@@ -140,11 +144,23 @@ private:
     markViews(main_, variant_.views);
   }
 
+  // Whether a launch's bounds checks cost more than it does to test its reach. Only the runtime,
+  // which has an analysis, tests that.
+  bool isLarge() const {
+    if (options_.analysis == nullptr || !options_.values || program_.vectorWidth > 1) return false;
+    double threads = 1;
+    for (uint8_t axis = 0; axis < 3; ++axis)
+      threads *= (*options_.values)({LaunchWord::Kind::Threads, axis}).value_or(0);
+    return threads >= kMinLargeLaunch;
+  }
+
   void optimise() {
     after("hoist", hoistInvariants(take(), !kernel_.unchecked));
     // Ranges come first: they fold indices for `scalarise`, and need g.id to still be a Position.
+    const auto isChecked = [&](Span at) { return kernel_.isChecked(at); };
     after("simplify",
-          simplify(main_, {[&](Span at) { return kernel_.isChecked(at); }, idInBounds_}));
+          simplify(main_, {isChecked, idInBounds_, program_.preconditions,
+                           isLarge() ? options_.values : std::nullopt, &program_.reach}));
     after("scalarise", removeDeadCode(scalarise(take())));
     after("unroll", unrollLoops(take()));
   }
@@ -162,6 +178,11 @@ private:
       after("views", indexViews(main_, variant_.views, !target_.isOptimised));
     shareBindings(main_, variant_.sharings);
     if (target_.rules != nullptr) {
+      if (canPrivatise(main_)) {
+        program_.maxGroups = kPrivatisedGroups;
+        after("privatise", privatiseAdds(main_, variant_.grid, hasSubgroups_));
+      }
+      after("specials", guardSpecialFloats(take(), kernel_.fastMath));
       after("memory", packMemory(take(), target_.smallNumbers | (hasHalves ? kHalves : 0),
                                  kernel_.isRaceFree));
       Result<Module> module = legalise(take(), target_.rules(), conditions(), elaborating_);
@@ -170,8 +191,9 @@ private:
       after("legalise", std::move(module->main));
     }
     // After the legaliser, since polyfills use positions and early returns too.
-    after("positions", removeDeadCode(bindPositions(
-                           main_, {variant_.grid, program_.isCooperative, hasSubgroups_})));
+    const bool needsWholeGroups = program_.isCooperative || program_.maxGroups != 0;
+    after("positions",
+          removeDeadCode(bindPositions(main_, {variant_.grid, needsWholeGroups, hasSubgroups_})));
     if (target_.rules != nullptr) {
       after("structure", structure(take()));
       if (!hasHalves) widenHalves(program_.module);

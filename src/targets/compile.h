@@ -40,7 +40,8 @@ struct Features {
 // In their order. Not every kernel or target has them all. "promote" is passes/narrow.h.
 constexpr auto kPasses = std::to_array<std::string_view>(
     {"elaborate", "promote", "snap", "predicate", "vectorise", "hoist", "simplify", "scalarise",
-     "unroll", "views", "memory", "legalise", "positions", "structure", "finish"});
+     "unroll", "views", "privatise", "specials", "memory", "legalise", "positions", "structure",
+     "finish"});
 
 // Is shown the IR after each pass.
 using Inspector = FunctionRef<void(std::string_view pass, const Function&)>;

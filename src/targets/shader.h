@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "passes/cost.h"
-#include "passes/ranges.h"
+#include "passes/reach.h"
 
 namespace gridloom {
 
@@ -25,13 +25,16 @@ struct Shader {
   std::vector<ArrayBinding> arrays = {};
   std::vector<LaunchWord> words = {};
   std::vector<Precondition> preconditions = {};
+  Reach reach = {}; // It has to hold too.
   Cost cost = {};
   // What each trap means, if it has any. The buffer for them is then its last array.
   std::shared_ptr<const std::vector<Error>> traps = nullptr;
   std::vector<std::string> messages = {}; // Of console.log.
   uint32_t sharedBytes = 0;
   uint32_t vectorWidth = 1; // How many threads' work each real one does.
-  bool isRaw = false;       // The user wrote the code.
+  // If not 0, so many workgroups do the work of all, and no more need be dispatched.
+  uint32_t maxGroups = 0;
+  bool isRaw = false; // The user wrote the code.
 };
 
 } // namespace gridloom

@@ -31,10 +31,16 @@ export function atomicOnFloat(words, i, value, g, combine) {
 // An add whose result nobody sees. Under contention, all but one of the threads that retry an
 // exchange fail again. Here they take each other's sums out and put them back joined, so all succeed.
 export function accumulateFloat(words, i, value, g) {
-  const plus = (a, bits) => g.bitcast(g.u32, a + g.bitcast(g.f32, bits));
+  const plus = (a, b) => g.bitcast(g.u32, g.bitcast(g.f32, a) + g.bitcast(g.f32, b));
   const old = g.atomicLoad(words, i);
   if (g._tryExchange(words, i, old, plus(value, old)).y) return;
-  let held = g.bitcast(g.u32, value);
-  while (held !== 0)
-    held = g.atomicExchange(words, i, plus(g.bitcast(g.f32, held), g.atomicExchange(words, i, 0)));
+  let held = g.atomicExchange(words, i, plus(value, g.atomicExchange(words, i, 0)));
+  // Lanes that run in step would all take at once, and find nothing. So at first a bit of its place
+  // says whether each takes or puts, which halves their number in each round.
+  let takes = false;
+  for (let place = (g.local & 31) | 32; held !== 0; place >>= 1) {
+    takes = place > 1 ? (place & 1) === 0 : !takes;
+    const found = g.atomicExchange(words, i, takes ? 0 : held);
+    held = takes ? plus(held, found) : found;
+  }
 }

@@ -77,8 +77,8 @@ export function fromUnsigned(a, g) {
 }
 
 export function wrap(a, g) {
+  if (sizeBits(a, g) < 0x4f000000) return g.i32(a);
   const shift = (sizeBits(a, g) >> 23) - 150;
-  if (shift < 8) return g.i32(a);
   const size = shift < 32 ? ((bitsOf(a, g) & 0x7fffff) | 0x800000) << shift : 0;
   return bitsOf(a, g) < 0 ? -size : size;
 }
@@ -123,7 +123,7 @@ export function remainder(a, b, g) {
 
 export function sqrt(a, g) {
   if (isOrdinary(a, g)) return Math.sqrt(a);
-  return isTiny(a, g) || bitsOf(a, g) > 0 ? a : NaN;
+  return pick(bitsOf(a, g) >>> 0 < 0x80800000, a, NaN, g);
 }
 
 export function rsqrt(a, g) {
@@ -174,8 +174,10 @@ export function erf(a, g) {
 }
 
 export function exp(a, g) {
-  if (g.isNaN(a)) return a;
-  return a > 88.72283 ? Infinity : a < -104 ? 0 : Math.exp(a);
+  // Up to the logarithm of the largest float. Beyond it this is an infinity, or NaN.
+  if (sizeBits(a, g) <= 0x42b17217) return Math.exp(a);
+  const endless = a * 2 ** 127;
+  return pick(bitsOf(endless, g) >>> 0 === 0xff800000, 0, endless, g);
 }
 
 export function sigmoid(a) {
@@ -222,7 +224,17 @@ export function log1p(a, g) {
   return sizeBits(a, g) < 0x3e900000 ? logOfRatio(a / (2 + a), g) : Math.log(1 + a);
 }
 
+// Whether the device's own power is accurate enough, and the result cannot be a whole number that
+// it would have to hit. With a constant exponent, this is one comparison.
+function isModeratePower(a, b, g) {
+  const quarters = 4 * b;
+  const isPlain = sizeBits(b, g) < 0x41800000 && g.f32(Math.floor(quarters)) !== quarters;
+  const reach = isPlain ? g.i32(40 / Math.max(Math.abs(b), 1)) << 23 : 0;
+  return (bitsOf(a, g) - 0x3f800000 + reach) >>> 0 < (2 * reach) >>> 0;
+}
+
 export function pow(a, b, g) {
+  if (isModeratePower(a, b, g)) return a === 1 ? 1 : a ** b;
   if (isTiny(b, g)) return 1;
   if (g.isNaN(a) || g.isNaN(b)) return NaN;
   const isWhole = g.f32(Math.floor(b)) === b;

@@ -1,0 +1,142 @@
+#include "passes/reach.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace gridloom {
+namespace {
+
+// A launch with new values evaluates them all.
+constexpr size_t kMaxTerms = 256;
+constexpr int kMaxDepth = 16;
+
+bool isSize(const Instr& instr) {
+  const LaunchWord::Kind kind = std::bit_cast<LaunchWord>(instr.imm).kind;
+  return instr.op == Op::Launch &&
+         (kind == LaunchWord::Kind::Length || kind == LaunchWord::Kind::Shape);
+}
+
+} // namespace
+
+Range Reach::evaluate(const Term& term, WordValues values) const {
+  if (term.op == Op::Const) return term.limit;
+  if (term.op == Op::Launch) {
+    const double value = values(term.word).value_or(NAN);
+    return Range::of(value).fits(term.type) ? Range{value, value} : term.limit;
+  }
+  Range range = terms_[term.args[0]].range;
+  const Range other = terms_[term.args[1]].range;
+  if (term.op == Op::Stray) return Range::of(range.within(0, other.lo - 1) ? 0. : 1.);
+  if (term.op == Op::Lt) range.hi = std::min(range.hi, other.hi - 1);
+  else if (term.op == Op::Select) range = hull(range, other);
+  else if (term.op != Op::Nop) range = rangeOfWord(term.op, range, other);
+  if (!range.fits(term.type) || range.lo > range.hi) return term.limit;
+  return {std::clamp(range.lo, term.limit.lo, term.limit.hi),
+          std::clamp(range.hi, term.limit.lo, term.limit.hi)};
+}
+
+bool Reach::holds(WordValues values) const {
+  const auto isUnchanged = [&](const Term& term) {
+    return term.op != Op::Launch || evaluate(term, values) == term.range;
+  };
+  if (std::ranges::all_of(terms_, isUnchanged)) return didHold_;
+  didHold_ = true;
+  for (const Term& term : terms_) {
+    term.range = evaluate(term, values);
+    didHold_ &= term.op != Op::Stray || term.range.hi == 0;
+  }
+  return didHold_;
+}
+
+uint32_t Reach::Finder::add(const Term& term) {
+  term.range = reach_.evaluate(term, values_);
+  reach_.terms_.push_back(term);
+  return static_cast<uint32_t>(reach_.terms_.size() - 1);
+}
+
+uint32_t Reach::Finder::wordTerm(LaunchWord word) {
+  for (uint32_t i = 0; i < reach_.terms_.size(); ++i)
+    if (const Term& term = reach_.terms_[i];
+        term.op == Op::Launch &&
+        std::bit_cast<uint32_t>(term.word) == std::bit_cast<uint32_t>(word))
+      return i;
+  return add({.op = Op::Launch, .word = word, .limit = Range::of(Scalar::I32)});
+}
+
+// With what the conditions around its user say.
+uint32_t Reach::Finder::operandTerm(Id user, size_t operand, int depth) {
+  const Id id = function_[user].args[operand];
+  const Facts& facts = facts_[user];
+  const Scalar type = function_[id].type.scalar;
+  const uint32_t term = termOf(id, depth + 1);
+  const Id below = facts.below[operand];
+  if (below != kNoId)
+    return add({Op::Lt, type, {term, termOf(below, depth + 1)}, {}, facts.operands[operand]});
+  if (facts.operands[operand] == facts_[id].result) return term;
+  return add({Op::Nop, type, {term, term}, {}, facts.operands[operand]});
+}
+
+uint32_t Reach::Finder::termOf(Id id, int depth) {
+  if (known_[id] != kNoId) return known_[id];
+  const Instr& instr = function_[id];
+  const auto [a, b, c, d] = instr.args;
+  const auto isWord = [&](Id each) {
+    return function_[each].type == kI32 || function_[each].type == kU32;
+  };
+  Term term{Op::Const, instr.type.scalar, {}, {}, facts_[id].result};
+  const bool isFollowed = depth < kMaxDepth && isWord(id);
+  newlyKnown_.push_back(id);
+  if (isFollowed && instr.op == Op::Launch) {
+    const auto word = std::bit_cast<LaunchWord>(instr.imm);
+    if (instr.type == kI32 && word.derived == LaunchWord::Derived::No)
+      return known_[id] = wordTerm(word);
+  } else if (instr.op == Op::Position && instr.imm < std::to_underlying(Position::Local)) {
+    const auto threads = [&](uint32_t axis) {
+      return wordTerm({LaunchWord::Kind::Threads, static_cast<uint8_t>(axis)});
+    };
+    uint32_t count = threads(instr.is(Position::Thread) ? 0 : instr.imm - 1);
+    for (uint32_t axis = 1; axis < 3 && instr.is(Position::Thread); ++axis)
+      count = add({Op::Mul, Scalar::I32, {count, threads(axis)}, {}, {0, kMaxLength}});
+    term = {Op::Lt, Scalar::I32, {add(term), count}, {}, term.limit};
+  } else if (isFollowed && instr.op == Op::Select) {
+    const uint32_t first = termOf(b, depth + 1);
+    term.op = Op::Select;
+    term.args = {first, std::ranges::contains(assumed_, a) ? first : termOf(c, depth + 1)};
+  } else if (isFollowed && instr.info().effect == Effect::Pure && a != kNoId && isWord(a) &&
+             c == kNoId && instr.op != Op::Construct) {
+    const uint32_t first = operandTerm(id, 0, depth);
+    term.op = instr.op == Op::Bitcast ? Op::Nop : instr.op;
+    term.args = {first, b != kNoId ? operandTerm(id, 1, depth) : first};
+  }
+  return known_[id] = add(term);
+}
+
+bool Reach::Finder::assume(Id id) {
+  const Instr& instr = function_[id];
+  const size_t before = reach_.terms_.size();
+  if (before >= kMaxTerms) return false;
+  uint32_t size = 0;
+  if (instr.accessesElement()) {
+    const Memory& memory = function_.memories[instr.imm];
+    if (memory.length != 0) return false;
+    size = wordTerm({LaunchWord::Kind::Length, 0, memory.parameter});
+  } else {
+    const Instr& limit = function_[instr.args[1]];
+    if (limit.op != Op::Bitcast || limit.type != kU32 || !isSize(function_[limit.args[0]]))
+      return false;
+    size = termOf(limit.args[0], 0);
+  }
+  const uint32_t test = add({Op::Stray, Scalar::I32, {operandTerm(id, 0, 0), size}});
+  const bool holds = reach_.terms_[test].range.hi == 0;
+  if (holds) {
+    assumed_.push_back(id);
+  } else {
+    reach_.terms_.resize(before);
+    for (const Id each : newlyKnown_) known_[each] = kNoId;
+  }
+  newlyKnown_.clear();
+  return holds;
+}
+
+} // namespace gridloom
