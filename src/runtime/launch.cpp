@@ -30,7 +30,7 @@ Result<void> checkArguments(const Kernel& kernel, std::span<const Argument> argu
     } else if (array->type != parameter.type) {
       return kernel.misuse({"'", parameter.name, "' takes an array of ", nameOf(parameter.type),
                             ", but was given one of ", nameOf(array->type),
-                            ". Make the array with that type."});
+                            ". Make it with { type: ", nameOf(parameter.type), " }."});
     } else if (array->isReadOnly && parameter.role == Parameter::Role::Output) {
       return Failure(kernel.explain(readOnly(concat({"'", parameter.name, "'"})).error()));
     }

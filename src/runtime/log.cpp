@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ir/evaluate.h"
+#include "support/decimal.h"
 
 namespace gridloom {
 namespace {
@@ -19,8 +20,8 @@ std::string spell(Scalar scalar, uint32_t first, uint32_t second) {
   if (scalar == Scalar::Bool) return first != 0 ? "true" : "false";
   if (Type{scalar}.isInteger()) return concat({decode(scalar, first)});
   const uint64_t bits = first | uint64_t{second} << 32;
-  if (scalar == Scalar::F64) return concat({std::bit_cast<double>(bits)});
-  if (scalar == Scalar::Number) return concat({valueOfNumber({first, second})});
+  if (scalar == Scalar::F64) return numberToString(std::bit_cast<double>(bits));
+  if (scalar == Scalar::Number) return numberToString(valueOfNumber({first, second}));
   if (Type{scalar}.isLong()) {
     return scalar == Scalar::I64 && second > INT32_MAX ? '-' + decimalOf(0 - bits)
                                                        : decimalOf(bits);

@@ -72,7 +72,10 @@ const capped = (least, most, textOf) => (lines) => {
   return differences(lines, [...kept.map((id) => line(id, textOf(id))), notice]);
 };
 
+const DOUBLES = [0.1, 1 / 3, -1e21, 1e20, 1e-6, 1e-7, 2 ** -25, 5e-324, Number.MAX_VALUE, NaN];
+
 export default {
+  'doubles have all their digits': formats(DOUBLES.map((v) => [`g.f64(${v}) * on`, String(v)])),
   numbers: formats([
     ['n, u, byte, on, !on', '-2147483648 4294967295 200 true false'],
     ['s, big, -5n', '-9223372036854775808 10000000000000000007 -5'],
