@@ -92,6 +92,10 @@ EMSCRIPTEN_KEEPALIVE void batchSucceeded(BatchNumber batch) {
   session().runtime->queue.batchFinished(batch, nullptr);
 }
 
+EMSCRIPTEN_KEEPALIVE void seed(double number) {
+  session().runtime->queue.seed(std::bit_cast<uint64_t>(number));
+}
+
 EMSCRIPTEN_KEEPALIVE void endTask() { session().runtime->endTask(); }
 EMSCRIPTEN_KEEPALIVE void trimIdle() { session().runtime->allocator.pool.trimIdle(); }
 EMSCRIPTEN_KEEPALIVE void resume() { session().runtime->queue.resume(); }

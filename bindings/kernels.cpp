@@ -96,6 +96,11 @@ uint32_t endStruct() {
   return session().accept(type) ? type->code() : 0;
 }
 
+uint32_t matType(uint32_t lane, double rows, double columns) {
+  Result<Type> type = defineMat(Type::fromCode(lane), rows, columns);
+  return session().accept(type) ? type->code() : 0;
+}
+
 // Compiles a small kernel and drops it. Browsers compile each wasm function at its first call, and
 // this has them do so while there is still no device.
 void warmUp() {
@@ -126,6 +131,7 @@ EMSCRIPTEN_BINDINGS(kernels) {
   function("addParameter", addParameter);
   function("addField", addField);
   function("endStruct", endStruct);
+  function("matType", matType);
   function("warmUp", warmUp);
 }
 

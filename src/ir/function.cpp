@@ -14,7 +14,7 @@ std::string_view nameOf(Position position) {
 
 std::string_view nameOf(LaunchWord::Kind kind) {
   static constexpr std::array kNames{"scalar", "length",  "rank",   "shape",    "offset", "size",
-                                     "stride", "threads", "groups", "elements", "trap"};
+                                     "stride", "threads", "groups", "elements", "trap",   "seed"};
   return kNames[std::to_underlying(kind)];
 }
 

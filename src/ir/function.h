@@ -66,6 +66,7 @@ struct LaunchWord {
     Groups,
     Elements, // The threads that were asked for, if each real one does the work of several.
     Trap,     // Which word of the trap buffer is this launch's.
+    Seed,     // The Low or High word of the key of Math.random, which is new at each launch.
   };
   enum class Derived : uint8_t {
     No,

@@ -23,14 +23,17 @@ uint32_t alignmentOf(Type type) {
   return type.lanes == 3 ? type.lane().bytes() : std::min(type.bytes(), 16U);
 }
 
-void addParts(std::vector<Part>& parts, Type type, uint32_t offset, bool asNumbers) {
+enum class Cut : uint8_t { Values, Lanes, Numbers };
+
+void addParts(std::vector<Part>& parts, Type type, uint32_t offset, Cut cut) {
   if (type.isStruct()) {
     for (const Field& field : structOf(type).fields)
-      addParts(parts, field.type, offset + field.offset, asNumbers);
+      addParts(parts, field.type, offset + field.offset, cut);
     return;
   }
   Type part{type.scalar, partLanes(type)};
-  if (asNumbers) part = type.isWide() && !type.isNumber() ? kU32 : type.lane();
+  if (cut != Cut::Values) part = type.lane();
+  if (cut == Cut::Numbers && type.isWide() && !type.isNumber()) part = kU32;
   for (uint32_t at = 0; at < type.bytes(); at += part.bytes()) parts.push_back({part, offset + at});
 }
 
@@ -69,19 +72,30 @@ Result<Type> defineVector(Type lane, double lanes) {
   return Type{lane.scalar, static_cast<uint8_t>(lanes)};
 }
 
+Result<Type> defineMat(Type lane, double rows, double columns) {
+  const auto fits = [](double size) { return size == 2 || size == 3 || size == 4; };
+  if (lane.isVector() || !contains(kWords | kSingles | kDoubles, lane) || !fits(rows) ||
+      !fits(columns))
+    return failure(code::kArgument,
+                   {"There is no mat(", nameOf(lane), ", ", rows, ", ", columns,
+                    "). A matrix has 2 to 4 rows and columns of f32, f64, i32 or u32."});
+  const Field row{std::string(kRowName), {lane.scalar, static_cast<uint8_t>(columns)}};
+  return defineStruct(std::vector(static_cast<size_t>(rows), row));
+}
+
 uint8_t partLanes(Type vector) {
   return vector.isWide() ? 1 : std::min<uint8_t>(vector.lanes, kMaxLanes);
 }
 
-std::vector<Part> partsOf(Type type) {
+std::vector<Part> partsOf(Type type, bool byLane) {
   std::vector<Part> parts;
-  addParts(parts, type, 0, false);
+  addParts(parts, type, 0, byLane ? Cut::Lanes : Cut::Values);
   return parts;
 }
 
 std::vector<Part> numbersOf(Type type) {
   std::vector<Part> numbers;
-  addParts(numbers, type, 0, true);
+  addParts(numbers, type, 0, Cut::Numbers);
   return numbers;
 }
 

@@ -34,6 +34,13 @@ const Struct& structOf(Type type);
 
 Result<Type> defineVector(Type lane, double lanes);
 
+// A small matrix is a struct whose fields are its rows, and all have this name.
+constexpr std::string_view kRowName = "\x01";
+Result<Type> defineMat(Type lane, double rows, double columns);
+inline bool isMat(Type type) {
+  return type.isStruct() && structOf(type).fields[0].name == kRowName;
+}
+
 // A piece of an element, with its offset in bytes.
 struct Part {
   Type type;
@@ -42,8 +49,8 @@ struct Part {
 
 // The lanes in each part of a vector.
 uint8_t partLanes(Type vector);
-// The pieces that are each one IR value.
-std::vector<Part> partsOf(Type type);
+// The pieces that are each one IR value, or with `byLane` one scalar.
+std::vector<Part> partsOf(Type type, bool byLane = false);
 // The pieces that each fit a double, as the host passes them. A 64-bit number is two u32.
 std::vector<Part> numbersOf(Type type);
 

@@ -68,6 +68,11 @@ MatrixShape productShape(Scalar operands, Scalar result, uint32_t m, uint32_t n,
 }
 
 std::string nameOf(Type type) {
+  if (isMat(type)) {
+    const std::vector<Field>& rows = structOf(type).fields;
+    return concat(
+        {"mat(", nameOf(rows[0].type.lane()), ", ", rows.size(), ", ", rows[0].type.lanes, ")"});
+  }
   if (type.isStruct()) {
     std::string text = "struct({";
     for (const Field& field : structOf(type).fields)

@@ -20,17 +20,21 @@ Flow::Variable stampOf(const Value& array, RecordItem which) {
   return static_cast<Flow::Variable>(array.number) + which;
 }
 
+} // namespace
+
 // The same array, seen as one of a field.
-Value fieldArray(Value array, const Field& wanted) {
+Value Arrays::fieldArray(Value array, const Field& wanted) {
   for (const Field& field : structOf(array.type).fields) {
     if (&field == &wanted) break;
-    array.id += static_cast<uint32_t>(partsOf(field.type).size());
+    array.id += static_cast<uint32_t>(partsOf(field.type, array.isSplit).size());
   }
   array.type = wanted.type;
   return array;
 }
 
-} // namespace
+void Arrays::noteFieldStore(const Value& array) {
+  if (array.number != 0) flow_.assignField(stampOf(array, kFieldStamp), newStamp());
+}
 
 Value Arrays::newStamp() { return Value::of(Kind::Stamp, ++stamps_); }
 
@@ -39,7 +43,10 @@ Value Arrays::declare(Memory memory) {
               .type = memory.element,
               .id = static_cast<uint32_t>(out_.function.memories.size())};
   memory.stride = array.type.bytes();
-  for (const auto [type, offset] : partsOf(array.type)) {
+  const uintptr_t site =
+      memory.isParameter() ? memory.parameter : std::bit_cast<uintptr_t>(out_.at);
+  array.isSplit = std::ranges::contains(out_.hints.split, site);
+  for (const auto [type, offset] : partsOf(array.type, array.isSplit)) {
     flow_.spend(16);
     memory.element = type;
     memory.offset = offset;
@@ -49,6 +56,8 @@ Value Arrays::declare(Memory memory) {
       memory.stride = memory.element.bytes();
     }
     const uint32_t index = out_.add(memory);
+    sites_.resize(index);
+    sites_.push_back(site);
     if (memory.space == Space::Private)
       array.count = out_.op(Op::Declare, kNoId, kNoId, kNoId, index) + 1;
   }
@@ -80,26 +89,28 @@ Value Arrays::reserved(const Memory& memory) {
 }
 
 void Arrays::suggestName(const Value& array, std::string_view name) {
-  for (Memory& part :
-       std::span(out_.function.memories).subspan(array.id, partsOf(array.type).size()))
+  for (Memory& part : std::span(out_.function.memories)
+                          .subspan(array.id, partsOf(array.type, array.isSplit).size()))
     if (part.name.empty()) part.name = name;
 }
 
-Value Arrays::assemble(Type type, FunctionRef<Id(Type)> nextPart) {
+Value Arrays::assemble(Type type, FunctionRef<Id(Type)> nextPart, bool byLane) {
   if (type.isStruct()) {
     std::vector<std::string_view> names;
     std::vector<Value> values;
     for (const Field& field : structOf(type).fields) {
       names.emplace_back(field.name);
-      values.push_back(assemble(field.type, nextPart));
+      values.push_back(assemble(field.type, nextPart, byLane));
     }
+    if (isMat(type)) return flow_.gather({.kind = Kind::Parts, .type = type}, values, {}, true);
     return flow_.asCopy(flow_.object(names, values));
   }
   std::vector<Value> lanes;
-  for (uint32_t first = 0; first < type.lanes; first += partLanes(type)) {
-    Id part = nextPart({type.scalar, partLanes(type)});
+  const uint8_t width = byLane ? 1 : partLanes(type);
+  for (uint32_t first = 0; first < type.lanes; first += width) {
+    Id part = nextPart({type.scalar, width});
     if (type.scalar == Scalar::F16) part = out_.cast(Op::Convert, Scalar::F32, part);
-    if (type.lanes == partLanes(type)) return numbers_.runtime(part);
+    if (type.lanes == width) return numbers_.runtime(part);
     vectors_.addLanes(lanes, numbers_.runtime(part));
   }
   return vectors_.construct(lanes);
@@ -108,12 +119,13 @@ Value Arrays::assemble(Type type, FunctionRef<Id(Type)> nextPart) {
 Value Arrays::load(const Value& array, Id index) {
   uint32_t memory = array.id;
   Id load = kNoId;
-  Value element = assemble(array.type, [&](Type) { return load = out_.load(memory++, index); });
+  Value element =
+      assemble(array.type, [&](Type) { return load = out_.load(memory++, index); }, array.isSplit);
   if (!out_.isTrusted) {
     element.doubts = kMayBeUndefined;
     element.read = load;
   }
-  if (array.type.isStruct() && !out_.function.memories[array.id].isReadOnly())
+  if (element.is(Kind::Object) && !out_.function.memories[array.id].isReadOnly())
     tie(element, array, index);
   return element;
 }
@@ -127,7 +139,7 @@ void Arrays::tie(const Value& element, const Value& array, Id index) {
   }
   flow_.tie(element, Value::of(Kind::Element, flow_.list(record).id, stampOf(array, kFieldStamp)));
   for (const Field& field : structOf(array.type).fields)
-    if (field.type.isStruct())
+    if (field.type.isStruct() && !isMat(field.type))
       tie(flow_[flow_.fieldOf(element, field.name)], fieldArray(array, field), index);
 }
 
@@ -166,11 +178,23 @@ bool Arrays::storeField(const Value& object, Flow::Variable field, const Value& 
                "change a copy made with { ...element }."});
   const Field& which = structOf(origin->array.type).fields[field - object.id];
   store(fieldArray(origin->array, which), origin->index, value);
-  flow_.assignField(stampOf(origin->array, kFieldStamp), newStamp());
+  noteFieldStore(origin->array);
   return true;
 }
 
 void Arrays::takeApart(const Value& value, Type type, bool wraps, std::vector<Id>& parts) {
+  if (value.is(Kind::List) && type.isVector()) {
+    takeApart(vectors_.ofList(value), type, wraps, parts);
+    return;
+  }
+  if (isMat(type)) {
+    const std::vector<Field>& rows = structOf(type).fields;
+    if ((!value.isMat() && !value.is(Kind::List)) || value.count != rows.size())
+      out_.reject(value, concat({"The array holds ", nameOf(type)}));
+    for (uint32_t i = 0; i < rows.size() && !out_.mistake; ++i)
+      takeApart(Value(flow_[value.id + i]), rows[i].type, wraps, parts);
+    return;
+  }
   if (type.isStruct() ? !value.is(Kind::Object)
                       : value.hasLanes() && value.type.lanes != type.lanes)
     out_.reject(value, concat({"The array holds ", nameOf(type)}));
@@ -210,8 +234,13 @@ void Arrays::store(const Value& array, Id index, const Value& value) {
   // The stores come last and in a row, so that later passes can join them.
   std::vector<Id> parts;
   takeApart(value, array.type, !out_.function.memories[array.id].isParameter(), parts);
+  if (array.isSplit)
+    for (const Id part : std::exchange(parts, {}))
+      for (uint32_t lane = 0; lane < out_.typeOf(part).lanes; ++lane)
+        parts.push_back(out_.extract(part, lane));
   for (uint32_t i = 0; i < parts.size(); ++i) out_.store(array.id + i, index, parts[i]);
-  if (array.type.isStruct()) flow_.assign(stampOf(array, kWholeStamp), newStamp());
+  if (array.type.isStruct() && !isMat(array.type))
+    flow_.assign(stampOf(array, kWholeStamp), newStamp());
 }
 
 bool Arrays::isWritable(const Value& array) {
@@ -222,28 +251,36 @@ bool Arrays::isWritable(const Value& array) {
   return !out_.mistake;
 }
 
-Value Arrays::atomic(Op op, Arguments arguments) {
-  const Value& array = arguments[0];
-  const OpInfo& info = infoOf(op);
-  if (!array.is(Kind::Array))
-    return out_.reject(array, concat({info.name, " takes an array first"}));
-  if (array.type.isVector() || !contains(info.accepts & (kWords | kSingles), array.type))
-    return out_.fail({info.name, " does not work on ", nameOf(array.type), ". Use an array of i32",
-                      contains(info.accepts, kF32) ? ", u32 or f32." : " or u32."});
-  Memory& memory = out_.function.memories[array.id];
-  if (memory.space == Space::Private)
-    return out_.fail({"No other thread sees a g.array, so it takes no atomics. Use g.shared."});
-  if (op == Op::AtomicLoad && memory.isReadOnly()) return load(array, numbers_.index(arguments[1]));
-  if (!isWritable(array)) return Value::of(0);
-  memory.isAtomic = true;
+bool Arrays::isUntouchedOutput(const Value& array) const {
+  const std::vector<Memory>& memories = out_.function.memories;
+  return memories[array.id].space == Space::Output &&
+         std::ranges::none_of(out_.function.code, [&](const Instr& it) {
+           return it.accessesMemory() && memories[it.imm].parameter == memories[array.id].parameter;
+         });
+}
 
-  Instr instr{op, op == Op::AtomicStore ? kVoid : array.type};
-  if (op == Op::TryExchange) instr.type.lanes = 2;
-  instr.imm = array.id;
-  instr.args[0] = numbers_.index(arguments[1]);
-  for (size_t i = 1; i < info.operands; ++i)
-    instr.args[i] = numbers_.narrow(arguments[i + 1], array.type);
-  return numbers_.runtime(out_.emit(instr));
+Value Arrays::placeOf(const Value& array, Arguments indices) {
+  if (!array.is(Kind::Array)) return out_.reject(array, "An array is needed");
+  const Memory& memory = out_.function.memories[array.id];
+  const size_t most = memory.isParameter() ? kMaxRank : 1;
+  if (indices.empty() || indices.size() > most)
+    return out_.fail({"This array takes from 1 to ", most, " indices. Give one for each axis."});
+  if (!memory.isParameter()) return indices[0];
+  const Rank rank{memory.parameter, static_cast<uint32_t>(indices.size())};
+  if (!std::ranges::contains(ranks, rank)) ranks.push_back(rank);
+  if (indices.size() == 1) return indices[0];
+
+  Id place = out_.constant(kI32, 0);
+  Id isInside = out_.constant(kBool, 1);
+  for (size_t axis = 0; axis < indices.size(); ++axis) {
+    const Id index = numbers_.index(indices[axis]);
+    const Id size = out_.launch(
+        LaunchWord{LaunchWord::Kind::Shape, static_cast<uint8_t>(axis), rank.parameter});
+    place = out_.op(Op::Add, out_.op(Op::Mul, place, size), index);
+    isInside = out_.op(Op::And, isInside,
+                       out_.op(Op::Lt, out_.bitcast(kU32, index), out_.bitcast(kU32, size)));
+  }
+  return numbers_.runtime(out_.op(Op::Select, isInside, place, out_.constant(kI32, -1)));
 }
 
 } // namespace gridloom

@@ -6,14 +6,15 @@
 // element, and stores go through. Until the first does, its fields are up to date.
 #pragma once
 
+#include "lang/elaborate.h"
 #include "lang/vectors.h"
 
 namespace gridloom {
 
 class Arrays {
 public:
-  Arrays(Emitter& emitter, Numbers& numbers, Flow& flow, Vectors& vectors)
-      : out_(emitter), numbers_(numbers), flow_(flow), vectors_(vectors) {}
+  Arrays(Emitter& emitter, Numbers& numbers, Flow& flow, Vectors& vectors, Inliner& inliner)
+      : out_(emitter), numbers_(numbers), flow_(flow), vectors_(vectors), inliner_(inliner) {}
 
   // `memory.element` is the whole element.
   Value declare(Memory memory);
@@ -25,15 +26,32 @@ public:
   // If it is not, that is a mistake.
   bool isWritable(const Value& array);
 
+  // Whether it is a writable parameter that the kernel has not accessed so far.
+  bool isUntouchedOutput(const Value& array) const;
+
   Value load(const Value& array, Id index);
   void store(const Value& array, Id index, const Value& value);
   // Has the launch's results rejected, for the reason of this number. See Kernel::traps.
   void trap(uint32_t reason);
-  // The arguments are an array, an index and the op's operands.
+  // The index of an element from one for each axis. It is out of range if any of those is.
+  Value placeOf(const Value& array, Arguments indices);
+  std::vector<Rank> ranks; // What those calls have taken for granted.
+
+  // atomics.cpp. The arguments are an array, an index and the op's operands.
   Value atomic(Op op, Arguments arguments);
+  // The same array, seen as one of a field, a row or a lane of its elements.
+  Value partOf(Value array, const Value& key);
+  // Where an object was read from, and whether it is still the same as what is there.
+  struct Origin {
+    Value array;
+    Id index;
+    bool isUpToDate;
+    bool isInPlace;
+  };
+  std::optional<Origin> originOf(const Value& object) const;
 
   // An element from its parts, in order. Halves widen.
-  Value assemble(Type type, FunctionRef<Id(Type)> nextPart);
+  Value assemble(Type type, FunctionRef<Id(Type)> nextPart, bool byLane = false);
   // What a load would give after a store of the value.
   Value asStored(Type type, const Value& value);
 
@@ -45,24 +63,20 @@ public:
   bool storeField(const Value& object, Flow::Variable field, const Value& value);
 
 private:
-  // Where an object was read from, and whether it is still the same as what is there.
-  struct Origin {
-    Value array;
-    Id index;
-    bool isUpToDate;
-    bool isInPlace;
-  };
-
   Value newStamp();
   void tie(const Value& element, const Value& array, Id index);
-  std::optional<Origin> originOf(const Value& object) const;
+  static Value fieldArray(Value array, const Field& wanted);
+  void noteFieldStore(const Value& array);
   void takeApart(const Value& value, Type type, bool wraps, std::vector<Id>& parts);
+  Value atomicOn(const Value& array, Op op, const Value& index, Arguments operands);
 
   Emitter& out_;
   Numbers& numbers_;
   Flow& flow_;
   Vectors& vectors_;
+  Inliner& inliner_;
   uint32_t stamps_ = 0;
+  std::vector<uintptr_t> sites_; // By memory: what tells its array from others in the next attempt.
 };
 
 } // namespace gridloom

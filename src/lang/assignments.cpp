@@ -16,6 +16,14 @@ bool isCoverageCounter(const Node* target) {
   return isFreeName(*target) && target->text.starts_with("cov_");
 }
 
+bool hasNoEffect(const Node& node) {
+  const Node* it = &node;
+  for (; it->kind == Syntax::Member || (it->kind == Syntax::Binary && it->b->kind <= Syntax::Name);
+       it = it->a) {
+  }
+  return it->kind <= Syntax::Name;
+}
+
 } // namespace
 
 Value Elaborator::assignment(const Node& node) {
@@ -153,6 +161,9 @@ Elaborator::Reference Elaborator::referenceTo(const Node& node) {
   if (node.c != nullptr) reference.object = expression(*node.c); // `super.a = b` sets it on `this`.
   if (node.kind == Syntax::Index) reference.key = expression(*node.b);
   if (reference.object.mayBeNothing()) at(node);
+  if (node.kind == Syntax::Index && node.b->kind == Syntax::Sequence && hasNoEffect(*node.b->a))
+    out.fail({"JavaScript takes only the last of these indices. Write x.get(i, j), or x.set(i, j, "
+              "value)."});
   reference.object = present(reference.object);
   if (const Value key = reference.key; key.is(Kind::Maybe))
     reference.key = flow.choose(
@@ -196,6 +207,11 @@ void Elaborator::write(const Reference& reference, const Value& value) {
   } else if (const Variable variable = variableOf(*node.declaration);
              flow[variable].is(Value::Reason::Undeclared)) {
     out.reject(flow[variable], {});
+  } else if (flow[variable].is(Kind::Array) && (value.isNumeric() || value.hasLanes()) &&
+             arrays.isUntouchedOutput(flow[variable])) {
+    out.fail({"'", node.text,
+              "' is an array, and this would store nothing in it. Assign to an element, as in ",
+              node.text, "[g.id] = value."});
   } else {
     flow.assign(variable, value);
   }

@@ -6,6 +6,7 @@
 
 #include "ir/layout.h"
 #include "ir/strides.h"
+#include "lang/mats.h"
 #include "lang/spelling.h"
 #include "lang/typed_arrays.h"
 #include "support/integers.h"
@@ -78,9 +79,13 @@ Value uniformLoad(const BuiltinCall& call) {
         {"g.uniformLoad needs an array from g.shared. Copy the value to one first."});
   const Id index = in.numbers.index(call[1]);
   uint32_t memory = call[0].id;
-  return in.arrays.assemble(call[0].type, [&](Type part) {
-    return in.out.emit({Op::UniformLoad, part.widened(), {index, kNoId, kNoId, kNoId}, memory++});
-  });
+  return in.arrays.assemble(
+      call[0].type,
+      [&](Type part) {
+        return in.out.emit(
+            {Op::UniformLoad, part.widened(), {index, kNoId, kNoId, kNoId}, memory++});
+      },
+      call[0].isSplit);
 }
 
 Value structType(const BuiltinCall& call) {
@@ -123,8 +128,38 @@ Value vector(const BuiltinCall& call) {
                 defineVector(call[0].type, call.count(1, 2, 16, "The number of lanes")))};
   std::vector<Value> lanes;
   for (const Value& argument : call.arguments) in.vectors.addLanes(lanes, argument);
-  if (lanes.size() == 1) in.out.accept(defineVector(kF32, 1));
+  if (lanes.size() == 1)
+    in.out.fail({"A vector has 2, 3, 4, 8 or 16 numbers. Write each, as in g.vec(v, v, v)."});
   return in.vectors.construct(lanes);
+}
+
+// `g.mat(g.f32, 3, 3)` names a type. `g.mat(a, b)` builds a matrix from its rows.
+Value mat(const BuiltinCall& call) {
+  Semantics& in = call.in;
+  if (call[0].is(Kind::Type) && call.arguments.size() == 3)
+    return {.kind = Kind::Type,
+            .type = in.out.accept(defineMat(call[0].type, call.count(1, 2, 4, "The number of rows"),
+                                            call.count(2, 2, 4, "The number of columns")))};
+  const bool isNested = call.arguments.size() == 1 && call[0].is(Kind::List) && call[0].count != 0;
+  return isNested ? makeMat(in, in.flow.itemsOf(call[0])) : makeMat(in, call.arguments);
+}
+
+Value sample(const BuiltinCall& call) {
+  if (call.arguments.size() == 2 || call[1].hasLanes())
+    return call.in.out.fail({"g.sample takes two numbers. Write g.sample(image, uv.x, uv.y)."});
+  return byEmbedded(call);
+}
+
+Value random(const BuiltinCall& call) {
+  Semantics& in = call.in;
+  const auto word = [&](LaunchWord::Derived which) {
+    return in.numbers.runtime(in.out.launch(LaunchWord{LaunchWord::Kind::Seed, 0, 0, which}));
+  };
+  const Value count = in.numbers.runtime(in.numbers.bits(in.flow[in.draws], Scalar::I32));
+  in.flow.assign(in.draws,
+                 in.numbers.runtime(in.out.op(Op::Add, count.id, in.out.constant(kI32, 1))));
+  const Value low = word(LaunchWord::Derived::Low);
+  return in.inliner.callEmbedded("draw", std::array{low, word(LaunchWord::Derived::High), count});
 }
 
 Value bitcast(const BuiltinCall& call) {
@@ -265,6 +300,9 @@ Value refuse(const BuiltinCall& call) {
       "Without a function, JavaScript sorts a list as strings. Write sort((a, b) => a - b).",
       "This index is out of range. Use one below the length.",
       "A kernel cannot convert this string. Convert it before the launch.",
+      "g.cross takes two vectors of 3 lanes. For 2, write a.x * b.y - a.y * b.x.",
+      "This takes a matrix, which for a determinant or an inverse is square. Build one with g.mat.",
+      "g.sample takes only { edge }, which is 'clamp', 'repeat', 'mirror' or 'zero'.",
   };
   return call.in.out.fail({kMessages[call.count(0, 0, kMessages.size() - 1, "")]});
 }
@@ -333,6 +371,22 @@ constexpr auto kIntrinsics = std::to_array<Intrinsic>({
     {"g.findFirstSet", 1, 1, byEmbedded, true},
     {"g.magnitude", 1, 1, byEmbedded},
     {"g.normalize", 1, 1, byEmbedded},
+    {"g.fract", 1, 1, byEmbedded},
+    {"g.mix", 3, 3, byEmbedded},
+    {"g.step", 2, 2, byEmbedded, true},
+    {"g.smoothstep", 3, 3, byEmbedded},
+    {"g.distance", 2, 2, byEmbedded},
+    {"g.cross", 2, 2, byEmbedded},
+    {"g.reflect", 2, 2, byEmbedded},
+    {"g.refract", 3, 3, byEmbedded},
+    {"g.mat", 1, kMany, mat},
+    {"g.outer", 2, 2, byEmbedded},
+    {"g.transpose", 1, 1, byEmbedded},
+    {"g.determinant", 1, 1, byEmbedded},
+    {"g.inverse", 1, 1, byEmbedded},
+    {"g.sample", 2, 4, sample},
+    {"g._placeOf", 1, kMany,
+     [](const BuiltinCall& call) { return call.in.arrays.placeOf(call[0], call.arguments.subspan(1)); }},
     {"g.subgroupBroadcast", 2, 2, byEmbedded},
     {"g.subgroupShuffleXor", 2, 2, byEmbedded},
     {"g.subgroupShuffleUp", 2, 2, byEmbedded},
@@ -386,11 +440,7 @@ constexpr auto kIntrinsics = std::to_array<Intrinsic>({
     {"Math.hypot", 0, kMany, [](const BuiltinCall& call) { return reduce(call, Op::Hypot, 0); }},
     {"Math.imul", 2, 2, imul, true},
     {"Math.fround", 1, 1, fround},
-    {"Math.random", 0, 0,
-     [](const BuiltinCall& call) {
-       return call.in.out.fail({"Kernels have no Math.random. Hash g.id with a seed, or pass an "
-                                "array of random numbers."});
-     }},
+    {"Math.random", 0, 0, random},
     {"Number.isNaN", 1, 1,
      [](const BuiltinCall& call) {
        const bool isOther = !call[0].isNumeric() && isNoNumber(call);
@@ -489,10 +539,22 @@ Value Builtins::member(const Value& object, std::string_view key) {
   if (space == Namespace::Object && key == "prototype") return in_.flow.object({}, {}, true);
   if (space == Namespace::Console)
     return in_.out.fail({"Kernels have no console.", key, ". Write console.log."});
-  for (const std::string_view other : {"Math", "g"})
-    if (namesOf(other).contains(concat({" ", key, " "})))
-      return in_.out.fail({"There is no ", owner, ".", key, ". Write ", other, ".", key, "."});
+  if (const std::string_view other = ownerOf(key); !other.empty())
+    return in_.out.fail({"There is no ", owner, ".", key, ". Write ", other, ".", key, "."});
   return missing();
+}
+
+std::string_view Builtins::ownerOf(std::string_view key) {
+  static const std::array kNames{namesOf("Math"), namesOf("g")};
+  const std::string name = concat({" ", key, " "});
+  if (kNames[0].contains(name)) return "Math";
+  return kNames[1].contains(name) ? "g" : "";
+}
+
+std::string Builtins::spellingOf(std::string_view name) {
+  if (name.size() < 3) return {};
+  return ownerOf(name).empty() ? std::string(translationOf(name))
+                               : concat({ownerOf(name), ".", name});
 }
 
 // The members of a namespace that users may name, each between blanks.
@@ -531,13 +593,23 @@ bool Builtins::takesAnyValue(const Value& callee) {
 }
 
 Value Builtins::call(const Value& callee, Arguments arguments, uint64_t site) {
-  const auto takes = [&](std::string_view name, size_t least, size_t most) {
+  const auto takes = [&](std::string_view function, size_t least, size_t most) {
     if (arguments.size() < least || (arguments.size() > most && most != kMany))
-      in_.out.fail({name, " was given ", arguments.size(),
+      in_.out.fail({function, " was given ", arguments.size(),
                     arguments.size() == 1 ? " argument. Give it " : " arguments. Give it ", least,
-                    most > least ? " or more." : "."});
+                    most > least ? " or more." : ".",
+                    function == "Math.atan" ? " For two, write Math.atan2." : ""});
     return !in_.out.mistake;
   };
+  // The functions of g take a list of numbers for a vector.
+  std::vector<Value> vectors;
+  const std::string_view name = callee.is(Kind::Intrinsic) ? kIntrinsics[callee.id].name : "";
+  if (name.starts_with("g.") && name[2] != '_' && name != "g.mat" && name != "g.asStored" &&
+      std::ranges::contains(arguments, Kind::List, &Value::kind)) {
+    for (const Value& it : arguments)
+      vectors.push_back(it.is(Kind::List) ? in_.vectors.ofList(it) : it);
+    arguments = vectors;
+  }
   if (callee.is(Kind::Intrinsic)) {
     const Intrinsic& intrinsic = kIntrinsics[callee.id];
     const auto run = [&](Arguments given) {
@@ -562,6 +634,9 @@ Value Builtins::call(const Value& callee, Arguments arguments, uint64_t site) {
       arguments = arguments.first(count);
     if (takes(info.name, count, count))
       return isAtomic ? in_.arrays.atomic(op, arguments) : in_.vectors.apply(op, arguments);
+  } else if (callee.is(Kind::Type) && isMat(callee.type) && !arguments.empty()) {
+    return in_.arrays.asStored(callee.type,
+                               arguments.size() == 1 ? arguments[0] : in_.flow.list(arguments));
   } else if (callee.is(Kind::Type) && callee.type.scalar < Scalar::Matrix) {
     if (callee.type.isVector() && arguments.size() > 1) {
       std::vector<Value> lanes;
@@ -588,32 +663,43 @@ Value Builtins::call(const Value& callee, Arguments arguments, uint64_t site) {
   return in_.out.reject(callee, "Only a function can be called");
 }
 
-// TypeScript cannot type operators on vectors, so they are methods too.
+// TypeScript cannot type operators on vectors, and a helper may have no g, so these are methods
+// too.
 Value Builtins::callMethod(std::string_view name, Arguments arguments, uint64_t site) {
-  static constexpr auto kMethods =
-      std::to_array<std::pair<std::string_view, Op>>({{"add", Op::Add},
-                                                      {"sub", Op::Sub},
-                                                      {"mul", Op::Mul},
-                                                      {"div", Op::Div},
-                                                      {"rem", Op::Rem},
-                                                      {"neg", Op::Neg},
-                                                      {"min", Op::Min},
-                                                      {"max", Op::Max},
-                                                      {"abs", Op::Abs}});
-  for (const auto& [known, op] : kMethods)
-    if (known == name) return call(Value::of(Kind::Op, std::to_underlying(op)), arguments, 0);
-
-  const Value method = in_.inliner.embedded(concat({"List_", name}));
-  if (method.is(Kind::Closure) &&
-      std::string_view(" map with forEach reduce some every ").contains(concat({" ", name, " "}))) {
-    std::vector<Value> lanes;
-    in_.vectors.addLanes(lanes, arguments[0]);
-    const Value result = in_.inliner.call(method, arguments.subspan(1), site, in_.flow.list(lanes));
-    const bool makesVector = (name == "map" || name == "with") && !in_.out.mistake;
-    return makesVector ? vector({in_, in_.flow.itemsOf(result), 0}) : result;
+  const Value& self = arguments[0];
+  const auto isAmong = [&](std::string_view names) {
+    return names.contains(concat({" ", name, " "}));
+  };
+  if (isAmong(" map with forEach reduce some every ")) {
+    std::vector<Value> items = in_.flow.itemsOf(self.isMat() ? self : Value{});
+    if (!self.isMat()) in_.vectors.addLanes(items, self);
+    const Value result = in_.inliner.call(in_.inliner.embedded(concat({"List_", name})),
+                                          arguments.subspan(1), site, in_.flow.list(items));
+    if (!isAmong(" map with ") || in_.out.mistake) return result;
+    return self.isMat() ? makeMat(in_, in_.flow.itemsOf(result)) : in_.vectors.ofList(result);
   }
-  return in_.out.fail({"In a kernel, ", describe(arguments[0]), " has no method '", name,
-                       "'. Use an operator, or a function of Math or g."});
+
+  std::vector<Value> operands;
+  for (const Value& it : arguments)
+    operands.push_back(it.is(Kind::List) ? in_.vectors.ofList(it) : in_.flow.asNumber(it));
+  for (const Op op : {Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Rem, Op::Neg}) {
+    if (infoOf(op).name != name) continue;
+    if (op == Op::Neg && self.isMat()) return operateOnMats(in_, Op::Mul, self, Value::of(-1));
+    if (operands.size() == 2 && (self.isMat() || operands[1].isMat()))
+      return operateOnMats(in_, op, self, operands[1]);
+    return call(Value::of(Kind::Op, std::to_underlying(op)), operands, site);
+  }
+  if (isAmong(" step smoothstep ") && !operands.back().hasLanes())
+    return in_.out.fail({"As a method, ", name, " has the vector as its edge. Write g.", name,
+                         name == "step" ? "(edge, v)." : "(low, high, v)."});
+  if (isAmong(" min max hypot ") && operands.size() == 1)
+    return in_.out.fail(
+        {"This works lane by lane, on two. Over the lanes, write Math.", name, "(...v)."});
+  if (const std::string_view owner = ownerOf(name); !owner.empty())
+    return call(member(namespaceValue(owner == "g" ? Namespace::G : Namespace::Math), name),
+                operands, site);
+  return in_.out.fail({"In a kernel, ", describe(self), " has no method '", name, "'. ",
+                       suggestionFor("g", name, namesOf("g"))});
 }
 
 } // namespace gridloom

@@ -18,14 +18,18 @@ public:
   static bool takesAnyValue(const Value& callee);
   // Calls anything but a closure.
   Value call(const Value& callee, Arguments arguments, uint64_t site);
-  // The first argument is the vector.
+  // The first argument is the vector or the matrix.
   Value callMethod(std::string_view name, Arguments arguments, uint64_t site);
+
+  // How a kernel writes a function that shaders have under this bare name, or else nothing.
+  static std::string spellingOf(std::string_view name);
 
   // Whether g.x, g.y or g.z has been read.
   bool readsAxes() const { return readsAxes_; }
 
 private:
   static std::string namesOf(std::string_view owner);
+  static std::string_view ownerOf(std::string_view key);
   Value position(Position position);
   Value positionOfElement(const Value& g, Position position);
 

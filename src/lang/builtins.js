@@ -22,7 +22,7 @@ export function findFirstSet(bits) {
 }
 
 export function magnitude(vector) {
-  return Math.hypot(...vector);
+  return vector.length === undefined ? Math.abs(vector) : Math.hypot(...vector);
 }
 
 export function normalize(vector) {
@@ -98,6 +98,17 @@ export function clearShared(array, zero) {
   g.barrier();
   for (let i = g.local; i < array.length; i += g.groupSize) array[i] = zero;
   g.barrier();
+}
+
+// For atomics.cpp: an atomic that the device cannot do on these words.
+export function atomicByExchange(array, i, value, combine) {
+  let old = g.atomicLoad(array, i);
+  while (i >= 0 && i < array.length && combine(old, value) !== old) {
+    const seen = g.atomicCompareExchange(array, i, old, value);
+    if (seen === old) break;
+    old = seen;
+  }
+  return old;
 }
 
 // Appends a record to the log, as runtime/log.h describes it.

@@ -24,7 +24,7 @@ void ConsoleLog::format(const Value& value, std::string& message, std::vector<Va
       if (c != kLogGap) message += c;
   } else if (value.is(Kind::Text)) {
     for (const Value& item : flow_.itemsOf(value)) format(item, message, words, depth + 1);
-  } else if (value.hasLanes() || value.is(Kind::List) || value.is(Kind::Object)) {
+  } else if (value.hasLanes() || value.isGrowable() || value.isMat()) {
     const bool isObject = value.is(Kind::Object);
     message += isObject ? "{ " : "[";
     for (uint32_t i = 0; i < (value.hasLanes() ? value.type.lanes : value.count); ++i) {

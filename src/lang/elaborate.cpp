@@ -18,8 +18,9 @@ std::optional<Failure> withHints(const Kernel& kernel, const ElaborateOptions& o
     const std::optional<Failure>& mistake = in.out.suspicion ? in.out.suspicion : in.out.mistake;
     if (!mistake || in.out.nextHints == hints || in.flow.isSpent()) return mistake;
     // Throwing is the last resort.
-    if (in.out.nextHints.optional != hints.optional) hints.optional = in.out.nextHints.optional;
-    else hints.assumesTypes = true;
+    Hints next = in.out.nextHints;
+    next.assumesTypes = hints.assumesTypes;
+    hints = next != hints ? next : in.out.nextHints;
   }
 }
 
@@ -37,7 +38,8 @@ Result<Elaborated> elaborate(const Kernel& kernel, ElaborateOptions options) {
       withHints(kernel, options, [&](Elaborator& in, const KernelEntry& entry) {
         in.flow.run([&] { in.callKernel(entry.body, entry.arguments); });
         if (!in.out.mistake)
-          result.emplace(in.flow.finish(), in.log.takeMessages(), in.builtins.readsAxes());
+          result.emplace(in.flow.finish(), in.log.takeMessages(), in.builtins.readsAxes(),
+                         in.arrays.ranks);
       });
   if (mistake) return *mistake;
   return *std::move(result);

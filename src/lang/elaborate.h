@@ -33,10 +33,19 @@ struct ElaborateOptions {
   std::span<const Capture> captures = {}; // By parameter. Empty if all are unchanged.
 };
 
+// How many axes the kernel takes an array to have.
+struct Rank {
+  uint16_t parameter;
+  uint32_t axes;
+
+  bool operator==(const Rank&) const = default;
+};
+
 struct Elaborated {
   Function function;
   std::vector<std::string> messages; // Of console.log.
   bool readsAxes = false;            // g.x, g.y or g.z.
+  std::vector<Rank> ranks = {};
 };
 
 Result<Elaborated> elaborate(const Kernel& kernel, ElaborateOptions options);

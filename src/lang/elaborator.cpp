@@ -4,6 +4,7 @@
 #include "lang/globals.js.h"
 #include "lang/lists.js.h"
 #include "lang/matrices.js.h"
+#include "lang/shading.js.h"
 #include "support/integers.h"
 
 namespace gridloom {
@@ -13,7 +14,7 @@ using Kind = Value::Kind;
 
 EmbeddedModules& builtinModules() {
   static EmbeddedModules modules{embedded::kBuiltins, embedded::kMatrices, embedded::kLists,
-                                 embedded::kGlobals};
+                                 embedded::kGlobals, embedded::kShading};
   return modules;
 }
 
@@ -124,10 +125,13 @@ Value Elaborator::imported(const Node& name) {
         !concat({" ", names, ","}).contains(concat({" ", it->text, ","})))
       append(names, {names.empty() ? "" : ", ", it->text});
   }
-  return out.fail({"'", names, names.contains(',') ? "' are" : "' is",
-                   " not defined in the kernel, which cannot see the code around it. Wrap this "
-                   "function as fn(theFunction, () => [",
-                   names, "]), or let gridloom/plugin write such lists."});
+  const std::string builtin = Builtins::spellingOf(text);
+  return out.fail(
+      {"'", names, names.contains(',') ? "' are" : "' is",
+       " not defined in the kernel, which cannot see the code around it. Wrap this "
+       "function as fn(theFunction, () => [",
+       names, "]), or let gridloom/plugin write such lists.",
+       builtin.empty() ? "" : concat({" For the ", text, " of shaders, write ", builtin, "."})});
 }
 
 Value Elaborator::name(const Node& node) {

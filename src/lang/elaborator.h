@@ -79,6 +79,7 @@ private:
   void addItems(std::vector<Value>& values, const Value& iterable);
   void addValues(std::vector<Value>& values, const Node* first);
   Value objectLiteral(const Node& node);
+  std::vector<Value> placeOf(const Node& node);
   Value callExpression(const Node& node);
 
   // operators.cpp

@@ -16,6 +16,15 @@ bool isNameWrapper(const Node& call) {
          call.b->next->kind == Syntax::String && call.b->next->next == nullptr;
 }
 
+// As in `g.atomicAdd(grid[i].mass, m)`, where one argument stands for an array and an index.
+bool namesPlace(const Value& callee, const Node& call) {
+  if (!callee.is(Kind::Op) || !Instr{static_cast<Op>(callee.id), kVoid}.isAtomic()) return false;
+  size_t count = 0;
+  for (const Node* it = call.b; it != nullptr; it = it->next, ++count)
+    if (it->kind == Syntax::Spread) return false;
+  return count == infoOf(static_cast<Op>(callee.id)).operands;
+}
+
 } // namespace
 
 Value Elaborator::expression(const Node& node) {
@@ -92,7 +101,8 @@ Value Elaborator::sequence(const Node& node) {
 
 void Elaborator::addItems(std::vector<Value>& values, const Value& iterable) {
   const Value items = present(iterable);
-  const bool isCounted = items.is(Kind::List) || items.hasLanes() || items.is(Kind::String) ||
+  const bool isCounted = items.is(Kind::List) || items.hasLanes() || items.isMat() ||
+                         items.is(Kind::String) ||
                          (items.is(Kind::Array) && !out.function.memories[items.id].isParameter());
   if (!isCounted) out.reject(items, "Only a list or a vector can be spread here");
   const auto count =
@@ -143,6 +153,29 @@ Value Elaborator::objectLiteral(const Node& node) {
   return flow.gather(made, values, names);
 }
 
+// The array and the index that an element, or a part of one, stands for. Anything else is
+// evaluated, and is all that this gives.
+std::vector<Value> Elaborator::placeOf(const Node& node) {
+  Value value;
+  if (const bool isPart =
+          node.kind == Syntax::Index || (node.kind == Syntax::Member && !isFreeName(*node.a));
+      isPart && descend(node)) {
+    const std::vector<Value> outer = placeOf(*node.a);
+    const Value key = node.kind == Syntax::Index ? expression(*node.b)
+                                                 : Value{.kind = Kind::String, .node = &node};
+    nesting.leave();
+    at(node);
+    if (outer.size() == 2) return {arrays.partOf(outer[0], key), outer[1]};
+    if (outer[0].is(Kind::Array)) return {outer[0], key};
+    value = read({&node, present(outer[0]), key});
+  } else {
+    value = expression(node);
+  }
+  const auto origin = value.is(Kind::Object) ? arrays.originOf(value) : std::nullopt;
+  if (origin && origin->isInPlace) return {origin->array, numbers.runtime(origin->index)};
+  return {value};
+}
+
 Value Elaborator::callExpression(const Node& node) {
   if (isNameWrapper(node) && !captured(node.a->text)) {
     if (node.b->kind == Syntax::Function || node.b->kind == Syntax::Class)
@@ -153,6 +186,7 @@ Value Elaborator::callExpression(const Node& node) {
 
   std::vector<Value> arguments;
   arguments.reserve(4);
+  const bool isUnused = &node == unused_;
   const Node& target = *node.a;
   const bool isMember = target.kind == Syntax::Member || target.kind == Syntax::Index;
   Value callee;
@@ -167,9 +201,17 @@ Value Elaborator::callExpression(const Node& node) {
     if (isMember && target.c != nullptr) self = expression(*target.c);
   }
   const bool isBuiltinMethod = !arguments.empty();
-  addValues(arguments, node.b);
+  const Node* rest = node.b;
+  if (namesPlace(callee, node)) {
+    arguments = placeOf(*rest);
+    rest = rest->next;
+  }
+  addValues(arguments, rest);
   at(node);
   const auto site = std::bit_cast<uintptr_t>(&node);
+  if (isBuiltinMethod && isUnused && !std::ranges::contains(arguments, Kind::Closure, &Value::kind))
+    return out.fail({"Vectors and matrices never change, so this does nothing. Write v = v.",
+                     target.text, "(...)."});
   if (isBuiltinMethod) return builtins.callMethod(target.text, arguments, site);
   if (node.c != nullptr) return superCall(node, arguments);
   // As `call` would, with one frame less for each level of a recursion.

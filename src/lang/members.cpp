@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lang/spelling.h"
 #include "lang/typed_arrays.h"
 
 namespace gridloom {
@@ -33,7 +34,7 @@ Value Members::member(const Value& object, std::string_view key) {
   if (key == "shape" && object.is(Kind::Array) && isParameter)
     return Value::of(Kind::Shape, object.id);
   if (key == "length") {
-    if (object.is(Kind::List)) return Value::of(object.count);
+    if (object.is(Kind::List) || object.isMat()) return Value::of(object.count);
     if (object.is(Kind::String)) return Value::of(codesOf(object).count);
     if (object.hasLanes()) return Value::of(object.type.lanes);
     if (object.is(Kind::Array))
@@ -53,7 +54,9 @@ Value Members::member(const Value& object, std::string_view key) {
     type.number = static_cast<double>(&classOf(object) - kListClasses.data());
     return type;
   }
-  const char* owner = isList                    ? "List_"
+  const bool isGrid = object.is(Kind::Array) && !isTyped(object) && (key == "get" || key == "set");
+  const char* owner = isGrid                    ? "Grid_"
+                      : isList                  ? "List_"
                       : object.is(Kind::String) ? "String_"
                       : object.is(Kind::Object) ? "Plain_"
                       : object.isFunction()     ? "Function_"
@@ -75,11 +78,21 @@ Value Members::absent(const Value& object, std::string_view key) {
                     object.is(Kind::Undefined) ? "Check that it is passed, g included."
                     : object.is(Kind::List) && key.size() == 1
                         ? "Write [0], or make a vector with g.vec."
+                    : object.is(Kind::Array) && key == "size" ? "Write length."
+                    : object.isShaderValue() && !translationOf(key).empty()
+                        ? suggestionFor({}, key, {})
                         : "Use a loop, an index or a function of g."});
   const bool isOpen =
       object.isGrowable() || object.is(Kind::Closure) || (object.isNumeric() && !object.isVector());
   if (!isOpen || isInherited(object, key)) return out_.fail({mistake});
   return {.node = out_.string(std::move(mistake)).node};
+}
+
+Value Members::noElements(const Value& object) {
+  if (object.read != kNoId && out_[object.read].op == Op::Load)
+    return out_.fail({"This element of an array is a number, not a row. For several axes, write "
+                      "x.get(i, j) and x.set(i, j, value)."});
+  return out_.reject(object, "Only arrays, lists and vectors have elements");
 }
 
 Value Members::codesOf(const Value& string) {
@@ -143,8 +156,7 @@ Value Members::element(const Value& object, const Value& index) {
   if (object.is(Kind::Object)) return member(object, objects_.keyOf(index));
   if (object.is(Kind::String))
     return inliner_.callEmbedded("characterAt", std::array{object, index});
-  if (!object.is(Kind::List) && !object.hasLanes())
-    return out_.reject(object, "Only arrays, lists and vectors have elements");
+  if (!object.is(Kind::List) && !object.hasLanes() && !object.isMat()) return noElements(object);
 
   const uint32_t count = object.hasLanes() ? object.type.lanes : object.count;
   if (isIndexBelow(index, count)) {
@@ -296,6 +308,8 @@ void Members::setLength(const Value& list, const Value& length) {
 void Members::setElement(const Value& object, const Value& index, const Value& value) {
   if (object.is(Kind::Array)) {
     arrays_.store(object, numbers_.index(index), asItemOf(object, value));
+  } else if (object.isMat()) {
+    out_.fail({"A matrix cannot be changed in place. Assign a new one, as in m = m.with(0, row)."});
   } else if (object.hasLanes()) {
     out_.fail(
         {"A vector cannot be changed in place. Assign a new one, as in v = v.with(0, lane) or "
@@ -303,7 +317,7 @@ void Members::setElement(const Value& object, const Value& index, const Value& v
   } else if (object.is(Kind::Object)) {
     objects_.set(object, objects_.keyOf(index), value);
   } else if (!object.is(Kind::List)) {
-    out_.reject(object, "Only arrays and lists have elements to assign");
+    noElements(object);
   } else if (numbers_.index(index); index.isKnownNumber()) {
     if (index.number < 0 || (index.number >= object.count && isTyped(object))) return;
     if (index.number >= object.count) setLength(object, Value::of(index.number + 1));

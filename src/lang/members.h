@@ -28,6 +28,7 @@ public:
 
 private:
   Value absent(const Value& object, std::string_view key);
+  Value noElements(const Value& object);
   Value pick(Arguments items, const Value& index);
   Value table(Arguments items, Form form, const Value& index);
   Value asItemOf(const Value& list, const Value& value);

@@ -134,6 +134,10 @@ bool Numbers::isInteger(const Value& value) const {
 }
 
 bool Numbers::require(const Value& value) {
+  if (value.is(Value::Kind::Array))
+    out_.fail({"A number is needed, but this is an array. Take an element, as in x[g.id]."});
+  if (value.is(Value::Kind::List))
+    out_.fail({"A number is needed, but this is a list. For arithmetic, write g.vec(...list)."});
   if (!value.isNumeric()) out_.reject(value, "A number is needed");
   return !out_.mistake;
 }
@@ -531,7 +535,8 @@ Id Numbers::narrow(const Value& value, Type element) {
   }
   if (out_.mistake) return out_.constant(element.widened(), 0);
   if (element.isLong())
-    return value.numeric == Double ? convert(value, element).id : toLong(value, element);
+    return value.numeric == Double ? out_.cast(Op::Wrap, element.scalar, value.id)
+                                   : toLong(value, element);
   if (holdsIntegers) element = element.widened();
   const Value exact = element.isInteger() ? runtime(bits(value, element.scalar)) : value;
   const Value converted = convert(exact, element);
@@ -540,7 +545,10 @@ Id Numbers::narrow(const Value& value, Type element) {
 
 Id Numbers::index(const Value& value) {
   if (value.is(Value::Kind::Undefined) && value.id == 1) return out_.constant(kI32, -1);
-  if (!value.isNumeric() || value.isVector() || numericOf(value) == Bool)
+  if (value.hasLanes() || value.is(Value::Kind::List))
+    out_.fail({"An index must be an integer, but this is ", describe(value),
+               ". For several axes, write x.get(row, column)."});
+  else if (!value.isNumeric() || numericOf(value) == Bool)
     out_.reject(value, "An index must be an integer");
   else if ((value.doubts & kMayBeBool) != 0)
     out_.fail({"An index must be an integer, but on some paths this is a bool. Write Number(i)."});

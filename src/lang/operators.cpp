@@ -2,6 +2,8 @@
 #include <cmath>
 
 #include "lang/elaborator.h"
+#include "lang/mats.h"
+#include "support/decimal.h"
 
 namespace gridloom {
 namespace {
@@ -55,6 +57,8 @@ Value Elaborator::unary(const Node& node) {
   if (node.op == Operator::TypeOf) return typeOf(value, nullptr);
   if (node.op == Operator::Sub && node.a->kind == Syntax::BigInt) // Even -(2 ** 63) is signed.
     return numbers.runtime(out.op(Op::Neg, numbers.narrow(value, {Scalar::I64})));
+  if (node.op == Operator::Sub && value.isMat())
+    return operate(Operator::Mul, value, Value::of(-1));
   return vectors.unary(node.op, operand(node.op == Operator::Sub ? value : orNaN(value)));
 }
 
@@ -107,18 +111,22 @@ Value Elaborator::operate(Operator op, const Value& a, const Value& b) {
   }
   const bool isBitwise = op >= Operator::BitAnd && op <= Operator::UnsignedShr;
   const Value first = operand(isBitwise ? orNaN(a) : a);
-  return vectors.binary(op, first, operand(isBitwise ? orNaN(b) : b));
+  const Value second = operand(isBitwise ? orNaN(b) : b);
+  if (!first.isMat() && !second.isMat()) return vectors.binary(op, first, second);
+  static constexpr std::array kOps{Op::Nop, Op::Add, Op::Sub, Op::Mul, Op::Div};
+  return operateOnMats(*this, op <= Operator::Div ? kOps[std::to_underlying(op)] : Op::Nop, first,
+                       second);
 }
 
-// A string, if both are known and spelled here as JavaScript spells them.
+// A string, if both are known.
 Value Elaborator::join(const Value& a, const Value& b) {
   std::string text;
   for (const Value& part : {a, b}) {
-    const bool isWhole = part.isKnownNumber() && std::abs(part.number) < 0x1p53 &&
-                         part.number == std::trunc(part.number) && part.doubts == 0;
-    if (!part.is(Kind::String) && !isWhole && !part.sameAs(Value::of(Kind::Undefined, part.id)))
-      return flow.gather({.kind = Kind::Text}, std::array{a, b});
-    text += part.is(Kind::String) ? std::string(part.node->text) : describe(part);
+    if (part.is(Kind::String)) text += part.node->text;
+    else if (part.is(Kind::Number)) text += numberToString(part.number);
+    else if (part.is(Kind::Undefined) || (part.is(Kind::Boolean) && part.doubts == 0))
+      text += describe(part);
+    else return flow.gather({.kind = Kind::Text}, std::array{a, b});
   }
   flow.spend(text.size() / 8);
   return out.string(std::move(text));

@@ -19,8 +19,10 @@ struct Semantics {
   Nesting nesting{out};
   Numbers numbers{out, inliner};
   Flow flow{out, numbers};
+  // How many random numbers the thread has drawn.
+  const Flow::Variable draws = flow.declare("draws", Value::of(0));
   Vectors vectors{out, numbers, flow};
-  Arrays arrays{out, numbers, flow, vectors};
+  Arrays arrays{out, numbers, flow, vectors, inliner};
   Objects objects{out, flow, arrays, inliner};
   Members members{out, numbers, flow, nesting, vectors, arrays, objects, inliner};
   Matrices matrices{out, numbers, flow, arrays, inliner, options.matrices};

@@ -20,6 +20,13 @@ constexpr auto kHabits = std::to_array<std::pair<std::string_view, const char*>>
     {" float ", "g.f32"},
     {" int ", "g.i32"},
     {" uint ", "g.u32"},
+    {" negate ", "v.neg()"},
+    {" multiply multiplyScalar scale ", "v.mul(w)"},
+    {" subtract ", "v.sub(w)"},
+    {" divide divideScalar ", "v.div(w)"},
+    {" sum ", "g.dot(v, 1) for the sum of a vector's lanes"},
+    {" lengthSq norm_sqr ", "g.dot(v, v)"},
+    {" T ", "g.transpose(m)"},
     {" lerp ", "g.mix"},
     {" mod ", "g.floorMod"},
     {" frac ", "g.fract"},
@@ -49,9 +56,14 @@ size_t distance(std::string_view a, std::string_view b) {
 
 } // namespace
 
-std::string suggestionFor(std::string_view owner, std::string_view key, std::string_view names) {
+std::string_view translationOf(std::string_view key) {
   for (const auto& [habits, cure] : kHabits)
-    if (habits.contains(concat({" ", key, " "}))) return concat({"Write ", cure, "."});
+    if (habits.contains(concat({" ", key, " "}))) return cure;
+  return {};
+}
+
+std::string suggestionFor(std::string_view owner, std::string_view key, std::string_view names) {
+  if (!translationOf(key).empty()) return concat({"Write ", translationOf(key), "."});
   std::string cure = "Check its spelling against the language reference.";
   size_t least = std::min<size_t>(3, (key.size() + 1) / 2);
   for (names.remove_prefix(1); !names.empty(); names.remove_prefix(names.find(' ') + 1)) {

@@ -54,7 +54,7 @@ struct Value {
     Object,    // `count` named variables from `id`. `number` is its prototype's `id`, or 0.
     Maybe,     // Null or undefined on some paths, in the three variables of a MaybeItem from `id`.
     Accessor,  // A getter and a setter, in two variables from `id`.
-    Parts,     // A vector or matrix of `type`, in `count` variables from `id`.
+    Parts,     // A vector or either kind of matrix of `type`, in `count` variables from `id`.
     Text,      // Strings and numbers joined for console.log, in `count` variables from `id`.
     Element,   // Heads an object from an array. `id` is its record, `count` the array's Stamp.
     Stamp,     // `id` tells it from others. See arrays.h.
@@ -83,6 +83,7 @@ struct Value {
   uint32_t id = 0;
   uint32_t count = 0;
   bool isNumber = false; // In the IR it is a Number, and not of its own type.
+  bool isSplit = false;  // Of an Array: each lane has a memory of its own.
   Doubts doubts = 0;
   Id read = kNoId; // Unless it has merged since, the Load or the bool that says if it is undefined.
   double number = 0;
@@ -108,6 +109,7 @@ struct Value {
   bool isVector() const { return is(Kind::Runtime) && type.isVector(); }
   bool hasLanes() const { return (is(Kind::Runtime) || is(Kind::Parts)) && type.isVector(); }
   bool isShaderValue() const { return hasLanes() || is(Kind::Parts); } // A vector or a matrix.
+  bool isMat() const { return is(Kind::Parts) && type.isStruct(); }
   bool isGrowable() const { return is(Kind::List) || is(Kind::Object); }
   bool isAggregate() const { return isGrowable() || is(Kind::Parts) || is(Kind::Maybe); }
   bool mayBeNothing() const { return is(Kind::Undefined) || is(Kind::Maybe); }
@@ -178,6 +180,7 @@ protected:
 // do without it.
 struct Hints {
   std::vector<std::string> optional = {}; // Variables that a loop carries as a Maybe.
+  std::vector<uintptr_t> split = {};      // Arrays whose lanes take atomics. See Arrays::declare.
   bool assumesTypes = false; // `typeof` throws on a read out of range, so its answer is known.
 
   bool operator==(const Hints&) const = default;

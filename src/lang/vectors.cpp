@@ -9,7 +9,7 @@ namespace gridloom {
 using Kind = Value::Kind;
 
 Value Vectors::lane(const Value& vector, uint32_t index) {
-  if (vector.is(Kind::Parts)) {
+  if (vector.is(Kind::Parts) && vector.hasLanes()) {
     const uint32_t lanes = partLanes(vector.type);
     return lane(flow_[vector.id + (index / lanes)], index % lanes);
   }
@@ -61,6 +61,13 @@ Value Vectors::construct(Arguments lanes) {
   }
   return parts.size() == 1 ? parts[0]
                            : flow_.gather({.kind = Kind::Parts, .type = type}, parts, {}, true);
+}
+
+Value Vectors::ofList(const Value& list) {
+  std::vector<Value> lanes;
+  for (const Value& item : flow_.itemsOf(list)) addLanes(lanes, item);
+  if (lanes.size() < 2) out_.accept(defineVector(kF32, static_cast<double>(lanes.size())));
+  return construct(lanes);
 }
 
 Value Vectors::slice(const Value& value, uint32_t first, uint32_t count) {

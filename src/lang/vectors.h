@@ -12,6 +12,7 @@ public:
       : out_(emitter), numbers_(numbers), flow_(flow) {}
 
   Value construct(Arguments lanes);
+  Value ofList(const Value& list);
   Value lane(const Value& vector, uint32_t index);
   // `vector.key`, if the key is one such as `x`, `zyx` or `rgb`.
   std::optional<Value> swizzle(const Value& vector, std::string_view key);

@@ -38,12 +38,8 @@ public:
     Rewriter(in_, out_).run([&](Id old, Instr& instr) {
       if (instr.op != Op::Load && !in_.isPure(instr)) loaded_.clear();
       if (!instr.accessesMemory()) return out_.copy(instr);
-      if (cellsOf_[instr.imm] == kNoId) return access(instr);
-      // The cells of an array that takes atomics are its elements.
-      if (instr.isAtomic()) {
-        instr.imm = cellsOf_[instr.imm];
-        return access(instr);
-      }
+      if (cellsOf_[instr.imm] == kNoId) return access(instr, isWatched_[instr.imm] != 0);
+      if (instr.isAtomic()) return atomicOnPart(instr);
       return instr.op == Op::Load ? loadPart(instr) : storePart(old, instr);
     });
     return std::move(out_.function);
@@ -71,7 +67,7 @@ private:
     if (part.space == Space::Output) cells->space = Space::Output;
     cells->isView |= part.isView;
     cells->isAtomic |= part.isAtomic;
-    narrow(*cells, part.stride);
+    narrow(*cells, part.isAtomic ? 4 : part.stride);
   }
 
   // Until no cell reaches across a multiple of `edges`.
@@ -106,13 +102,12 @@ private:
     return out_.op(op, out_.bitcast(kU32, a), out_.constant(kU32, b));
   }
 
-  Id access(Instr instr) {
+  Id access(Instr instr, bool isWatched = true) {
     const Memory& memory = out_.function.memories[instr.imm];
     if (!memory.isAtomic) return out_.emit(instr);
     const Type type = instr.type;
     const Op op = instr.op;
-    if ((op == Op::AtomicAdd || op == Op::AtomicSub) && type == kF32 &&
-        instr.imm < isWatched_.size() && isWatched_[instr.imm] == 0) {
+    if ((op == Op::AtomicAdd || op == Op::AtomicSub) && type == kF32 && !isWatched) {
       const Id value = op == Op::AtomicSub ? out_.op(Op::Neg, instr.args[1]) : instr.args[1];
       return out_.op(Op::AtomicAdd, instr.args[0], value, kNoId, instr.imm);
     }
@@ -125,6 +120,21 @@ private:
     const Id bits = out_.emit(instr);
     // WGSL knows that a workgroup's maximum is uniform.
     return out_.bitcast(type, op == Op::UniformLoad ? out_.op(Op::GroupMax, bits) : bits);
+  }
+
+  // The part is one word, and so is a cell, though that may be unsigned where the part is not.
+  Id atomicOnPart(Instr instr) {
+    const uint32_t part = instr.imm;
+    const Type type = instr.type;
+    instr.imm = cellsOf_[part];
+    instr.args[0] = cellIndex(part, instr.args[0], in_.memories[part].offset);
+    const Type cell = out_.function.memories[instr.imm].element;
+    if (type.scalar != Scalar::I32 || cell == kI32)
+      return access(instr, in_.memories[part].isShared || isWatched_[part] != 0);
+    instr.type.scalar = cell.scalar;
+    for (size_t i = 1; i < instr.operandCount(); ++i)
+      instr.args[i] = out_.bitcast(cell, instr.args[i]);
+    return out_.bitcast(type, access(instr));
   }
 
   Id cellIndex(uint32_t part, Id element, uint32_t byte) {

@@ -101,6 +101,16 @@ Result<Geometry> geometryOf(const Kernel& kernel, const LaunchSize& size, Extent
   return geometry;
 }
 
+Result<void> checkRanks(const Kernel& kernel, const Analysis& analysis,
+                        std::span<const Argument> arguments) {
+  for (const auto [parameter, rank] : analysis.ranks)
+    if (const Shape& shape = arguments[parameter].array->shape; shape.rank() != rank)
+      return kernel.misuse({"It takes '", kernel.parameters[parameter].name, "' to have ", rank,
+                            rank == 1 ? " axis" : " axes", ", but that has shape ", shape.text(),
+                            ". Reshape the array, or give an index for each axis."});
+  return {};
+}
+
 Result<void> checkWholeGroups(const Kernel& kernel, const Analysis& analysis,
                               const LaunchSize& size, const Geometry& geometry) {
   if (!analysis.isCooperative || size.unit == LaunchSize::Unit::Groups) return {};
@@ -238,7 +248,8 @@ Result<void> packWords(const Kernel& kernel, const Shader& shader,
     case LaunchWord::Kind::Threads: words.push_back(geometry.threads[index]); break;
     case LaunchWord::Kind::Groups: words.push_back(geometry.groups[index]); break;
     case LaunchWord::Kind::Elements: words.push_back(geometry.elements); break;
-    case LaunchWord::Kind::Trap: words.push_back(0); break; // The queue chooses it.
+    case LaunchWord::Kind::Trap:
+    case LaunchWord::Kind::Seed: words.push_back(0); continue; // The queue chooses these.
     case LaunchWord::Kind::Scalar:
       words.push_back(scalarWord(kernel.parameters[parameter], word, arguments[parameter][index]));
       continue;

@@ -44,6 +44,9 @@ Result<void> checkArguments(const Kernel& kernel, std::span<const Argument> argu
 Result<void> checkLimits(const Kernel& kernel, const Shader& shader, const DeviceInfo& info);
 Result<Geometry> geometryOf(const Kernel& kernel, const LaunchSize& size, Extent workgroup,
                             const DeviceInfo& info);
+// That each array has as many axes as the kernel gives indices to its `get` and `set`.
+Result<void> checkRanks(const Kernel& kernel, const Analysis& analysis,
+                        std::span<const Argument> arguments);
 Result<void> checkWholeGroups(const Kernel& kernel, const Analysis& analysis,
                               const LaunchSize& size, const Geometry& geometry);
 // Refuses threads that are the shape of the result, which would give g.x its first axis.

@@ -35,6 +35,7 @@ Result<Checked> Launcher::check(Launchable& launchable, std::span<const Argument
   const Result<Geometry> geometry = geometryOf(kernel, size, specialisation_.workgroup, info_);
   if (!geometry) return Failure(geometry.error());
   Result<void> status = checkOrder(kernel, **analysis, arguments, size);
+  if (status) status = checkRanks(kernel, **analysis, arguments);
   if (status) status = checkWholeGroups(kernel, **analysis, size, *geometry);
   if (!status) return Failure(std::move(status.error()));
   return Checked{*std::move(analysis), *geometry, size.isIndirect};
@@ -144,6 +145,7 @@ Result<void> Launcher::encode(Launchable& launchable, std::span<const Argument> 
   const auto threads = counts == nullptr ? std::optional(geometry.threads) : std::nullopt;
   const Result<Compiled*> compiled = shaders_.variantOf(
       launchable, analysis, variant_, [&](LaunchWord word) -> std::optional<double> {
+        if (word.kind >= LaunchWord::Kind::Trap) return std::nullopt;
         if (word.kind != LaunchWord::Kind::Threads) return valueOf(word, arguments);
         return threads ? std::optional((*threads)[word.index]) : std::nullopt;
       });
@@ -189,6 +191,7 @@ Result<std::vector<std::shared_ptr<Pipeline>>> Launcher::likelyPipelines(Launcha
   const Extent workgroup = specialisation_.workgroup;
   // The loosest preconditions that such values allow suit most launches.
   const auto likely = [&](LaunchWord word) -> std::optional<double> {
+    if (word.kind >= LaunchWord::Kind::Trap) return std::nullopt;
     return word.kind == LaunchWord::Kind::Threads && word.index >= axes ? 1 : 2;
   };
   std::vector<std::shared_ptr<Pipeline>> pipelines;

@@ -17,8 +17,22 @@ constexpr double kBatchMilliseconds = 200;
 void Queue::issue(const Command& command) {
   for (const std::shared_ptr<Buffer>& buffer : command.buffers) isDue_ |= buffer->isExposed;
   if (isHolding_ && (held_.size() == kMaxHeld || isDue_ || mode_ != Mode::Plain)) resume();
-  if (isHolding_) held_.push_back(command);
+  const bool isSeeded = command.pipeline && command.pipeline->isSeeded;
+  if (isHolding_) held_.push_back(isSeeded ? seeded(command) : command);
+  else if (isSeeded) execute(seeded(command));
   else execute(command);
+}
+
+// The tuner's trials do not count, since how many there are depends on timings.
+Command Queue::seeded(Command command) {
+  if (mode_ != Mode::Trial) ++random_;
+  const uint64_t key = mixHash(mixHash(random_, 0), 0);
+  const std::vector<LaunchWord>& words = command.pipeline->shader->words;
+  for (size_t i = 0; i < words.size(); ++i)
+    if (words[i].kind == LaunchWord::Kind::Seed)
+      command.words[i] =
+          static_cast<uint32_t>(key >> (words[i].derived == LaunchWord::Derived::High ? 32 : 0));
+  return command;
 }
 
 void Queue::settle() {

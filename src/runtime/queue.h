@@ -7,6 +7,7 @@
 #include "runtime/batch.h"
 #include "runtime/bind_groups.h"
 #include "runtime/command.h"
+#include "support/integers.h"
 
 namespace gridloom {
 
@@ -35,6 +36,8 @@ public:
   std::vector<Timing> trialled;
 
   void issue(const Command& command);
+  // Starts the keys of Math.random afresh.
+  void seed(uint64_t seed) { random_ = mixHash(mixHash(1, seed), seed); }
   // Call at the end of each of the user's calls. Work on an exposed buffer must not be left
   // waiting.
   void settle();
@@ -69,6 +72,7 @@ private:
     double work;
   };
 
+  Command seeded(Command command);
   double tally(double work);
   void execute(const Command& command);
   void encode(const Command& command);
@@ -85,7 +89,8 @@ private:
   std::vector<Command> held_;
   std::vector<Probe> probes_; // Oldest first.
   double totalWork_ = 0;
-  Handle trap_ = 0; // Made when a launch first needs it.
+  uint64_t random_ = 0; // Counts the launches that draw, from the seed.
+  Handle trap_ = 0;     // Made when a launch first needs it.
   // Kept so that a dispatch allocates nothing.
   std::vector<Handle> handles_;
   std::vector<uint32_t> words_;

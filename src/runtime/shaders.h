@@ -15,6 +15,7 @@ struct Pipeline {
 
   std::shared_ptr<const Shader> shader;
   Handle layout = 0;
+  bool isSeeded = std::ranges::contains(shader->words, LaunchWord::Kind::Seed, &LaunchWord::kind);
   Handle handle = 0;
   State state = State::Unbuilt;
   Fault fault = nullptr; // If the device rejected it.

@@ -37,6 +37,7 @@ Result<Analysis> analyse(const Kernel& kernel, const Target& target,
   const Function function =
       removeDeadCode(narrowNumbers(elaborated->function, {.isWatched = isWatched}).function);
   analysis.usage = usageOfParameters(function, kernel.parameters.size());
+  analysis.ranks = elaborated->ranks;
   analysis.readsAxes = elaborated->readsAxes;
   analysis.isCooperative = function.isCooperative();
   if (target.isOptimised && isLinear) analysis.vectorWidth = vectorWidthOf(function);
@@ -47,6 +48,9 @@ Result<Analysis> analyse(const Kernel& kernel, const Target& target,
   for (const Instr& instr : function.code) {
     analysis.size += instr.args[0] != kNoId ? 1 : 0;
     analysis.isElementwise &= instr.op != Op::Position || instr.is(Position::Thread);
+    // Its draws are its launch's, and would be another kernel's too if they were fused.
+    analysis.isElementwise &= instr.op != Op::Launch ||
+                              std::bit_cast<LaunchWord>(instr.imm).kind != LaunchWord::Kind::Seed;
     if (instr.op == Op::Declare)
       analysis.size += function.memories[instr.imm].length * function.memories[instr.imm].stride;
     if (!instr.accessesMemory()) continue;

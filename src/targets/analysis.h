@@ -30,6 +30,7 @@ struct Analysis {
   uint32_t vectorWidth = 1; // The elements that a thread can take, where no view is in the way.
   bool hasLog = false;
   bool hasTrap = false;
+  std::vector<Rank> ranks = {};
   // Is handed to the first variant, which then need not elaborate the kernel again.
   mutable std::optional<Elaborated> elaborated = {};
 };

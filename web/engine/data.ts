@@ -2,7 +2,7 @@
 
 import { MAX_RANK } from '../../build/wasm/bindings/constants.mjs';
 import { GridloomError, wrongArgument } from '../base/error.js';
-import { DataType, type ScalarName, StructType } from '../base/types.js';
+import { DataType, MatType, type ScalarName, StructType } from '../base/types.js';
 import type { Engine } from './engine.js';
 import { putValue, takerOf } from './values.js';
 
@@ -63,7 +63,7 @@ export type GivenValue<T extends DataType> =
     ? { readonly [K in keyof F]: GivenValue<F[K]> }
     : T['lanes'] extends 1
       ? GivenLane<T>
-      : ArrayLike<GivenLane<T>>;
+      : ArrayLike<GivenLane<T>> | (T extends MatType ? readonly ArrayLike<number>[] : never);
 
 type GivenLane<T extends DataType> = LaneOf<T> extends bigint ? bigint | number : LaneOf<T>;
 
@@ -163,6 +163,8 @@ export function unnest(data: unknown): [items: ArrayLike<unknown>, sizes: number
 export function shapeOf(sizes: readonly number[], type: DataType): readonly number[] {
   if (type.lanes === 1) return sizes;
   if (sizes.at(-1) === type.lanes) return sizes.slice(0, -1);
+  if (type instanceof MatType && sizes.at(-2) === type.rows && sizes.at(-1) === type.columns)
+    return sizes.slice(0, -2);
   throw wrongArgument(
     `The innermost lists for ${type} must have ${type.lanes} numbers`,
     sizes.at(-1),

@@ -2,7 +2,7 @@
 import { WORDS_BYTES } from '../../build/wasm/bindings/constants.mjs';
 import type { MainModule } from '../../build/wasm/bindings/engine.mjs';
 import { type ErrorCode, GridloomError } from '../base/error.js';
-import { type DataType, StructType, typeWithCode } from '../base/types.js';
+import { DataType, MatType, StructType, typeWithCode } from '../base/types.js';
 import { unpack } from './unpack.js';
 
 /** Gives a function that makes instances of one build of the engine. */
@@ -20,8 +20,8 @@ export function loaderOf<Module extends MainModule>(
 export class Engine<Module extends MainModule = MainModule> {
   readonly wasm: Module & { host?: object };
   #numbers: Float64Array<ArrayBuffer>;
-  readonly #structs = new WeakMap<StructType, number>();
-  readonly #structsByCode = new Map<number, StructType>();
+  readonly #structs = new WeakMap<DataType, number>();
+  readonly #structsByCode = new Map<number, DataType>();
 
   constructor(wasm: Module) {
     this.wasm = wasm;
@@ -41,12 +41,18 @@ export class Engine<Module extends MainModule = MainModule> {
   }
 
   codeOf(type: DataType): number {
-    if (!(type instanceof StructType)) return type.code;
+    if (!(type instanceof StructType || type instanceof MatType)) return type.code;
     let code = this.#structs.get(type);
     if (code) return code;
-    const fields = type.entries.map(([name, field]) => [name, this.codeOf(field)] as const);
-    for (const field of fields) this.wasm.addField(...field);
-    code = this.check(this.wasm.endStruct());
+    if (type instanceof MatType) {
+      code = this.check(
+        this.wasm.matType(new DataType(type.scalar, 1).code, type.rows, type.columns),
+      );
+    } else {
+      const fields = type.entries.map(([name, field]) => [name, this.codeOf(field)] as const);
+      for (const field of fields) this.wasm.addField(...field);
+      code = this.check(this.wasm.endStruct());
+    }
     this.#structs.set(type, code);
     this.#structsByCode.set(code, type);
     return code;

@@ -2,7 +2,7 @@
 
 import { type GridloomError, wrongArgument } from '../base/error.js';
 import { NumberInput } from '../base/input.js';
-import { DataType, StructType } from '../base/types.js';
+import { DataType, MatType, StructType } from '../base/types.js';
 
 // An f64 travels as its two words.
 const double = new Float64Array(1);
@@ -43,6 +43,8 @@ export function putValue(
   }
 
   const { scalar, lanes, isNumber } = type;
+  if (type instanceof MatType && isRows(value, type))
+    value = value.flatMap((row) => Array.from(row));
   if (lanes > 1 && (value as ArrayLike<unknown> | undefined)?.length !== lanes)
     throw mistake(`a list of ${lanes} numbers`, value, owner, name, field);
   for (let i = 0; i < lanes; i++) {
@@ -69,6 +71,12 @@ export function putValue(
     }
   }
   return next;
+}
+
+function isRows(value: unknown, { rows, columns }: MatType): value is ArrayLike<unknown>[] {
+  return (
+    Array.isArray(value) && value.length === rows && value.every((row) => row?.length === columns)
+  );
 }
 
 /** @internal Numbers, and the place of the next one to take. */

@@ -49,6 +49,7 @@ export class Gpu {
     this.features = features;
     this.#context = context;
     this.#launcher = new Launcher(context);
+    this.seed(Math.random());
   }
 
   /** @internal */
@@ -269,6 +270,19 @@ export class Gpu {
   scope<R>(body: () => R, ...extra: []): R {
     checkNoMore('gpu.scope', extra);
     return this.#context.inScope(body);
+  }
+
+  /** Makes `Math.random()` in kernels repeatable: the same seed and launches give the same numbers. */
+  seed(seed: number, ...extra: []): void {
+    checkNoMore('gpu.seed', extra);
+    if (!Number.isFinite(seed)) throw wrongArgument('gpu.seed needs a number', seed);
+    this.#context.checkAlive();
+    if (this.#context.inputs)
+      throw new GridloomError(
+        'argument',
+        'gpu.seed cannot be recorded. Call it before the replay.',
+      );
+    this.#context.engine.wasm._seed(seed + 0);
   }
 
   /** Waits for all queued work. It rejects if the device has refused any since the last call. */
