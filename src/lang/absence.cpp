@@ -11,6 +11,12 @@ namespace gridloom {
 
 using Kind = Value::Kind;
 
+// Whether it merges as a Maybe. A read out of range does where that is what gets it tested.
+bool Flow::isOptional(const Value& value, std::string_view name) const {
+  return value.mayBeNothing() || (value.is(Kind::Runtime) && value.read != kNoId &&
+                                  std::ranges::contains(out_.hints.optional, name));
+}
+
 // It is known wherever a branch has tested it.
 Value Flow::flag(const Value& maybe, MaybeItem which) const {
   const Value& value = (*this)[maybe.id + which];
@@ -35,6 +41,7 @@ Value Flow::isNull(const Value& value) {
 }
 
 Value Flow::isNothing(const Value& value) {
+  if (value.is(Kind::Maybe) && payloadOf(value).is(Kind::Undefined)) return Value::boolean(true);
   const Value undefined = isUndefined(value);
   return numbers_.either(undefined, isNull(value));
 }

@@ -219,6 +219,25 @@ Value Flow::copyOf(std::span<const Value> sources, MakeField makeField, bool isF
   return copy;
 }
 
+// Where only some paths have resized an aggregate, the others lead on to its double.
+void Flow::resizeOnAll(const Merge& merge, Variable forward, std::vector<State>& states) {
+  const auto resized =
+      std::ranges::find_if(states, [](const State& it) { return it.value.isGrowable(); });
+  for (size_t k = 0; resized != states.end() && k < states.size(); ++k) {
+    if (!states[k].value.is(Kind::Stamp)) continue;
+    Value original = resized->value;
+    original.id = forward + 2;
+    original.count = states[k].value.count;
+    std::vector<Value> items;
+    std::vector<std::string_view> names;
+    for (Variable field = original.id; field < original.id + original.count; ++field) {
+      items.push_back(fieldOn(merge.edges[k], original, field));
+      names.push_back(nameOf(field));
+    }
+    states[k].value = gather(original, items, names);
+  }
+}
+
 Value Flow::mergeAggregates(const Merge& merge, std::span<const Value> sources, int depth) {
   return copyOf(sources, [&](std::span<const Variable> fields) {
     std::vector<State> states;

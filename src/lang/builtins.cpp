@@ -303,6 +303,7 @@ Value refuse(const BuiltinCall& call) {
       "g.cross takes two vectors of 3 lanes. For 2, write a.x * b.y - a.y * b.x.",
       "This takes a matrix, which for a determinant or an inverse is square. Build one with g.mat.",
       "g.sample takes only { edge }, which is 'clamp', 'repeat', 'mirror' or 'zero'.",
+      "This list may hold null or undefined, which a kernel cannot sort. Give each item a value.",
   };
   return call.in.out.fail({kMessages[call.count(0, 0, kMessages.size() - 1, "")]});
 }
@@ -412,6 +413,7 @@ constexpr auto kIntrinsics = std::to_array<Intrinsic>({
     {"g._refuse", 1, 1, refuse},
     {"g._codesOf", 1, 1, [](const BuiltinCall& call) { return call.in.members.codesOf(call[0]); }},
     {"g._isList", 1, 1, [](const BuiltinCall& call) { return Value::boolean(call[0].is(Kind::List)); }},
+    {"g._mayBeNothing", 1, 1, [](const BuiltinCall& call) { return Value::boolean(call[0].mayBeNothing()); }},
     {"g._isKnown", 1, 1, [](const BuiltinCall& call) { return Value::boolean(call[0].isKnownNumber()); }},
     {"g._call", 2, kMany,
      [](const BuiltinCall& call) {
@@ -508,8 +510,8 @@ Value Builtins::member(const Value& object, std::string_view key) {
   const bool isCallback = Namespace{static_cast<uint8_t>(object.id)} == Namespace::Callback;
   const Namespace space = isCallback ? Namespace::G : static_cast<Namespace>(object.id);
   const auto missing = [&] {
-    return in_.out.fail({"There is no ", owner, ".", key, " in kernels. ",
-                         suggestionFor(owner, key, namesOf(owner))});
+    return in_.out.fail({"There is no ", space == Namespace::Array ? classOf(object).name : owner,
+                         ".", key, " in kernels. ", suggestionFor(owner, key, namesOf(owner))});
   };
   // These are for the library and the prelude.
   if (key.starts_with('_') && !in_.out.isTrusted && in_.out.embeddedDepth == 0) return missing();
@@ -673,8 +675,9 @@ Value Builtins::callMethod(std::string_view name, Arguments arguments, uint64_t 
   if (isAmong(" map with forEach reduce some every ")) {
     std::vector<Value> items = in_.flow.itemsOf(self.isMat() ? self : Value{});
     if (!self.isMat()) in_.vectors.addLanes(items, self);
-    const Value result = in_.inliner.call(in_.inliner.embedded(concat({"List_", name})),
-                                          arguments.subspan(1), site, in_.flow.list(items));
+    const Value result = in_.inliner.call(
+        in_.inliner.embedded(name == "with" ? "replaced" : concat({"List_", name})),
+        arguments.subspan(1), site, in_.flow.list(items));
     if (!isAmong(" map with ") || in_.out.mistake) return result;
     return self.isMat() ? makeMat(in_, in_.flow.itemsOf(result)) : in_.vectors.ofList(result);
   }

@@ -85,6 +85,11 @@ void Elaborator::initialise(const Value& type, const Value& self) {
   for (const Node* it = parsed(type)->b; it != nullptr; it = it->next) {
     if (!isOfInstance(*it)) continue;
     const Value function = Value::closure(it->a, type.id);
+    if (const Value own = flow.latest(self);
+        it->text.starts_with('#') && it->role != Node::Role::Getter &&
+        it->role != Node::Role::Setter && own.is(Kind::Object) &&
+        flow.fieldOf(own, it->text) != kNoId)
+      out.fail({"This class and its parent both have '", it->text, "'. Rename one."});
     objects.define(self, it->text,
                    it->role == Node::Role::Field ? call(function, {}, 0, self) : function,
                    it->role);

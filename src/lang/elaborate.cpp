@@ -37,6 +37,7 @@ Result<Elaborated> elaborate(const Kernel& kernel, ElaborateOptions options) {
   const std::optional<Failure> mistake =
       withHints(kernel, options, [&](Elaborator& in, const KernelEntry& entry) {
         in.flow.run([&] { in.callKernel(entry.body, entry.arguments); });
+        in.refuseIfAllThrow();
         if (!in.out.mistake)
           result.emplace(in.flow.finish(), in.log.takeMessages(), in.builtins.readsAxes(),
                          in.arrays.ranks);
@@ -50,6 +51,7 @@ namespace {
 std::optional<Returned> resultOf(Elaborator& in, const KernelEntry& entry) {
   Value value;
   in.flow.run([&] { value = in.call(entry.body, entry.arguments, 0, {}); });
+  in.refuseIfAllThrow();
   if (!in.out.mistake && !in.flow.isReachable())
     return Returned{kF32, in.flow.finish()}; // It throws.
   if (value.is(Value::Kind::Maybe))

@@ -18,15 +18,6 @@ EmbeddedModules& builtinModules() {
   return modules;
 }
 
-// Globals of the page, which it would not help to capture.
-bool isOfHost(std::string_view name) {
-  static constexpr std::string_view kNames = " ArrayBuffer DataView Date JSON Map Promise Proxy "
-                                             "Reflect RegExp Set Symbol WeakMap document "
-                                             "globalThis parseFloat performance process window ";
-  return name.ends_with("Error") || name.starts_with("cov_") ||
-         kNames.contains(concat({" ", name, " "}));
-}
-
 } // namespace
 
 Elaborator::Elaborator(const ElaborateOptions& options, const Kernel* kernel)
@@ -98,40 +89,9 @@ std::optional<Value> Elaborator::captured(std::string_view path) {
 }
 
 Value Elaborator::imported(const Node& name) {
-  const std::string_view text = name.text;
-  if (imports_ != nullptr && imports_->holds(text.data()))
-    if (const Node* function = imports_->find(text)) return Value::closure(function);
-  if (text == "this")
-    return out.fail({"A kernel cannot see the 'this' around it. Put what it needs in a const, and "
-                     "list that with fn(theFunction, () => [name])."});
-  if (isOfHost(text))
-    return out.fail({"Kernels have no ", text, ". Use it before the launch, and pass the result."});
-  if (text == "g")
-    return out.fail({"'g' is not defined in this function. Add it as the last parameter, which a "
-                     "helper's caller has to pass."});
-  if (signature_.is(Kind::Object) && flow.fieldOf(signature_, text) != kNoId)
-    return out.fail({"'", text,
-                     "' is in the signature, but not defined in this function. Take it "
-                     "from the body's first parameter, as in ({ ",
-                     text, " }, g) =>, and pass it on to a helper."});
-
-  const Node* outermost = &name;
-  while (outermost->parentScope != nullptr) outermost = outermost->parentScope;
-  std::string names;
-  for (const Node* it = outermost->nextFree; it != nullptr; it = it->nextFree) {
-    const bool isKnown = captured(it->text) || builtins.global(it->text) || isOfHost(it->text) ||
-                         it->text.starts_with("__") || it->text == "g" || it->text == "this";
-    if ((it == &name || !isKnown) &&
-        !concat({" ", names, ","}).contains(concat({" ", it->text, ","})))
-      append(names, {names.empty() ? "" : ", ", it->text});
-  }
-  const std::string builtin = Builtins::spellingOf(text);
-  return out.fail(
-      {"'", names, names.contains(',') ? "' are" : "' is",
-       " not defined in the kernel, which cannot see the code around it. Wrap this "
-       "function as fn(theFunction, () => [",
-       names, "]), or let gridloom/plugin write such lists.",
-       builtin.empty() ? "" : concat({" For the ", text, " of shaders, write ", builtin, "."})});
+  if (imports_ != nullptr && imports_->holds(name.text.data()))
+    if (const Node* function = imports_->find(name.text)) return Value::closure(function);
+  return out.fail({whyUndefined(name)});
 }
 
 Value Elaborator::name(const Node& node) {
@@ -194,13 +154,20 @@ Value Elaborator::inlineCall(const Value& closure, Arguments arguments, uint64_t
     for (const Node* parameter = function.a; parameter != nullptr;
          parameter = parameter->next, ++i) {
       if (parameter->kind == Syntax::Spread)
-        bind(*parameter->a, flow.list(arguments.subspan(std::min(i, arguments.size()))),
+        bind(*parameter->a,
+             flow.list(
+                 arguments.subspan(std::min(std::exchange(i, arguments.size()), arguments.size()))),
              BindMode::Parameter);
       else
         bindItem(
             *parameter, [&] { return i < arguments.size() ? arguments[i] : Value{}; },
             BindMode::Parameter);
     }
+    // A builtin may not have all the parameters of JavaScript's own.
+    if (embeddedDepth == 0 && out.embeddedDepth != 0 && i < arguments.size() &&
+        !arguments[i].sameAs({}))
+      out.fail({"In a kernel this takes only ", i, i == 1 ? " argument" : " arguments",
+                ". Leave out the others."});
     if (function.b->kind != Syntax::Block) {
       result = expression(*function.b);
     } else if (!canReturnEarly) {

@@ -19,6 +19,9 @@ public:
   // From here on all code is trusted, and has no positions of its own.
   Value callPolyfill(const Node& function, Arguments arguments);
 
+  // Call at the end. If no thread can get there or return, its throw is reported at once.
+  void refuseIfAllThrow();
+
   Builtins builtins{*this};
 
 protected:
@@ -67,6 +70,9 @@ private:
                    bool isKernel = false);
   Value embedded(std::string_view name) override;
   Value callEmbedded(std::string_view name, Arguments arguments) override;
+
+  // missing_names.cpp
+  std::string whyUndefined(const Node& name);
 
   // expressions.cpp
   Value expression(const Node& node);
@@ -143,6 +149,7 @@ private:
   std::vector<Exit> exits_;
   std::vector<Value> constructing_; // The classes whose constructors are running.
   Value signature_;
+  std::optional<Error> lastThrown_;
   const Node* unused_ = nullptr; // The last expression whose value nothing takes.
   uint32_t closures_ = 0;        // How many have been made.
   std::unordered_map<uint64_t, uint32_t>

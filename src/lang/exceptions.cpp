@@ -38,12 +38,22 @@ void Elaborator::throwStatement(const Node& node) {
 void Elaborator::throwError(const std::string& message) {
   if (kernel_ == nullptr) out.fail({message});
   if (out.mistake) return;
-  const Error error = kernel_->explain({std::string(code::kThrown), message, out.at});
+  lastThrown_.emplace(std::string(code::kThrown), message, out.at);
+  const Error error = kernel_->explain(*lastThrown_);
   std::vector<Error>& traps = kernel_->traps;
   const auto place = std::ranges::find(traps, error.message, &Error::message) - traps.begin();
   if (std::cmp_equal(place, traps.size())) traps.push_back(error);
   arrays.trap(static_cast<uint32_t>(place + 1));
   flow.endThread(true);
+}
+
+void Elaborator::refuseIfAllThrow() {
+  const std::vector<Instr>& code = out.function.code;
+  const auto isEnd = [](const Instr& it) { return it.op == Op::Return; };
+  if (out.mistake || flow.isReachable() || !lastThrown_ ||
+      std::ranges::count_if(code, isEnd) != 1 || code.back().imm == 0 || !isEnd(code.back()))
+    return;
+  out.mistake = Failure(*lastThrown_);
 }
 
 // For what JavaScript throws on if it is null or undefined, such as taking a property.

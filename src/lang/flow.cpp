@@ -11,6 +11,7 @@ namespace {
 constexpr size_t kMaxSteps = 5'000'000;
 constexpr Id kMaxInstructions = 200'000;
 constexpr Id kMaxFlattened = 16;
+constexpr std::string_view kChoice = "choice";
 constexpr size_t kMaxFacts = 32; // From one condition.
 
 } // namespace
@@ -24,8 +25,11 @@ Value Flow::unmergeable(std::span<const Value> values, std::string_view name) {
       return value;
     if (value.mayBeNothing()) reason = MaybeUndefined;
   }
-  return Value::unusable(
-      reason, name.empty() || reason == Resized ? nullptr : out_.string(std::string(name)).node);
+  return Value::unusable(reason, reason == Resized ? nullptr : noteOf(name));
+}
+
+const Node* Flow::noteOf(std::string_view name) {
+  return name.empty() || name == kChoice ? nullptr : out_.string(std::string(name)).node;
 }
 
 // A number does not turn into a vector by merging with one.
@@ -125,6 +129,7 @@ void Flow::close(const Merge& merge) {
       states[i] = changed != nullptr ? *changed : variables_[variable].state;
       states[i].value = latest(states[i].value, &merge.edges[i]);
     }
+    if (nameOf(variable) == kForward) resizeOnAll(merge, variable, states);
     merged.push_back({variable, mergeStates(merge, states, nameOf(variable), &variable, 0)});
   }
   for (const auto& [variable, state] : merged) set(variable, state);
@@ -141,7 +146,8 @@ Flow::State Flow::mergeStates(const Merge& merge, std::span<const State> states,
       (outlives(values[0], merge) &&
        std::ranges::all_of(values, [&](const Value& value) { return value.sameAs(values[0]); })))
     return {values[0]};
-  if (depth < kMaxMergedDepth && std::ranges::any_of(values, &Value::mayBeNothing))
+  if (depth < kMaxMergedDepth &&
+      std::ranges::any_of(values, [&](const Value& it) { return isOptional(it, name); }))
     return {mergeMaybes(merge, values, name, depth)};
   if (const Value* widest = depth < kMaxMergedDepth ? widestOf(values) : nullptr;
       widest != nullptr &&
@@ -167,7 +173,16 @@ Flow::State Flow::mergeStates(const Merge& merge, std::span<const State> states,
   for (size_t i = 0; i < states.size(); ++i)
     if (states[i].home != home && !(startsRight && isUnchanged(merge.edges[i])))
       patches_.push_back({merge.edges[i].position, home, *form, values[i], false});
-  return reload(home, *form);
+  return {blamed(reload(home, *form).value, values, name), home};
+}
+
+// If a merge has hidden whether a read was out of range, notes the first variable that did so.
+Value Flow::blamed(Value merged, std::span<const Value> sources, std::string_view name) {
+  if ((merged.doubts & kMayBeUndefined) == 0) return merged;
+  for (const Value& source : sources)
+    if (source.is(Value::Kind::Runtime) && source.node != nullptr) merged.node = source.node;
+  if (merged.node == nullptr) merged.node = noteOf(name);
+  return merged;
 }
 
 Flow::State Flow::reload(Id home, Form form) {
@@ -235,8 +250,9 @@ bool Flow::flatten(const Merge& merge, Id condition) {
   for (const Variable variable : changed)
     for (const Edge& edge : merge.edges)
       if (const State* state = changeIn(edge, variable);
-          state != nullptr ? state->value.isAggregate() || state->value.mayBeNothing()
-                           : (*this)[variable].mayBeNothing())
+          state != nullptr
+              ? state->value.isAggregate() || isOptional(state->value, nameOf(variable))
+              : isOptional((*this)[variable], nameOf(variable)))
         return false;
   out_.dissolve();
   for (const Variable variable : changed) {
@@ -245,7 +261,9 @@ bool Flow::flatten(const Merge& merge, Id condition) {
       if (const State* state = changeIn(merge.edges[i], variable)) values[i] = state->value;
     if (values[0].sameAs(values[1]) && (values[0].isNumeric() || outlives(values[0], merge)))
       assign(variable, values[0]);
-    else if (mergedForm(values)) assign(variable, numbers_.select(condition, values[0], values[1]));
+    else if (mergedForm(values))
+      assign(variable,
+             blamed(numbers_.select(condition, values[0], values[1]), values, nameOf(variable)));
     else assign(variable, unmergeable(values, nameOf(variable)));
   }
   return true;
@@ -253,7 +271,7 @@ bool Flow::flatten(const Merge& merge, Id condition) {
 
 Value Flow::choose(const Value& condition, FunctionRef<Value()> ifTrue,
                    FunctionRef<Value()> ifFalse) {
-  const Variable result = declare("choice", {});
+  const Variable result = declare(kChoice, {});
   branch(condition, [&] { assign(result, ifTrue()); }, [&] { assign(result, ifFalse()); }, true);
   if (!reachable_) abandon();
   return (*this)[result];
@@ -334,7 +352,7 @@ void Flow::restore(const Checkpoint& checkpoint) {
 }
 
 // Where threads wait for each other none may end early, so one that has thrown only leaves its
-// loop. Its results are rejected in any case.
+// loop, unless they wait in that. Its results are rejected in any case.
 void Flow::keepThrowersRunning() {
   const bool isCooperative = out_.function.isCooperative();
   std::vector<Id> loops;
@@ -343,8 +361,12 @@ void Flow::keepThrowersRunning() {
     if (instr.op == Op::Loop) loops.push_back(id);
     if (!loops.empty() && instr.op == Op::End && instr.imm == loops.back()) loops.pop_back();
     if (instr.op != Op::Return || std::exchange(instr.imm, 0) == 0 || !isCooperative) continue;
-    instr.op = loops.empty() ? Op::Nop : Op::Break;
-    if (!loops.empty()) instr.args[0] = loops.back();
+    const auto isShared = [&](Id loop) {
+      return std::ranges::any_of(std::span(out_.function.code).subspan(loop, out_[loop].imm - loop),
+                                 [](const Instr& it) { return it.info().effect == Effect::Group; });
+    };
+    instr.op = loops.empty() || isShared(loops.back()) ? Op::Nop : Op::Break;
+    if (instr.op == Op::Break) instr.args[0] = loops.back();
   }
 }
 

@@ -224,6 +224,8 @@ private:
   bool widenCarried(Loop& loop, const Merge& merge, const Edge& back,
                     std::vector<Rebound>& rebound);
   Value unmergeable(std::span<const Value> values, std::string_view name);
+  const Node* noteOf(std::string_view name);
+  Value blamed(Value merged, std::span<const Value> sources, std::string_view name);
   void learn(Id condition, bool holds);
   void keepThrowersRunning();
 
@@ -238,12 +240,14 @@ private:
   void forgetLinks(size_t count);
   void eachAlias(Variable variable, FunctionRef<Walk(Variable from, Variable to, Side)> visit);
   Value mergeAggregates(const Merge& merge, std::span<const Value> sources, int depth);
+  void resizeOnAll(const Merge& merge, Variable forward, std::vector<State>& states);
   Doubts doubtsBeside(const Value& source, const Value& aggregate) const;
   const Value* widestOf(std::span<const Value> values) const;
   void carryAggregate(Loop& loop, Variable variable);
   void refillHeads(Loop& loop, Variable firstInside, size_t firstStep);
 
   // absence.cpp
+  bool isOptional(const Value& value, std::string_view name) const;
   Value flag(const Value& maybe, MaybeItem which) const;
   Value mergeMaybes(const Merge& merge, std::span<const Value> values, std::string_view name,
                     int depth);

@@ -20,10 +20,13 @@ void Flow::enterLoop(std::vector<Carried>& carried) {
   targets_.push_back(open());
   out_.op(Op::Loop);
   for (const Carried& entry : carried) {
-    if (entry.form) set(entry.variable, reload(entry.home, *entry.form));
+    const Value before = (*this)[entry.variable];
+    if (entry.form)
+      set(entry.variable, {blamed(reload(entry.home, *entry.form).value,
+                                  std::array{before, entry.last}, nameOf(entry.variable)),
+                           entry.home});
     else
-      assign(entry.variable,
-             unmergeable(std::array{(*this)[entry.variable], entry.last}, nameOf(entry.variable)));
+      assign(entry.variable, unmergeable(std::array{before, entry.last}, nameOf(entry.variable)));
   }
 }
 
@@ -48,13 +51,14 @@ bool Flow::widenCarried(Loop& loop, const Merge& merge, const Edge& back,
     const bool isRebound = isNew && haveOneShape(std::array{before, after});
     if (isNew && (form || isRebound || before.is(Value::Kind::Stamp)))
       loopCache_[mixHash(loop.site, loop.cachedCount++)] = variable;
-    const bool isOptional = before.is(Value::Kind::Maybe) ||
-                            ((before.mayBeNothing() || after.mayBeNothing()) &&
-                             std::ranges::contains(out_.hints.optional, nameOf(variable)));
+    const std::string_view name = nameOf(variable);
+    const bool isMaybe =
+        before.is(Value::Kind::Maybe) || ((isOptional(before, name) || isOptional(after, name)) &&
+                                          std::ranges::contains(out_.hints.optional, name));
     const bool isHead = std::ranges::contains(loop.heads, variable, &Change::variable);
-    if (isRebound || (isOptional && !isHead)) {
+    if (isRebound || (isMaybe && !isHead && !after.is(Value::Kind::Unusable))) {
       rebound.push_back({variable});
-      if (isOptional)
+      if (isMaybe)
         addSketch(rebound.back().sketch, back, {},
                   after.is(Value::Kind::Maybe) ? fieldOn(back, after, after.id + kPayload) : after,
                   0);
@@ -77,6 +81,7 @@ uint64_t Flow::keyOf(uint64_t site, Variable variable) const {
 
 void Flow::carry(Loop& loop, Variable variable) {
   const Value value = (*this)[variable];
+  if (value.is(Value::Kind::Runtime) && isOptional(value, nameOf(variable))) return;
   std::optional<Form> form = numbers_.commonForm({&value, 1});
   // Most whole numbers that a loop carries are counted or summed.
   if (form && form->numeric != Numeric::Bool && isWhole(form->numeric) && form->lanes == 1)

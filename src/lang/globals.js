@@ -14,6 +14,7 @@ export function global_Boolean(value) {
 }
 
 export function global_parseInt(value, radix = 10) {
+  if (g._mayBeNothing(value) || !(radix >= 2 && radix <= 36)) g._refuse(3);
   if (typeof value !== 'string') {
     // JavaScript would read the digits before the exponent.
     if (radix !== 10 || (value !== 0 && !(Math.abs(value) >= 1e-6 && Math.abs(value) < 1e21)))

@@ -63,7 +63,8 @@ uint32_t Kernel::addLazyFunction(Source source, size_t first, size_t size) {
 Result<void> Kernel::nameCaptures(uint32_t function, const std::string& thunk, size_t count) {
   const std::vector<std::string> names = listedNames(withoutEscapes(thunk));
   for (const std::string& capture : names)
-    if (isToolHelper(capture))
+    // The plugin lists the tools' own.
+    if (isToolHelper(capture) && sourceAt(constants[function].function->text.data())->file.empty())
       return misuse({"Build tools use the name '", capture, "' for a helper. Rename yours."});
   if (names.size() != count)
     return misuse({"The second argument of fn() must list its captures one by one. Write it as () "

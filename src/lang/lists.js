@@ -11,9 +11,13 @@ function has(items, i) {
   return !g._isList(items) || i in items;
 }
 
+function wholeOf(index) {
+  return g._isKnown(index ?? 0) ? Math.trunc(index ?? 0) || 0 : g.i32(index);
+}
+
 // An index that may count from the end, brought into range.
 function within(items, index) {
-  const whole = Math.trunc(index);
+  const whole = wholeOf(index);
   return whole < 0 ? Math.max(whole + items.length, 0) : Math.min(whole, items.length);
 }
 
@@ -27,8 +31,14 @@ function search(items, test, isBackward) {
 }
 
 function first(items, test, isBackward) {
-  const i = search(items, test, isBackward);
-  return i < 0 ? undefined : items[i];
+  let found;
+  const keep = (item, i) => {
+    if (!test(item, i, items)) return false;
+    found = item;
+    return true;
+  };
+  search(items, keep, isBackward);
+  return found;
 }
 
 function fold(items, f, first, isBackward) {
@@ -96,8 +106,9 @@ export function List_indexOf(value, from = 0) {
   );
 }
 
-export function List_lastIndexOf(value, from = -1) {
-  const last = from < 0 ? from + this.length : from;
+export function List_lastIndexOf(value, ...from) {
+  const start = from.length > 0 ? wholeOf(from[0]) : -1;
+  const last = start < 0 ? start + this.length : start;
   return search(this, (item, i) => i <= last && has(this, i) && item === value, true);
 }
 
@@ -107,7 +118,7 @@ export function List_includes(value, from = 0) {
 }
 
 export function List_at(index) {
-  const whole = Math.trunc(index);
+  const whole = wholeOf(index);
   return this[whole < 0 ? whole + this.length : whole];
 }
 
@@ -128,8 +139,16 @@ export function List_slice(start = 0, end = this.length) {
 }
 
 export function List_with(index, value) {
-  const whole = Math.trunc(index);
-  const at = whole < 0 ? whole + this.length : whole;
+  if (wholeOf(index) < -this.length || wholeOf(index) >= this.length) {
+    if (g._isKnown(index)) g._refuse(2);
+    throw new RangeError('Invalid index');
+  }
+  return replaced.call(this, index, value);
+}
+
+// A vector's `with`.
+export function replaced(index, value) {
+  const at = wholeOf(index) < 0 ? wholeOf(index) + this.length : wholeOf(index);
   if (g._isKnown(at) && (at < 0 || at >= this.length)) g._refuse(2);
   return this.map((item, i) => (i === at ? value : item));
 }
@@ -181,6 +200,7 @@ export function List_sort(compare) {
     count(this, (i) => {
       if (i === 0 || (i + round) % 2 === 0) return;
       const [a, b] = [this[i - 1], this[i]];
+      if (g._mayBeNothing(a) || g._mayBeNothing(b)) g._refuse(7);
       const isAfter = (compare ?? ascending)(b, a) < 0;
       this[i - 1] = isAfter ? b : a;
       this[i] = isAfter ? a : b;
@@ -211,9 +231,13 @@ export function List_join(separator = ',') {
 
 // These change the length, which has to stay known at compile time.
 
-export function List_splice(start, removed = this.length, ...added) {
+export function List_splice(...given) {
+  const [start, removed, ...added] = given;
   const first = within(this, start);
-  const gone = this.slice(first, first + Math.max(removed, 0));
+  const gone = this.slice(
+    first,
+    given.length === 1 ? this.length : first + Math.max(wholeOf(removed), 0),
+  );
   const rest = [...added, ...this.slice(first + gone.length)];
   this.length = first + rest.length;
   this.set(rest, first);
@@ -247,7 +271,16 @@ export function List_filter(test) {
 }
 
 export function List_concat(...others) {
-  return [this, ...others].flat();
+  const all = [];
+  for (const part of [this, ...others]) {
+    const items = Array.isArray(part) ? part : [part];
+    const end = all.length;
+    all.length += items.length;
+    items.forEach((item, i) => {
+      all[end + i] = item;
+    });
+  }
+  return all;
 }
 
 export function List_flat(depth = 1) {
@@ -271,7 +304,7 @@ export function Array_of(...items) {
 }
 
 export function Array_from(source, f = (item) => item) {
-  const made = new (this ?? Array)(source.length);
+  const made = new (this ?? Array)(source.length ?? 0);
   count(made, (i) => {
     made[i] = f(source[i], i);
   });

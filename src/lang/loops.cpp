@@ -148,7 +148,13 @@ void Elaborator::forLoop(const Node& loop, std::string_view label) {
 
 // A list is unrolled, so its items may be anything. An array is walked at run time.
 void Elaborator::forOf(const Node& loop, std::string_view label) {
-  Value items = present(expression(*loop.b));
+  // `list.entries()` reads each item only when it comes to it.
+  const Node& source = *loop.b;
+  const bool isPaired = source.kind == Syntax::Call && source.b == nullptr &&
+                        source.a->kind == Syntax::Member && source.a->text == "entries";
+  Value items = present(expression(isPaired ? *source.a->a : source));
+  const bool hasOwnPairs = isPaired && items.is(Kind::Object);
+  if (hasOwnPairs) items = call(member(items, "entries"), {}, 0, items);
   if (loop.op == Operator::In) {
     if (!items.isGrowable() || (items.is(Kind::Object) && items.number != 0))
       out.reject(items, "for...in needs a list or a plain object. Use for...of instead");
@@ -162,7 +168,8 @@ void Elaborator::forOf(const Node& loop, std::string_view label) {
   const auto visit = [&](const Value& index) {
     if (!flow.isReachable()) return;
     inScope(loop, [&] {
-      bind(*loop.a, members.element(Value(flow.latest(items)), index), mode);
+      const Value item = members.element(Value(flow.latest(items)), index);
+      bind(*loop.a, isPaired && !hasOwnPairs ? flow.list(std::array{index, item}) : item, mode);
       iterate(loop, label);
     });
   };

@@ -23,11 +23,17 @@ Value makeMat(Semantics& in, Arguments rows) {
     vectors.push_back(row);
     firsts.push_back(in.vectors.lane(row, 0));
   }
-  const Type lane = in.numbers.commonForm(firsts)->type();
+  if (in.out.mistake) return Value::of(0);
+  Form form = *in.numbers.commonForm(firsts);
+  if (form.numeric == Numeric::Whole) form.numeric = Numeric::WholeFloat;
+  const Type lane = form.type();
   const Type type =
       in.out.accept(defineMat(lane, static_cast<double>(rows.size()), vectors[0].type.lanes));
+  form.lanes = vectors[0].type.lanes;
   for (Value& row : vectors)
-    if (row.type.scalar != lane.scalar) row = in.vectors.convert(row, lane);
+    if (row.type.scalar != lane.scalar && !in.out.mistake)
+      row = lane.isWide() ? in.vectors.convert(row, lane)
+                          : in.numbers.runtime(in.numbers.widen(row, form), form.numeric);
   if (in.out.mistake) return Value::of(0);
   return in.flow.gather({.kind = Kind::Parts, .type = type}, vectors, {}, true);
 }

@@ -71,6 +71,10 @@ Value Members::member(const Value& object, std::string_view key) {
 Value Members::absent(const Value& object, std::string_view key) {
   if (object.is(Kind::Unusable) || (object.is(Kind::Undefined) && object.node != nullptr))
     return out_.reject(object, {});
+  if (key.starts_with('#'))
+    return out_.fail({"A kernel cannot see '", key,
+                      "' in an object that was made outside it. Make the object in the kernel, or "
+                      "the field public."});
   std::string mistake =
       object.is(Kind::Object)
           ? arrays_.noField(object, key)
@@ -82,9 +86,11 @@ Value Members::absent(const Value& object, std::string_view key) {
                     : object.isShaderValue() && !translationOf(key).empty()
                         ? suggestionFor({}, key, {})
                         : "Use a loop, an index or a function of g."});
-  const bool isOpen =
-      object.isGrowable() || object.is(Kind::Closure) || (object.isNumeric() && !object.isVector());
+  const bool isOpen = object.is(Kind::Object) ||
+                      (object.is(Kind::List) && !flow_.isSealed(object)) ||
+                      object.is(Kind::Closure) || (object.isNumeric() && !object.isVector());
   if (!isOpen || isInherited(object, key)) return out_.fail({mistake});
+  if (key == "length" && object.isNumeric()) return {}; // It is how numbers are told from lists.
   return {.node = out_.string(std::move(mistake)).node};
 }
 
@@ -113,8 +119,9 @@ Value Members::makeList(const Value& type, Arguments arguments) {
     return out_.fail({"A typed array in a kernel is no view of a buffer. Use g.bitcast."});
   if (!isLength) return inliner_.call(inliner_.embedded("Array_from"), arguments, 0, type);
   if (!isIndexBelow(first, kMaxListLength + 1))
-    return out_.reject(first, concat({"A length must be a whole number up to ", kMaxListLength,
-                                      " that is known at compile time"}));
+    return out_.reject(first,
+                       concat({"A length must be a whole number up to ", kMaxListLength,
+                               " that is known at compile time, such as the most that it can be"}));
   const auto length = static_cast<uint32_t>(first.number);
   if (!isTyped(type) || length <= kMaxPicked) {
     const Value item = isTyped(type) ? asItemOf(type, Value::of(0)) : Value::missing();
@@ -125,7 +132,7 @@ Value Members::makeList(const Value& type, Arguments arguments) {
   return array;
 }
 
-// What a typed array makes of the value. A short Float64Array keeps it as it is.
+// What a typed array makes of the value. In a Float64Array, a whole number stays one.
 Value Members::asItemOf(const Value& list, const Value& value) {
   if (!isTyped(list)) return value;
   const Type type{classOf(list).scalar};
@@ -137,7 +144,9 @@ Value Members::asItemOf(const Value& list, const Value& value) {
   number = numbers_.unary(Operator::Add, number);
   if (classOf(list).name.contains("Clamped"))
     number = inliner_.callEmbedded("clampedByte", {&number, 1});
-  if (type == kF64) return number;
+  const bool isWholeNumber =
+      number.isKnownNumber() ? number.number == std::trunc(number.number) : isWhole(number.numeric);
+  if (type == kF64) return isWholeNumber ? number : numbers_.convert(number, type);
   if (number.isKnownNumber())
     return Value::of(decode(type.scalar, encode(type.scalar, number.number)));
   if (type == kF32) return numbers_.convert(number, type);

@@ -459,6 +459,7 @@ Value Numbers::either(const Value& a, const Value& b) {
 Value Numbers::isUndefined(const Value& value) {
   if (value.is(Value::Kind::Unusable)) return out_.reject(value, {});
   if ((value.doubts & kMayBeUndefined) == 0) return Value::boolean(false);
+  if (value.read == kNoId && value.node != nullptr) out_.hintOptional(value.node->text);
   if (value.read == kNoId)
     return out_.fail({"This is undefined in JavaScript if an index was out of range, and 0 here. A "
                       "branch or a loop has since hidden which. Test it where it is read, as in "

@@ -62,18 +62,24 @@ std::string_view translationOf(std::string_view key) {
   return {};
 }
 
-std::string suggestionFor(std::string_view owner, std::string_view key, std::string_view names) {
-  if (!translationOf(key).empty()) return concat({"Write ", translationOf(key), "."});
-  std::string cure = "Check its spelling against the language reference.";
+std::string_view nearestTo(std::string_view key, std::string_view names) {
+  std::string_view nearest;
   size_t least = std::min<size_t>(3, (key.size() + 1) / 2);
   for (names.remove_prefix(1); !names.empty(); names.remove_prefix(names.find(' ') + 1)) {
     const std::string_view name = names.substr(0, names.find(' '));
     if (const size_t steps = distance(key.substr(0, 64), name); steps < least) {
       least = steps;
-      cure = concat({"Did you mean ", owner, ".", name, "?"});
+      nearest = name;
     }
   }
-  return cure;
+  return nearest;
+}
+
+std::string suggestionFor(std::string_view owner, std::string_view key, std::string_view names) {
+  if (!translationOf(key).empty()) return concat({"Write ", translationOf(key), "."});
+  const std::string_view nearest = nearestTo(key, names);
+  if (nearest.empty()) return "Check its spelling against the language reference.";
+  return concat({"Did you mean ", owner, ".", nearest, "?"});
 }
 
 } // namespace gridloom

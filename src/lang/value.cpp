@@ -37,9 +37,7 @@ Value Emitter::reject(const Value& value, std::string_view wanted) {
   if (!value.is(Value::Kind::Unusable))
     return fail({wanted, ", but this is ", describe(value), "."});
   if (value.is(Value::Reason::Foreign)) return fail({note});
-  if (value.is(Value::Reason::MaybeUndefined) && !mistake &&
-      !std::ranges::contains(nextHints.optional, note))
-    nextHints.optional.emplace_back(note);
+  if (value.is(Value::Reason::MaybeUndefined)) hintOptional(note);
   static constexpr std::array kReasons{
       " is used before its declaration. Move the declaration up.",
       " is undefined on some paths. Give it a value on every path.",
@@ -52,6 +50,11 @@ Value Emitter::reject(const Value& value, std::string_view wanted) {
       "",
       " is null or undefined. Give it a value."};
   return fail({note.empty() ? "This" : concat({"'", note, "'"}), kReasons[value.id]});
+}
+
+void Emitter::hintOptional(std::string_view name) {
+  if (!mistake && !std::ranges::contains(nextHints.optional, name))
+    nextHints.optional.emplace_back(name);
 }
 
 Value Emitter::string(std::string text) {

@@ -46,7 +46,8 @@ struct Value {
     Number,    // `number`
     Boolean,   // `number`
     String,    // `node`
-    Runtime,   // `id` in the IR, `numeric`. Its `type` is the one that users see.
+    Runtime,   // `id` in the IR, `numeric`. Its `type` is the one that users see. `node` may
+               // name the variable that has hidden whether it was read out of range.
     Array,     // Of `type`. `id` is its first memory, `count` its Declare, `number` its Stamps.
                // Or, for a long typed array, that is as in a List.
     Shape,     // `id` is a memory.
@@ -120,6 +121,7 @@ struct Value {
     Value defined = *this;
     defined.doubts &= ~kMayBeUndefined;
     defined.read = kNoId;
+    if (is(Kind::Runtime)) defined.node = nullptr;
     return defined;
   }
 
@@ -133,7 +135,7 @@ struct Value {
   bool sameAs(const Value& other) const {
     if (is(Kind::String) && other.is(Kind::String)) return node->text == other.node->text;
     return kind == other.kind && id == other.id && count == other.count &&
-           (node == other.node || kind <= Kind::Unusable) && type == other.type &&
+           (node == other.node || !is(Kind::Closure)) && type == other.type &&
            numeric == other.numeric && doubts == other.doubts && read == other.read &&
            std::bit_cast<uint64_t>(number) == std::bit_cast<uint64_t>(other.number);
   }
@@ -179,7 +181,7 @@ protected:
 // What a failed elaboration has learnt for the next. Each would slow down, or refuse, kernels that
 // do without it.
 struct Hints {
-  std::vector<std::string> optional = {}; // Variables that a loop carries as a Maybe.
+  std::vector<std::string> optional = {}; // Variables that merge as a Maybe, in loops too.
   std::vector<uintptr_t> split = {};      // Arrays whose lanes take atomics. See Arrays::declare.
   bool assumesTypes = false; // `typeof` throws on a read out of range, so its answer is known.
 
@@ -207,6 +209,8 @@ public:
   Value reject(const Value& value, std::string_view wanted);
   // The type, or f32 after failing with the error.
   Type accept(Result<Type> type);
+
+  void hintOptional(std::string_view name);
 
   Value string(std::string text);
   // The text of a string, as the key of a field.

@@ -19,6 +19,7 @@ struct Command {
     Copy,     // From the first buffer to the second.
     Write,    // By the host, at `toOffset`.
     Read,     // By the host.
+    Taint,    // The buffer rests on the last launch that may trap, though that has not bound it.
   };
 
   Kind kind = Kind::Dispatch;

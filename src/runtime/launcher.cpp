@@ -177,6 +177,12 @@ Result<void> Launcher::encode(Launchable& launchable, std::span<const Argument> 
     if (counts != nullptr) command_.buffers.push_back(counts->buffer);
     for (const Command& copy : arrangement.before) sink.issue(copy);
     sink.issue(command_);
+    // A throw that every thread reaches leaves the stores after it dead, and their arrays unbound.
+    for (size_t i = 0; shader.traps && i < arguments.size(); ++i)
+      if (analysis.usage[i].isStored && std::ranges::none_of(shader.arrays, [&](ArrayBinding it) {
+            return it.parameter == i && it.isWritten;
+          }))
+        sink.issue({Command::Kind::Taint, {arguments[i].array->buffer}});
     for (const Command& copy : arrangement.after) sink.issue(copy);
   }
   command_.buffers.clear();

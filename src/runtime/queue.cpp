@@ -92,6 +92,11 @@ void Queue::execute(const Command& command) {
     return;
   }
 
+  if (command.kind == Taint) {
+    command.buffers[0]->contents.add(lastTrapping_);
+    return;
+  }
+
   if (provenance.fault) {
     if (mode_ != Mode::Trial) faults.note(provenance.fault);
   } else {
@@ -100,6 +105,7 @@ void Queue::execute(const Command& command) {
     encode(command);
     provenance.add(command.buffers.empty() ? batch_.number() : command.buffers[0]->lastUse);
   }
+  if (command.kind == Dispatch && command.pipeline->shader->traps) lastTrapping_ = provenance;
   for (size_t i = 0; i < command.buffers.size(); ++i)
     if (command.writes(i)) command.buffers[i]->contents = provenance;
 }

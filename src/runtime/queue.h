@@ -90,7 +90,8 @@ private:
   std::vector<Probe> probes_; // Oldest first.
   double totalWork_ = 0;
   uint64_t random_ = 0; // Counts the launches that draw, from the seed.
-  Handle trap_ = 0;     // Made when a launch first needs it.
+  Provenance lastTrapping_;
+  Handle trap_ = 0; // Made when a launch first needs it.
   // Kept so that a dispatch allocates nothing.
   std::vector<Handle> handles_;
   std::vector<uint32_t> words_;

@@ -57,6 +57,13 @@ Result<Analysis> analyse(const Kernel& kernel, const Target& target,
     analysis.hasLog |= function.memories[instr.imm].parameter == kLogParameter;
     analysis.hasTrap |= function.memories[instr.imm].parameter == kTrapParameter;
   }
+  // What a throw has kept from being stored is spoilt all the same.
+  for (size_t i = 0; analysis.hasTrap && i < analysis.usage.size(); ++i)
+    if (kernel.parameters[i].role == Parameter::Role::Output && !analysis.usage[i].isStored &&
+        !kernel.fusion) {
+      analysis.usage[i].isUsed = analysis.usage[i].isStored = true;
+      analysis.isElementwise = false;
+    }
   analysis.elaborated = *std::move(elaborated);
   return analysis;
 }

@@ -32,6 +32,15 @@ const LINK = '__proto__';
 type Token = number | string;
 type Item = [name: string, constant: number];
 
+function whyUnusable(value: unknown, problem: GridloomError): string {
+  if (problem.code === 'limit')
+    return `With this, the kernel holds over ${MAX_ITEMS} constants. Pass data as an input array.`;
+  if (value instanceof NumberInput) return problem.message.replace(/^In '.*?': /, '');
+  if (value instanceof GpuArray)
+    return 'This is an array of the GPU. Declare it with input(T) in the signature, or list it with fn.';
+  return `This ${classNameOf(value)} cannot be used in a kernel. Copy what it needs into a list or a plain object.`;
+}
+
 /**
  * @internal Each constant is its kind, a number, a text, and a count of items with a name and a constant's index
  * for each. A table has its numbers in place of those, and a function has four more tokens.
@@ -62,7 +71,7 @@ export class Constants {
       const problem = this.#write(...(this.#met[i] as [unknown, string, boolean]));
       if (problem && i === first) throw problem;
       // Whatever else cannot be followed is a mistake only if it is used.
-      if (problem) this.#put(Kind.Foreign, 0, problem.message.replace(`In '${this.#owner}': `, ''));
+      if (problem) this.#put(Kind.Foreign, 0, whyUnusable(this.#met[i]?.[0], problem));
     }
     return index;
   }

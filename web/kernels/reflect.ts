@@ -108,6 +108,10 @@ export function membersOf(
     isPrototype &&
     f !== type &&
     !closureOf(f) &&
+    textOf(f as Helper)
+      .replace(/['"]/g, '')
+      .replace(/\s+/g, ' ')
+      .replace(/^async |^\* ?| ?\(.*/g, '') === key &&
     textOf(type as Helper).startsWith('class') &&
     textOf(type as Helper).includes(textOf(f as Helper))
       ? new Method(type as Helper, `${isStatic ? 'static ' : ''}${key}`)
@@ -136,11 +140,14 @@ export function copyOf(owner: object): object {
   return copy;
 }
 
-/** An object's own getter is read here, since that is how bundlers spell a module's exports. */
+// An assignment, or a call of anything but Math's pure functions.
+const MAY_VARY = /\+\+|--|[^=!<>]=[^=>]|random|\w(?<!Math\.\w*|catch)\(/;
+
+/** An object's own getter is read here, as that is how bundlers spell exports, unless its value may vary. */
 function describe(owner: object, key: string, readsGetter: boolean): PropertyDescriptor {
   try {
     const found = Object.getOwnPropertyDescriptor(owner, key) as PropertyDescriptor;
-    return found.get && readsGetter
+    return found.get && readsGetter && !MAY_VARY.test(textOf(found.get).replace(/^.*?\(/s, ''))
       ? { value: Reflect.get(owner, key), enumerable: !!found.enumerable }
       : found;
   } catch {
