@@ -1,10 +1,11 @@
 // `gridloom/tools`, the command line and the checker, from the installed package.
 import { spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { expect, load, test } from './fixtures.mjs';
 
+const ESBUILD = path.join(import.meta.dirname, '../node_modules/.bin/esbuild');
 const inProject = (file = '') => path.join(process.env.PROJECT_FOLDER, file);
 const run = (command, args, input) =>
   spawnSync(command, args, { cwd: inProject(), encoding: 'utf8', input });
@@ -108,6 +109,51 @@ export const k = kernel({ y: output(f32), w }, ({ y, w }, g) => { y[g.id] = w.le
     status: 1,
     stderr: expect.stringMatching(/^<stdin>:2:\d+: error: .*'w'/),
   });
+});
+
+const SHADE = `import { f32, kernel, output } from 'gridloom';
+import Light, * as lights from 'SOURCE';
+const sun = new Light(3);
+export const shade = kernel({ y: output(f32) }, ({ y }) => {
+  y[0] = sun.at(lights.FALLOFF[1]);
+});`;
+const LIGHT = `import { struct, f32 } from 'gridloom';
+export const FALLOFF = [1, 14], Lamp = struct({ power: f32 });
+export default class Light {
+  constructor(power) { this.power = power; }
+  at(distance) { return this.power * distance; }
+}`;
+
+test('the command follows imports, and its cure works for TypeScript and for packages', () => {
+  const write = (file, text) => {
+    mkdirSync(path.dirname(inProject(file)), { recursive: true });
+    writeFileSync(inProject(file), text);
+    return file;
+  };
+  const gridloom = (args, input) => run('npx', ['--offline', 'gridloom', ...args], input);
+  const compiled = { status: 0, stdout: expect.stringContaining('y[0i] = 42f') };
+  const shade = (file, source) => write(`scene/${file}`, SHADE.replace('SOURCE', source));
+
+  write('scene/lib/light.js', `\ufeff${LIGHT.replaceAll('\n', '\r\n')}`);
+  expect(gridloom([shade('plain.js', './lib/light.js')])).toMatchObject(compiled);
+  write('scene/lib/broken.js', LIGHT.replace('* distance', '* distanse'));
+  expect(gridloom([shade('broken.js', './lib/broken.js')]).stderr).toMatch(
+    /^scene\/lib\/broken.js:5:38: error: 'distanse' is not defined/,
+  );
+
+  write('scene/lib/typed.ts', LIGHT.replace('(distance)', '(distance: number): number'));
+  write('scene/node_modules/light/index.js', LIGHT);
+  for (const [file, cause] of [
+    [shade('typed.ts', './lib/light.js'), 'This file is TypeScript'],
+    [shade('mixed.js', './lib/typed.js'), 'This file is TypeScript'],
+    [shade('bare.js', 'light'), "needs 'light'"],
+  ]) {
+    const { status, stderr } = gridloom([file]);
+    expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining(cause) });
+    const [, cure] = /npx esbuild (.*) \| npx gridloom -/.exec(stderr);
+    const bundle = run(ESBUILD, cure.replace('FILE', file).split(' '));
+    expect(gridloom(['-'], bundle.stdout)).toMatchObject(compiled);
+  }
 });
 
 const RACY = `import { i32, init, kernel, output } from 'gridloom';

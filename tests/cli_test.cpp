@@ -24,9 +24,11 @@ struct Ran {
   const std::string& out() { return files["-"]; }
 };
 
-Ran command(const std::vector<std::string>& arguments, std::string_view text = kSaxpy) {
+Ran command(const std::vector<std::string>& arguments, std::string_view text = kSaxpy,
+            std::string_view imported = {}) {
   Ran ran;
   const auto read = [&](const std::string& path) -> Result<std::string> {
+    if (path == "lib/m.js") return std::string(imported);
     if (path != "k.js") return failure(code::kArgument, {"No such file"});
     return std::string(text);
   };
@@ -95,6 +97,35 @@ TEST(CommandLine, MistakesHaveAPlaceAndAnExitCode) {
   }
 }
 
+TEST(CommandLine, MistakesAndLinesNameTheImportedFile) {
+  const auto importing = [](std::string_view helper) {
+    return command({"k.js", "--json"},
+                   "import { f } from './lib/m.js';\n"
+                   "kernel({ y: output(f32) }, ({ y }) => { y[0] = f(y[1]); });",
+                   helper);
+  };
+  EXPECT_TRUE(importing("export function f(v) {\n  const w = v * v;\n  return w + w;\n}")
+                  .out()
+                  .contains(R"("helper": "f", "file": "lib/m.js"})"));
+  for (const std::string_view helper :
+       {"export const f = (v) =>\r\n  v + missing;", "export const f = (v) =>\n  v + * 2;"}) {
+    const std::string complaints = importing(helper).complaints;
+    EXPECT_TRUE(complaints.starts_with("lib/m.js:2:7: error: ") && complaints.ends_with("^\n"))
+        << complaints;
+  }
+}
+
+TEST(CommandLine, DescribesTrapsSeedsAndMatrices) {
+  Ran ran = command({"k.js", "--json", "--up-to", "64"}, R"(const { random } = Math;
+    kernel({ m: input(mat(f32, 2, 3)), y: output(f32) }, ({ m, y }, g) => {
+      if (m[g.id][1][2] < 0) throw new Error('It is negative');
+      y[g.id] = random();
+    });)");
+  for (const std::string_view part : {R"({"name": "trap", "type": "u32", "isWritten": true})",
+                                      R"("kind": "seed")", "mat(f32, 2, 3)", "It is negative"})
+    EXPECT_TRUE(ran.out().contains(part)) << part << ran.complaints;
+}
+
 TEST(KernelFile, TakesConstantsTypesAndHelpersAndPassesOverTheRest) {
   Result<Kernel> kernel = readKernelFile(R"(#!/usr/bin/env node
     const SIZE = 2 ** 3 >> 1, Pair = struct({ first: f32, 'second': vec(i32, 2) })
@@ -159,10 +190,10 @@ TEST(KernelFile, HelpersMakeSignaturesAndUseTheirCaptures) {
 TEST(KernelFile, MistakesInConstantsHaveTheirOwnLine) {
   for (const std::string_view text :
        {"const a = [1,\n b];\nkernel({ a }, () => {})",
-        "const f = (v) =>\n v.size;\nkernel({ a: f(1) }, () => {})",
-        "const f = () =>\n new Set();\nkernel({ f }, () => {})",
+        "const f = (v) =>\n v.size.x;\nkernel({ a: f(1) }, () => {})",
+        "const f = () =>\n new Set();\nkernel({ a: f() }, () => {})",
         "const T = struct({ a: f32,\n b: 1 });\nkernel({ T }, () => {})",
-        "const o = { a: 1,\n b: 'text' };\nkernel({ o }, () => {})",
+        "const o = { a: 1,\n b: input(f32) };\nkernel({ o }, () => {})",
         "kernel({}, () => {}, {\n workgroup: 0,\n})", "kernel({},\r\n`(a a) => {\r\n}`)"}) {
     const Result<Kernel> kernel = readKernelFile(text, "");
     EXPECT_TRUE(!kernel && kernel.error().line == 2) << text;
@@ -173,7 +204,7 @@ TEST(KernelFile, RefusesWhatItWouldHaveToRun) {
   for (const auto& [text, words] : std::vector<std::pair<std::string, std::string_view>>{
            {"const a = 1;", "no kernel here"},
            {"kernel({ n: size() }, () => {})", "'size' is not known"},
-           {"let n = 1; kernel({ n }, () => {})", "'n' is not known"},
+           {"let n; n = 1; kernel({ n }, () => {})", "'n' is not known"},
            {"const n = new Set(); kernel({ n }, () => {})", "read, not run"},
            {"const n = [1].sort(); kernel({ n }, () => {})", "read, not run"},
            {"const n = 1 in o; kernel({ n }, () => {})", "read, not run"},
@@ -185,7 +216,11 @@ TEST(KernelFile, RefusesWhatItWouldHaveToRun) {
             "function that another one makes"},
            {"const w = [1]; kernel({ w, n: (() => w[0]++)() }, () => {})", "read-only"},
            {"const w = [1, 2]; kernel({ f: fn(() => 1, () => w) }, () => {})", "() => [a, b]"},
-           {"let m = 1, n = 2; n++; kernel({ n }, () => {})", "'n' is not known"},
+           {"let m = 1, n = 2; n++; kernel({ n }, () => {})", "This may change 'n'"},
+           {"import { n } from './n.js'; kernel({ n }, () => {})", "Use npx gridloom"},
+           {"kernel({}, (args: Args) => {})", "This is TypeScript"},
+           {"kernel({}, ({ y }: Args) => {})", "This is TypeScript"},
+           {"interface A {} kernel({}, () => {})", "This is TypeScript"},
            {R"(kernel({}, "() => '\\x41' === 'A'"))", "Write it as a function"},
            {"kernel({ x: input(3) }, () => {})", "A type such as f32"},
            {"kernel({}, () => {}, { threads: 1 })", "no such option 'threads'"},
@@ -239,7 +274,7 @@ TEST(KernelFile, RefusesWhatMayChangeItsConstants) {
                                             "Object.assign(o, other);",
                                             "const alias = w; alias[0] = 2;",
                                             "const all = { w }; all.w.pop();",
-                                            "let alias = w;",
+                                            "let alias; alias = w;",
                                             "const n = [w].map((list) => list[0]++);",
                                             "const row = rows[0]; row.pop();",
                                             "const [row] = rows; row.pop();",
@@ -248,7 +283,7 @@ TEST(KernelFile, RefusesWhatMayChangeItsConstants) {
                                             "rows.forEach((row) => row.pop());",
                                             "w.forEach((v, i, all) => all.pop());",
                                             "w.map((...all) => all[2].pop());",
-                                            "function get() { return w; }",
+                                            "function get() { return w; } get().pop();",
                                             "function f(w) {} w.pop();",
                                             "{ const w = []; } w.pop();",
                                             "if (w) { w.pop(); }",
@@ -277,6 +312,129 @@ TEST(KernelFile, PassesOverWhatOnlyReadsItsConstants) {
         "export { w, o };"})
     EXPECT_TRUE(succeeds(readAround(statements))) << statements;
   EXPECT_TRUE(succeeds(readKernelFile("function f() {}\n[1].map(f); kernel({ f }, f)", "")));
+}
+
+// Files in one text, each after a line `--- path`. The first is the kernel's.
+Result<Kernel> readFiles(std::string_view all) {
+  const auto read = [&](const std::string& path) -> Result<std::string> {
+    const size_t mark = all.find(concat({"--- ", path, "\n"}));
+    if (mark == std::string_view::npos) return failure(code::kArgument, {"No such file"});
+    const std::string_view rest = all.substr(all.find('\n', mark) + 1);
+    return std::string(rest.substr(0, rest.find("--- ")));
+  };
+  return readKernelFile(all.substr(0, all.find("--- ")), "", {"src/k.js", read});
+}
+
+// The kernel stands on line 1, and stores `value`.
+Result<Kernel> readStoring(std::string_view value, std::string_view files) {
+  return readFiles(
+      concat({"kernel({ y: output(f32) }, ({ y }) => { y[0] = ", value, "; });\n", files}));
+}
+
+struct Storing {
+  std::string_view value;
+  std::string_view files;
+};
+
+void expect42(std::initializer_list<Storing> rows) {
+  for (const auto& [value, files] : rows) {
+    Result<Kernel> kernel = readStoring(value, files);
+    ASSERT_TRUE(succeeds(kernel)) << files;
+    Gpu gpu;
+    const Array y = gpu.zeros(1);
+    const auto launchable = std::make_shared<Launchable>(*std::move(kernel));
+    gpu.run(launchable, {y});
+    EXPECT_EQ(gpu.read(y), (Values{42})) << files;
+  }
+}
+
+TEST(KernelFile, KernelsUseWhatIsAroundThem) {
+  expect42({
+      {"f(N)", "const N = 21, f = (v) => twice(v); function twice(v) { return 2 * v; }"},
+      {"a * b", "let a = 6, unset, b = 7; var c = b;"},
+      {"a * b", "var a = 6, b = 7; function f() { var a = 1; }"},
+      {"max(a, abs(c)) + b[0]",
+       "const { max, abs } = Math, { a, o: [c, ...b] } = { a: 1, o: [-40, 2] };"},
+      {"isOdd(3) ? 42 : 0", "const isOdd = (n) => n > 0 && !isOdd(n - 1);"},
+      {"mode === 'on' && none === null ? 42 : 0", "const mode = 'o' + 'n', none = null;"},
+      {"w[1]", "const w = Uint8Array.of(1, 298);"},
+      {"f(42)", "const seen = new Map(); function f(v) { return v ?? seen.get(v); }"},
+      {"dot(W, W)", "const W = [1, 4, 5], dot = (a, b) => a.reduce((s, v, i) => s + v * b[i], 0);"
+                    "const unused = { f() { return dot(W, W); } };"},
+      {"b[0]", "const a = [21], scaled = (v) => [2 * v[0]], b = scaled(a);"},
+      {"new B(20).twice + B.one() + origin.x",
+       "class A { constructor(x) { this.x = x; } static one() { return 1; } }"
+       "class B extends A { k = 2; get twice() { return this.k * this.x; } }"
+       "const origin = new B(1); use(new B(3));"},
+      {"o.a * o.b", "const K = 7, o = Object.freeze({ a: 6, get b() { return K; } });"},
+      {"new V().x", "class V { x = 42; *[Symbol.iterator]() { yield 1; } async load() {} }"},
+      {"P.size * new P().f()", "const K = 7, P = class { static size = 6; f() { return K; } };"},
+  });
+}
+
+TEST(KernelFile, FollowsImports) {
+  expect42({
+      {"a * c", "import { a, b as c } from './m.js';\n--- src/m.js\n"
+                "const d = 7; export const a = 6; export { d as b };"},
+      {"f() + n + o.k",
+       "import f, { n } from '../f.js'; import o from './o';\n"
+       "--- f.js\nconst n = 20; export default function () { return n; } export { n };\n"
+       "--- src/o/index.js\nconst k = 2; export default { k };"},
+      {"m.f(m.inner.n) + size",
+       "import * as m from './m.js'; const size = m.inner.n;\n"
+       "--- src/m.js\nexport * from './f.js'; export * as inner from './f.js';"
+       "export const now = Date.now();\n"
+       "--- src/f.js\nexport const n = 14; export function f(v) { return 2 * v; }"},
+      {"new C().n",
+       "import { C } from './m.js';\n--- src/m.js\nexport { default as C } from './c.js';\n"
+       "--- src/c.js\nconst N = 42; export default class C { n = N; }"},
+      {"a(2)", "import { a } from './a.js'; export const LAST = 42;\n"
+               "--- src/a.js\nimport { b } from './b.js'; export const a = (n) => b(n - 1);\n"
+               "--- src/b.js\nimport { a } from './a.js'; import { LAST } from './k.js';"
+               "export const b = (n) => (n < 0 ? LAST : a(n));"},
+      {"N + f()", "import { f } from './m.js'; const N = 40;\n"
+                  "--- src/m.js\nconst N = 2; export const f = () => N;"},
+      {"data.w[1]", "import data from './d.json' with { type: 'json' };\n"
+                    "--- src/d.json\n{ \"w\": [1, 42] }"},
+      {"T(42.5)", "import { T } from './m.js';\n--- src/m.js\nexport { u8 as T } from 'gridloom';"},
+      {"42", "import { a } from 'three'; import './style.css'; import { b } from './b.ts';\n"
+             "--- src/b.ts\nexport const b: number = 1;"},
+  });
+  EXPECT_TRUE(succeeds(readFiles("import { kernel as k, f32 as real } from 'gridloom';"
+                                 "import * as gl from 'gridloom';"
+                                 "const w = [1], one = k({ y: gl.output(real), w }, () => {});")));
+}
+
+TEST(KernelFile, RefusesWhatItCannotFollowIfItIsUsed) {
+  for (const auto& [files, words] : std::vector<std::pair<std::string_view, std::string_view>>{
+           {"import { w } from 'three';", "needs 'three', but only imports that start with ./"},
+           {"import { w } from './m.js';", "'src/m.js', which cannot be read. No such file"},
+           {"import { w } from './m.js';\n--- src/m.ts\n", "This file is TypeScript"},
+           {"import { w } from './m.js';\n--- src/m.js\n\nexport const w: number[] = [];",
+            "The cause is at src/m.js:2:15."},
+           {"import { w } from './m.js';\n--- src/m.js\nconst w = [1];", "does not export 'w'"},
+           {"import { w } from './m.js';\n--- src/m.js\nexport { w } from './m.js';",
+            "does not export 'w'"},
+           {"const w = [load()];", "'load' is not known"},
+           {"var w = [1]; if (flag) { var w = [2]; }", "This may change 'w'"},
+           {"import { w } from './m.js'; w.pop();\n--- src/m.js\nexport const w = [1];",
+            "The cause is at src/k.js:2:29."},
+           {"import { w } from './m.js'; import './setup.js';\n--- src/m.js\nexport const w = "
+            "[1];\n"
+            "--- src/setup.js\nimport * as m from './m.js'; m.w[0] = 2;",
+            "This may change 'm.w'"},
+           {"import { w } from './m.js'; import * as m from './m.js'; fill(m);\n"
+            "--- src/m.js\nexport const w = [1];",
+            "This may change 'w'"},
+           {"import { w, reset } from './m.js'; reset();\n--- src/m.js\nexport const w = [1];"
+            "export const reset = () => all.set(), all = { set() { fill(w); } };",
+            "This may change 'w'"},
+           {"class C { static n = 1; static next() { this.n++; } } C.next(); const w = [C.n];",
+            "This may change 'C'"}}) {
+    const Result<Kernel> kernel = readStoring("w[0]", files);
+    ASSERT_TRUE(succeeds(kernel)) << files;
+    EXPECT_TRUE(failsWith(compile(*kernel, Request{}), words, code::kCompile)) << files;
+  }
 }
 
 TEST(KernelFile, DecodesKeysAndNames) {

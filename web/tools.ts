@@ -29,13 +29,13 @@ export interface CompileOptions {
 export interface LaunchWord {
   readonly name: string;
   readonly type: 'i32' | 'u32' | 'f32';
-  readonly kind: 'scalar' | 'length' | 'rank' | 'shape' | 'threads' | 'groups';
+  readonly kind: 'scalar' | 'length' | 'rank' | 'shape' | 'threads' | 'groups' | 'trap' | 'seed';
   /** An axis, or which number of a value. */
   readonly index: number;
-  /** The name in the signature, unless it counts threads or groups. */
+  /** The name in the signature, if it is of a value or an array. */
   readonly parameter?: string;
-  /** If it is not the number itself, but one of the two that divide by it. */
-  readonly derived?: 'multiplier' | 'shift';
+  /** If it is not the number itself, but one of the two that divide by it, or half of a seed. */
+  readonly derived?: 'multiplier' | 'shift' | 'low' | 'high';
 }
 
 /** Counted from 1, in the text of a function or of a whole file. */
@@ -44,6 +44,8 @@ export interface SourcePlace {
   readonly column: number;
   /** Unless it is in the kernel's body. */
   readonly helper?: string;
+  /** If it is in an imported file, or one that the plugin named. */
+  readonly file?: string;
 }
 
 export interface Compiled {
@@ -62,6 +64,8 @@ export interface Compiled {
     readonly isWritten: boolean;
   }[];
   readonly words: readonly LaunchWord[];
+  /** What each `throw` says. One that is reached writes its number, from 1, to the array `trap`. */
+  readonly traps: readonly string[];
   /** For each line of the code, where it came from. */
   readonly lines: readonly (SourcePlace | null)[];
 }

@@ -13,15 +13,16 @@ constexpr int kMisused = 2;
 
 constexpr std::string_view kHelp = R"(Usage: gridloom [options] FILE
 
-Compiles a kernel in a JavaScript file, which is read and never run. FILE may be - for standard input.
+Compiles a kernel in a JavaScript file, which is read and never run, as are the files that it imports
+by relative paths. FILE may be - for standard input.
 
   -t, --target NAME    ir, wgsl (the default), msl, cuda or hip
   -k, --kernel NAME    which kernel, if the file has several
   -o, --output FILE    where to write, in place of standard output
       --json           write the code with its entry point, arguments, workgroup and line map
       --after PASS     write the IR after elaborate, promote, snap, predicate, vectorise, hoist,
-                       simplify, scalarise, unroll, views, memory, legalise, positions, structure or
-                       finish
+                       simplify, scalarise, unroll, views, privatise, specials, memory, legalise,
+                       positions, structure or finish
       --axes N         the axes of the launch: 1 (the default), 2 or 3
       --up-to N        promise that every count, size and whole launch value is from 1 to N
       --without NAME   emulate subgroups, f16, packedDot or matrices; may be repeated
@@ -108,22 +109,27 @@ Result<Options> parseOptions(std::span<const std::string> arguments) {
 
 // As compilers word it: "file:line:column: error: message", and then the line with its caret.
 std::string diagnostic(const std::string& path, const Error& error) {
-  const std::string_view file = path == "-" ? "<stdin>" : std::string_view(path);
+  std::string_view file = path == "-" ? "<stdin>" : std::string_view(path);
   if (error.line == 0) return concat({file, ": error: ", error.message, "\n"});
   std::string_view message = error.message;
   const std::string place = concat({", column ", error.column, ": "});
   message.remove_prefix(message.find(place) + place.size());
-  message.remove_suffix(error.frame.size() + 1);
-  return concat(
-      {file, ":", error.line, ":", error.column, ": error: ", message, error.frame, "\n"});
+  const size_t frameEnd = message.rfind(error.frame) + error.frame.size();
+  constexpr std::string_view kImported = "\n\nThat is at ";
+  if (const std::string_view rest = message.substr(frameEnd); rest.starts_with(kImported))
+    file = rest.substr(0, rest.rfind(':')).substr(kImported.size());
+  return concat({file, ":", error.line, ":", error.column, ": error: ",
+                 message.substr(0, frameEnd - error.frame.size() - 1), error.frame, "\n"});
 }
 
-Result<std::string> compileText(const std::string& text, const Options& options) {
-  return readKernelFile(text, options.kernel).and_then([&](const Kernel& kernel) {
-    return compile(kernel, options.request).transform([&](const Program& program) {
-      return options.wantsJson ? describeInJson(kernel, program, true) : program.code;
-    });
-  });
+Result<std::string> compileText(const std::string& text, const Options& options,
+                                const Console& console) {
+  return readKernelFile(text, options.kernel, {options.input, console.read})
+      .and_then([&](const Kernel& kernel) {
+        return compile(kernel, options.request).transform([&](const Program& program) {
+          return options.wantsJson ? describeInJson(kernel, program, true) : program.code;
+        });
+      });
 }
 
 } // namespace
@@ -144,7 +150,7 @@ int runCommand(std::span<const std::string> arguments, const Console& console) {
   if (!options->reply.empty()) return console.write("-", options->reply) ? 0 : kFailed;
   const Result<std::string> result =
       console.read(options->input).and_then([&](const std::string& text) {
-        return compileText(text, *options);
+        return compileText(text, *options, console);
       });
   if (!result) return fail(options->input, result.error());
   const Result<void> written = console.write(options->output, *result);

@@ -1,7 +1,11 @@
 #include "lang/file_changes.h"
 
+#include "lang/file_uses.h"
+
 namespace gridloom {
 namespace {
+
+constexpr std::string_view kMayChange = "This may change '";
 
 bool canChange(const Value& value) {
   return value.is(Value::Kind::List) || value.is(Value::Kind::Object);
@@ -21,10 +25,21 @@ std::vector<Value> changeablesIn(const Flow& flow, const std::vector<Value>& who
   return parts;
 }
 
-bool isHarmless(const Outline& file, FileScope& scope, size_t mention, const Value& value) {
-  std::vector<Value> parts;
-  if (canChange(value)) parts.push_back(value);
-  size_t end = mention + 1;
+// The value if it can change. For a class, its static fields if it has any.
+std::vector<Value> stateOf(const FileScope& scope, const Value& value) {
+  if (canChange(value)) return {value};
+  if (scope.classAround(value) != value.node || value.node == nullptr) return {};
+  for (const Node* member = value.node->b; member != nullptr; member = member->next)
+    if (member->isStatic && member->role == Node::Role::Field)
+      return {scope.flow.objectAt(value.count)};
+  return {};
+}
+
+bool onlyReads(const FileScope& scope, const Use& use, std::vector<Value> parts) {
+  const Outline& file = use.file->outline;
+  auto [mention, end] = use.name;
+  if (use.isOfNamespace && !parts.empty() && !use.isInKernel) return false;
+  if (file.isAny(mention - 1, " new extends instanceof ") && !file.isAny(end, " [ . ")) return true;
   while (file.isAny(end, " [ . ")) {
     const bool isIndex = file.at(end).text == "[";
     const size_t next = isIndex ? file.past(end) : end + 2;
@@ -47,44 +62,58 @@ bool isHarmless(const Outline& file, FileScope& scope, size_t mention, const Val
   if (isAssigned || file.isAny(it.end, " ++ -- of in ") ||
       file.isAny(it.first - 1, " ++ -- delete "))
     return false;
-  if (parts.empty() || file.at(it.first - 1).text == "export") return true;
-  if (const size_t callee = file.outerOf(it.first) - 1; file.isListed(it))
-    return file.isAny(callee, " kernel struct structuredClone ") ||
-           (file.at(callee - 1).text == "." && file.isAny(callee - 2, " console JSON "));
-  // It is in another constant, which then counts as used, and so must not change either.
-  const std::string_view holder = file.at(it.first - 2).text;
-  if (file.definitionOf(holder) != it) return false;
-  scope.valueOf(holder);
-  return !scope.error();
+  if (parts.empty()) return true;
+  const size_t callee = file.outerOf(it.first) - 1;
+  return file.isListed(it) &&
+         (file.isImported(callee, " kernel struct structuredClone ") ||
+          (file.at(callee - 1).text == "." && file.isAny(callee - 2, " console JSON ")));
+}
+
+// Whether it is in the value of other constants, and those can be evaluated. That changes nothing,
+// and they then count as used, and so must not change either.
+bool isEvaluated(FileScope& scope, const Use& use) {
+  const Outline& file = use.file->outline;
+  const Outline::Definition* holder = file.definitionAround(use.name.first);
+  if (holder == nullptr || holder->names.empty() || file.isInFunction(use.name.first)) return false;
+  for (const std::string_view name : holder->names) {
+    if (file.definitionOf(name) != holder) return false;
+    scope.valueOf({use.file, name});
+  }
+  return !scope.out.mistake;
 }
 
 } // namespace
 
-Result<void> refuseChanges(Outline& outline, FileScope& scope,
-                           const std::map<Span, Span>& compiled) {
-  auto mentions = outline.findMentions(compiled);
+bool refuseChanges(FileScope& scope, const std::map<Span, Span>& compiled, Refusals& refusals) {
+  auto uses = findUses(scope.modules, compiled);
   for (size_t i = 0; i < scope.used().size(); ++i) { // The list grows meanwhile.
-    const std::string_view name = scope.used()[i];
-    const Value value = scope.valueOf(name);
-    const size_t start = outline.definitionOf(name)->first;
-    const bool isConst = outline.at(start - 1).text == "=";
-    if (isConst && !canChange(value)) continue;
-    size_t hiddenUntil = 0;
-    for (const size_t mention : mentions[name]) {
-      if (mention < hiddenUntil || mention + 2 == start) continue;
-      if (const std::optional<size_t> end = outline.endOfShadow(mention)) hiddenUntil = *end;
-      else if (!isHarmless(outline, scope, mention, value))
-        return failure(
-            code::kCompile,
-            {"This may change '", name,
-             "', on which the kernel depends, but a kernel file is read, not run. Declare it "
-             "with its final value",
-             canChange(value) ? concat({" and give other code structuredClone(", name, ")"}) : "",
-             ", or pass the kernel itself to compile()."},
-            outline.at(mention).text.data());
+    const TopLevel used = scope.used()[i];
+    const Value value = scope.valueOf(used);
+    const std::vector<Value> state = stateOf(scope, value);
+    if (used.file->outline.definitionOf(used.name)->keyword == "const" && state.empty() &&
+        !value.isFunction())
+      continue;
+    for (const Use& use : uses[used]) {
+      if (onlyReads(scope, use, state) || isEvaluated(scope, use)) continue;
+      const std::string_view name = use.file->outline.textOf(use.name);
+      const std::optional<Error> ofHolder = scope.error();
+      refusals[used] =
+          ofHolder && ofHolder->message.starts_with(kMayChange)
+              ? *ofHolder
+              : failure(code::kCompile,
+                        {kMayChange, use.isOfNamespace ? used.name : name,
+                         "', on which the kernel depends, but a kernel file is read, not run. "
+                         "Declare it with its final value",
+                         canChange(value) && !use.isOfNamespace
+                             ? concat({" and give other code structuredClone(", name, ")"})
+                             : "",
+                         ", or pass the kernel itself to compile()."},
+                        name.data())
+                    .error();
+      return false;
     }
   }
-  return {};
+  return true;
 }
 
 } // namespace gridloom

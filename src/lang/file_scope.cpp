@@ -1,6 +1,7 @@
 #include "lang/file_scope.h"
 
 #include "lang/parser.h"
+#include "lang/typed_arrays.h"
 
 namespace gridloom {
 namespace {
@@ -20,6 +21,7 @@ constexpr auto kExports = std::to_array<Export>({
     {"inout", 1, Parameter::Role::Output},
     {"constant", 1, Parameter::Role::Constant},
     {"vec", 2},
+    {"mat", 3},
     {"struct", 1},
     {"fn", 2},
 });
@@ -31,35 +33,126 @@ constexpr std::string_view kMadeFunction =
     "This is a function that another one makes, but a kernel file is read, not run. Declare it at "
     "the top of the file, or pass the kernel itself to compile().";
 
-} // namespace
-
-FileScope::FileScope(std::string_view file, const Outline& outline)
-    : Elaborator({.workgroup = {1, 1, 1}, .isLinear = true}), file_(file), outline_(outline) {}
-
-Value FileScope::argumentsAt(size_t open) {
-  std::vector<Token> tokens = withoutFunctions({open, outline_.past(open)});
-  tokens.front().text = "[";
-  tokens[tokens.front().partner].text = "]";
-  const Value arguments = evaluate(std::move(tokens));
-  freeze(arguments, outline_.at(open).text.data());
-  return arguments;
+// The end of a generator, an async method or one with a computed key, if it begins here in a class.
+std::optional<size_t> endOfOddMethod(const Outline& file, size_t i) {
+  if (!file.isAny(i - 1, " { } ; ")) return std::nullopt;
+  bool isOdd = false;
+  for (; file.isAny(i, " static get set async * ") && file.at(i + 1).text != "("; ++i)
+    isOdd |= file.isAny(i, " async * ");
+  const size_t parameters = file.past(i);
+  const bool isMethod =
+      file.at(parameters).text == "(" && file.at(file.past(parameters)).text == "{";
+  if (!isMethod || !(isOdd || file.at(i).text == "[")) return std::nullopt;
+  return file.past(file.past(parameters));
 }
 
-Value FileScope::valueOf(std::string_view name) {
+} // namespace
+
+FileScope::FileScope(const Modules& modules, const Refusals& refusals)
+    : Elaborator({.workgroup = {1, 1, 1}, .isLinear = true}), modules(modules),
+      refusals_(refusals) {}
+
+Value FileScope::argumentsAt(size_t open) {
+  const SourceFile& file = modules.files().front();
+  std::vector<Token> tokens;
+  addTokens(tokens, file.outline, {open, file.outline.past(open)});
+  tokens.front().text = "[";
+  tokens.back().text = "]";
+  const Value arguments = evaluate(file, std::move(tokens));
+  freeze(arguments, file.outline.at(open).text.data());
+  return flow.latest(arguments);
+}
+
+Value FileScope::valueOfFound(const Result<TopLevel>& found) {
+  if (found) return valueOf(*found);
+  refuseAt(found.error().at, {found.error().message}, found.error().code);
+  return Value::of(0);
+}
+
+Value FileScope::valueOf(TopLevel name) {
+  if (out.mistake) return Value::of(0);
+  if (const auto refused = refusals_.find(name); refused != refusals_.end())
+    return valueOfFound(Failure(refused->second));
+  if (name.file == nullptr && name.name != "*") return ofPackage(name.name);
   const auto [entry, isNew] = values_.try_emplace(name);
   if (entry->second) return *entry->second;
-  if (!isNew) return refuse({"'", name, "' contains itself."}, code::kLimit);
+  if (!isNew) return refuse({"'", name.name, "' contains itself."}, code::kLimit);
   // What is made under run-time control flow is undone where that ends, so it could not be kept.
   flow.spend(out.size() / 64);
   for (const Instr& instr : out.function.code)
     if (instr.op == Op::If || instr.op == Op::Loop) return refuse({kNeedsRun});
 
-  const Outline::Stretch it = *outline_.definitionOf(name);
-  const Value value = evaluate(withoutFunctions(it));
-  freeze(value, outline_.at(it.first).text.data());
+  if (!nesting.enter()) return Value::of(0);
+  const Span caller = out.at;
+  const Value value = name.name == "*" ? namespaceOf(name.file) : define(*name.file, name.name);
+  nesting.leave();
   if (out.mistake) return Value::of(0); // Or each constant that waits for it would copy it again.
-  used_.push_back(name);
-  return *(entry->second = value);
+  out.at = caller;
+  if (name.name != "*") used_.push_back(name);
+  return *(entry->second = flow.latest(value));
+}
+
+Value FileScope::ofPackage(std::string_view name) {
+  for (uint8_t i = 1; Scalar{i} < Scalar::Number; ++i)
+    if (const Type type{Scalar{i}}; nameOf(type) == name) return typeValue(type);
+  for (uint32_t i = 0; i < kExports.size(); ++i)
+    if (kExports[i].name == name) return Value::of(Kind::External, i);
+  return refuse({"'", name,
+                 "' is not known. A kernel file is read, not run, so declare it at the top of the "
+                 "file, with its value, or import it from a file that does."});
+}
+
+Value FileScope::namespaceOf(const SourceFile* file) {
+  std::vector<std::string_view> names;
+  std::vector<Value> values;
+  for (const std::string_view name : modules.exportsOf(file))
+    if (const Modules::Found member = modules.exportOf(file, name)) {
+      names.push_back(name);
+      values.push_back(valueOfFound(*member));
+    }
+  return flow.object(names, values, true);
+}
+
+// A name in a pattern is `((pattern) => name)(value)`.
+Value FileScope::define(const SourceFile& file, std::string_view name) {
+  const Outline::Definition& definition = *file.outline.definitionOf(name);
+  const bool isPattern = definition.target.end > definition.target.first + 1;
+  std::vector<Token> tokens;
+  const auto addSymbols = [&](std::initializer_list<std::string_view> symbols) {
+    for (const std::string_view text : symbols)
+      if (isPattern) tokens.push_back({.kind = Token::Kind::Symbol, .text = text});
+  };
+  addSymbols({"(", "("});
+  if (isPattern) addTokens(tokens, file.outline, definition.target);
+  addSymbols({")", "=>"});
+  if (isPattern) tokens.push_back({.kind = Token::Kind::Word, .text = name});
+  addSymbols({")", "("});
+  addTokens(tokens, file.outline, definition.value);
+  addSymbols({")"});
+  const Value value = evaluate(file, std::move(tokens));
+  freeze(value, file.outline.at(definition.value.first).text.data());
+  return value;
+}
+
+const Node* FileScope::classAround(const Value& value) const {
+  if (!value.is(Kind::Closure) || value.id == kNoId) return nullptr;
+  const Value& frame = flow[value.id];
+  const bool isClass = frame.is(Kind::Frame) && frame.node->kind == Syntax::Class;
+  return isClass && frame.id == kNoId ? frame.node : nullptr;
+}
+
+std::string FileScope::nameOfBuiltin(const Value& value) {
+  for (const std::string_view name : {"undefined", "null", "Math", "isNaN", "isFinite", "Number"})
+    if (builtins.global(name)->sameAs(value)) return std::string(name);
+  if (value.is(Kind::Namespace) && value.id == std::to_underlying(Namespace::Array))
+    return std::string(classOf(value).name);
+  if (value.is(Kind::Op)) return std::string(infoOf(static_cast<Op>(value.id)).name);
+  // The functions of Math that are not ops.
+  for (const std::string_view name :
+       {"min", "max", "hypot", "clz32", "imul", "fround", "f16round", "random"})
+    if (builtins.member(namespaceValue(Namespace::Math), name).sameAs(value))
+      return concat({"Math.", name});
+  return {};
 }
 
 const FileScope::Source* FileScope::sourceOf(const Value& value) const {
@@ -70,7 +163,7 @@ const FileScope::Source* FileScope::sourceOf(const Value& value) const {
 
 Span FileScope::placeOf(Flow::Variable field, Span fallback) const {
   const Span key = flow.nameOf(field).data();
-  return isWithin(key, file_) ? key : fallback;
+  return modules.fileAt(key) != nullptr ? key : fallback;
 }
 
 std::optional<Error> FileScope::error() const {
@@ -85,19 +178,21 @@ std::optional<Error> FileScope::error() const {
 std::optional<Value> FileScope::captured(std::string_view path) {
   if (const auto found = functions_.find(path.data()); found != functions_.end())
     return found->second;
-  return outline_.definitionOf(path) ? std::optional(valueOf(path)) : std::nullopt;
+  const SourceFile* file = out.embeddedDepth == 0 ? modules.fileAt(out.at) : nullptr;
+  if (file == nullptr) return std::nullopt;
+  // Of a namespace, only the member that is named is evaluated.
+  const size_t dot = path.find('.');
+  Modules::Found found = modules.find(*file, path.substr(0, dot));
+  if (found && *found && dot != std::string_view::npos) {
+    if ((*found)->name != "*") return std::nullopt;
+    if ((*found)->file == nullptr) return ofPackage(path.substr(dot + 1));
+    found = modules.exportOf((*found)->file, path.substr(dot + 1));
+  }
+  return found ? std::optional(valueOfFound(*found)) : std::nullopt;
 }
 
-Value FileScope::imported(const Node& node) {
-  const std::string_view name = node.text;
-  for (uint8_t i = 1; Scalar{i} < Scalar::Number; ++i)
-    if (const Type type{Scalar{i}}; nameOf(type) == name) return typeValue(type);
-  for (uint32_t i = 0; i < kExports.size(); ++i)
-    if (kExports[i].name == name) return Value::of(Kind::External, i);
-  return refuse({"'", name,
-                 "' is not known. A kernel file is read, not run, so declare it there as a const "
-                 "of numbers, types and functions."});
-}
+// Gridloom's own names need no import.
+Value FileScope::imported(const Node& name) { return ofPackage(name.text); }
 
 Value FileScope::call(const Value& callee, Arguments arguments, uint64_t site, const Value& self) {
   if (!callee.is(Kind::External) || out.mistake)
@@ -110,33 +205,32 @@ Value FileScope::call(const Value& callee, Arguments arguments, uint64_t site, c
 }
 
 // Each function becomes one name, which is all of its text. So it is parsed only if it is called or
-// compiled, and may use anything otherwise.
-std::vector<Token> FileScope::withoutFunctions(Outline::Stretch it) {
-  std::vector<Token> tokens;
-  std::vector<size_t> open; // Among `tokens`. Until they close, their partners are the file's.
-  for (size_t i = it.first; i < it.end && outline_.at(i).kind != Token::Kind::End;) {
-    const Token& token = outline_.at(i);
-    const size_t limit = open.empty() ? it.end : tokens[open.back()].partner;
-    const std::optional<size_t> method = open.empty() ? std::nullopt : outline_.endOfMethod(i);
-    const std::optional<size_t> end = method ? method : outline_.endOfFunction(i);
-    if (i == limit) {
-      tokens[open.back()].partner = static_cast<uint32_t>(tokens.size());
-      open.pop_back();
-    } else if (end) {
-      if (method) tokens.insert(tokens.end(), {token, {.kind = Token::Kind::Symbol, .text = ":"}});
-      const std::string_view text = outline_.textOf({i, std::min(*end, limit)});
-      functions_[text.data()] = add({text});
-      tokens.push_back({.kind = Token::Kind::Word, .text = text});
-      i = std::min(*end, limit);
+// compiled, and may use anything otherwise. A class keeps the methods that a kernel could call.
+void FileScope::addTokens(std::vector<Token>& tokens, const Outline& outline, Outline::Stretch it) {
+  size_t classEnd = 0;
+  for (size_t i = it.first; i < std::min(it.end, outline.size());) {
+    const Token& token = outline.at(i);
+    classEnd = std::max(classEnd, outline.endOfClass(i).value_or(0));
+    const size_t open = outline.outerOf(i);
+    if (i < classEnd && outline.at(open).partner + 1 == classEnd)
+      if (const std::optional<size_t> end = endOfOddMethod(outline, i)) {
+        i = *end;
+        continue;
+      }
+    const bool isInside = it.has(open) && open != outline.size();
+    const size_t limit = isInside ? outline.at(open).partner : it.end;
+    const std::optional<size_t> method = isInside ? outline.endOfMethod(i) : std::nullopt;
+    const std::optional<size_t> end = method ? method : outline.endOfFunction(i);
+    if (!end || i == limit || i < classEnd) {
+      tokens.push_back(outline.at(i++));
       continue;
-    } else if (token.partner != 0) {
-      open.push_back(tokens.size());
     }
-    tokens.push_back(token);
-    ++i;
+    if (method) tokens.insert(tokens.end(), {token, {.kind = Token::Kind::Symbol, .text = ":"}});
+    const std::string_view text = outline.textOf({i, std::min(*end, limit)});
+    functions_[text.data()] = add({text});
+    tokens.push_back({.kind = Token::Kind::Word, .text = text});
+    i = std::min(*end, limit);
   }
-  tokens.push_back({.text = outline_.at(it.end).text.substr(0, 0)});
-  return tokens;
 }
 
 // Null after an error.
@@ -146,8 +240,19 @@ const Node* FileScope::keep(Result<Ast> ast) {
   return nullptr;
 }
 
-Value FileScope::evaluate(std::vector<Token> tokens) {
-  const Node* thunk = keep(parseThunk(file_, std::move(tokens)));
+Value FileScope::evaluate(const SourceFile& file, std::vector<Token> tokens) {
+  std::vector<uint32_t> open;
+  Span end = file.text.data() + file.text.size();
+  for (uint32_t i = 0; i < tokens.size(); ++i) {
+    const std::string_view text = tokens[i].text;
+    if (isWithin(text.data(), file.text)) end = text.data() + text.size();
+    if (text == "(" || text == "[" || text == "{") open.push_back(i);
+    if ((text != ")" && text != "]" && text != "}") || open.empty()) continue;
+    tokens[open.back()].partner = i;
+    open.pop_back();
+  }
+  tokens.push_back({.text = {end, 0}});
+  const Node* thunk = keep(parseThunk(file.text, std::move(tokens)));
   return thunk != nullptr ? call(Value::closure(thunk), {}, 0, {}) : Value::of(0);
 }
 
@@ -155,15 +260,21 @@ Value FileScope::evaluate(std::vector<Token> tokens) {
 // could change, or a closure's variables.
 void FileScope::freeze(const Value& value, Span at) {
   const Span caller = out.at;
-  for (std::vector<std::pair<Value, Span>> pending{{value, at}}; !pending.empty();) {
+  for (std::vector<std::pair<Value, Span>> pending{{flow.latest(value), at}}; !pending.empty();) {
     const auto [next, place] = pending.back();
     pending.pop_back();
     out.at = place;
     const bool isBigInt = next.is(Kind::Runtime) && next.type.isLong() && out.bitsOf(next.id);
-    if (next.is(Kind::Closure)) refuse({kMadeFunction});
-    if ((next.is(Kind::Runtime) && !isBigInt) || next.is(Kind::Parts) || next.is(Kind::Unusable))
+    const bool isOfClass = classAround(next) != nullptr;
+    if (next.is(Kind::Closure) && !isOfClass && next.id != kNoId) refuse({kMadeFunction});
+    if ((next.is(Kind::Runtime) && !isBigInt) || next.is(Kind::Parts) || next.is(Kind::Unusable) ||
+        next.is(Kind::Array) || next.is(Kind::Maybe))
       refuse({kNeedsRun});
-    if (!next.is(Kind::List) && !next.is(Kind::Object)) continue;
+    if (isOfClass && next.count != 0) pending.emplace_back(flow.objectAt(next.count), place);
+    if (!next.isGrowable()) continue;
+    if (next.is(Kind::Object) && next.number != 0)
+      pending.emplace_back(flow.objectAt(next.number), place);
+    flow.freeze(next.id - 2); // Nor may it grow.
     for (Flow::Variable item = next.id; item < next.id + next.count; ++item) {
       if (flow.isFrozen(item)) continue;
       flow.freeze(item);
@@ -184,10 +295,13 @@ Value FileScope::callExport(uint32_t index, Arguments arguments) {
     return refuse({name, " was given ", arguments.size(), " arguments. Give it ", operands, "."});
   const Value& first = arguments[0];
   if (name == "fn") return withCaptures(first, arguments[1]);
-  if (name == "vec") {
+  if (name == "vec" || name == "mat") {
     const Type lane = typeOf(first);
-    if (!arguments[1].is(Kind::Number)) return refuse({"A number is needed here."});
-    return typeValue(defineVector(lane, arguments[1].number));
+    for (const Value& size : arguments.subspan(1))
+      if (!size.is(Kind::Number)) return refuse({"A number is needed here."});
+    const double rows = arguments[1].number;
+    return typeValue(name == "vec" ? defineVector(lane, rows)
+                                   : defineMat(lane, rows, arguments[2].number));
   }
   if (name == "struct") {
     std::vector<Field> fields;
@@ -225,6 +339,11 @@ Type FileScope::typeOf(const Value& value) {
 Value FileScope::typeValue(Result<Type> type) {
   return type ? Value{.kind = Kind::Type, .type = *type}
               : refuse({type.error().message}, type.error().code);
+}
+
+void FileScope::refuseAt(Span at, std::initializer_list<Piece> message, std::string_view kind) {
+  if (at != nullptr) out.at = at;
+  refuse(message, kind);
 }
 
 // For errors that need no word on kernel files added.

@@ -1,9 +1,9 @@
-// The top level of a kernel file. The elaborator evaluates its constants, each when it is first
-// needed, so the rest of the file may be any JavaScript.
+// The top level of a kernel's files. The elaborator evaluates their constants, each when it is
+// first needed, so the rest of a file may be any JavaScript.
 #pragma once
 
 #include "lang/elaborator.h"
-#include "lang/outline.h"
+#include "lang/file_modules.h"
 
 namespace gridloom {
 
@@ -19,14 +19,20 @@ public:
     const Node* parsed = nullptr;
   };
 
-  FileScope(std::string_view file, const Outline& outline);
+  FileScope(const Modules& modules, const Refusals& refusals);
 
-  // The list of the arguments in the brackets that open at this token.
+  const Modules& modules;
+
+  // The list of the arguments in the brackets that open at this token of the kernel's own file.
   Value argumentsAt(size_t open);
-  // The value of a `const` or a function of the file, which is frozen.
-  Value valueOf(std::string_view name);
-  // The declarations that have been evaluated so far, in order.
-  const std::vector<std::string_view>& used() const { return used_; }
+  // It is frozen.
+  Value valueOf(TopLevel name);
+  // The definitions that have been evaluated so far, in order.
+  const std::vector<TopLevel>& used() const { return used_; }
+  // Null unless the value is a class that no function made, or one of its methods.
+  const Node* classAround(const Value& value) const;
+  // Such as "null" or "Math.sin", or else empty.
+  std::string nameOfBuiltin(const Value& value);
   // Null unless the value is one of the file's functions.
   const Source* sourceOf(const Value& value) const;
   // Where a field's key is written, or else `fallback`.
@@ -34,15 +40,21 @@ public:
 
   // After the first error, values are meaningless.
   std::optional<Error> error() const;
+  void refuseAt(Span at, std::initializer_list<Piece> message,
+                std::string_view kind = code::kCompile);
 
 private:
   std::optional<Value> captured(std::string_view path) override;
-  Value imported(const Node& node) override;
+  Value imported(const Node& name) override;
   Value call(const Value& callee, Arguments arguments, uint64_t site, const Value& self) override;
 
-  std::vector<Token> withoutFunctions(Outline::Stretch it);
+  Value valueOfFound(const Result<TopLevel>& found);
+  Value ofPackage(std::string_view name);
+  Value namespaceOf(const SourceFile* file);
+  Value define(const SourceFile& file, std::string_view name);
+  void addTokens(std::vector<Token>& tokens, const Outline& outline, Outline::Stretch it);
   const Node* keep(Result<Ast> ast);
-  Value evaluate(std::vector<Token> tokens);
+  Value evaluate(const SourceFile& file, std::vector<Token> tokens);
   void freeze(const Value& value, Span at);
   Value add(Source source);
   Value callExport(uint32_t index, Arguments arguments);
@@ -51,10 +63,9 @@ private:
   Value typeValue(Result<Type> type);
   Value refuse(std::initializer_list<Piece> message, std::string_view kind = code::kCompile);
 
-  std::string_view file_;
-  const Outline& outline_;
-  std::map<std::string_view, std::optional<Value>> values_; // None while it is being evaluated.
-  std::vector<std::string_view> used_;
+  const Refusals& refusals_;
+  std::map<TopLevel, std::optional<Value>> values_; // None while it is being evaluated.
+  std::vector<TopLevel> used_;
   std::vector<Source> sources_;
   std::map<Span, Value> functions_; // By where their text begins.
   std::vector<Ast> trees_;

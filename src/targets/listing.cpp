@@ -28,11 +28,13 @@ std::string listOf(size_t count, FunctionRef<std::string(size_t)> item) {
 }
 
 std::string arrayInJson(const Kernel& kernel, ArrayBinding array) {
-  const bool isLog = array.parameter == kLogParameter;
-  return concat(
-      {R"({"name": )", quoted(isLog ? "console" : kernel.parameters[array.parameter].name),
-       R"(, "type": )", quoted(nameOf(isLog ? kI32 : kernel.parameters[array.parameter].type)),
-       R"(, "isWritten": )", spelled(array.isWritten), "}"});
+  static const Parameter kLog{.name = "console", .type = kI32};
+  static const Parameter kTrap{.name = "trap", .type = kU32};
+  const Parameter& supplied = array.parameter == kLogParameter ? kLog : kTrap;
+  const Parameter& own =
+      isSupplied(array.parameter) ? supplied : kernel.parameters[array.parameter];
+  return concat({R"({"name": )", quoted(own.name), R"(, "type": )", quoted(nameOf(own.type)),
+                 R"(, "isWritten": )", spelled(array.isWritten), "}"});
 }
 
 std::string wordInJson(const Kernel& kernel, LaunchWord word, const Field& field) {
@@ -52,7 +54,8 @@ std::string placeInJson(const Kernel& kernel, Span at) {
   Error place{{}, {}, at};
   locate(place, source->text);
   return concat({R"({"line": )", place.line, R"(, "column": )", place.column,
-                 source->label.empty() ? "" : R"(, "helper": )" + quoted(source->label), "}"});
+                 source->label.empty() ? "" : R"(, "helper": )" + quoted(source->label),
+                 source->file.empty() ? "" : R"(, "file": )" + quoted(source->file), "}"});
 }
 
 std::string linesInJson(const Kernel& kernel, const Program& program) {
@@ -111,6 +114,7 @@ Result<Program> compile(const Kernel& kernel, const Request& request) {
   CompileOptions options{
       &target, {workgroup, gridFor(request.axes, workgroup)}, request.features.of(target), inspect};
   const auto values = [&](LaunchWord word) -> std::optional<double> {
+    if (word.kind >= LaunchWord::Kind::Trap) return std::nullopt;
     return word.kind == LaunchWord::Kind::Threads && word.index >= request.axes ? 1 : request.upTo;
   };
   if (request.upTo != 0) options.values = values;
@@ -126,17 +130,29 @@ Result<Program> compile(const Kernel& kernel, const Request& request) {
 std::string describeInJson(const Kernel& kernel, const Program& program, bool withCode) {
   const Extent workgroup = program.workgroup;
   return concat(
-      {"{\n  \"name\": ", quoted(program.name), ",\n  \"entryPoint\": ", quoted(program.entryPoint),
-       ",\n  \"workgroup\": ", listOf(3, [&](size_t axis) { return concat({workgroup[axis]}); }),
-       ",\n  \"sharedBytes\": ", program.sharedBytes,
-       ",\n  \"isCooperative\": ", spelled(program.isCooperative), ",\n  \"arrays\": ",
+      {"{\n  \"name\": ",
+       quoted(program.name),
+       ",\n  \"entryPoint\": ",
+       quoted(program.entryPoint),
+       ",\n  \"workgroup\": ",
+       listOf(3, [&](size_t axis) { return concat({workgroup[axis]}); }),
+       ",\n  \"sharedBytes\": ",
+       program.sharedBytes,
+       ",\n  \"isCooperative\": ",
+       spelled(program.isCooperative),
+       ",\n  \"arrays\": ",
        listOf(program.arrays.size(),
               [&](size_t i) { return arrayInJson(kernel, program.arrays[i]); }),
        ",\n  \"words\": ",
        listOf(program.fields.size(),
               [&](size_t i) { return wordInJson(kernel, program.words[i], program.fields[i]); }),
-       ",\n  \"lines\": ", linesInJson(kernel, program),
-       withCode ? ",\n  \"code\": " + quoted(program.code) : "", "\n}\n"});
+       ",\n  \"traps\": ",
+       listOf(program.traps ? program.traps->size() : 0,
+              [&](size_t i) { return quoted((*program.traps)[i].message); }),
+       ",\n  \"lines\": ",
+       linesInJson(kernel, program),
+       withCode ? ",\n  \"code\": " + quoted(program.code) : "",
+       "\n}\n"});
 }
 
 } // namespace gridloom
