@@ -71,7 +71,7 @@ const productOfFloats = (x, options) =>
 
 const extreme = (ofNumbers, beats) =>
   byLane((x, options) => {
-    const fold = folded(isLong(x.type) ? (a, b) => (beats(b, a) ? b : a) : ofNumbers);
+    const fold = folded(isFloat(x.type) ? ofNumbers : (a, b) => (beats(b, a) ? b : a));
     return typed(
       x.type,
       answers.alongAxis(x, options, (...line) => [fold(...line)]),
