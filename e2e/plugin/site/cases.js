@@ -117,6 +117,7 @@ export const CASES = {
   'a constructor function': (_, x) => apply((v) => new Counter(v).after(2), x),
   'a package of ES modules': (_, x) => apply(makeWave(3), x),
   'a package of CommonJS': (_, x) => apply((v) => common.cubed(v), x),
+  'a package with the helpers of tsc': (_, x) => apply(common.spread, x),
   'a package of UMD': (_, x) => apply(universal.makeRamp(2), x),
   epilogue(gpu, x) {
     const epilogue = (sum) => scaled(sum);

@@ -19,6 +19,11 @@ class Ticker {
   }
 }
 const ticks = new Ticker();
+const counter = {
+  get following() {
+    return ++calls;
+  },
+};
 
 export const MISTAKES = {
   'mistake: a name that is nowhere': (_, x) => [map((v) => misspelt(v), x)],
@@ -32,5 +37,6 @@ export const MISTAKES = {
     ),
   ],
   'mistake: a getter that counts': (_, x) => [map((v) => v + ticks.next, x), (v) => v],
+  'mistake: an own getter that counts': (_, x) => [map((v) => v + counter.following, x), (v) => v],
   'mistake: a package that is not included': (_, x) => [map((v) => ignored(v), x)],
 };
