@@ -86,7 +86,7 @@ export async function checkCases({ interpreter, gpus }, cases) {
       if (words && error?.code === code && error.message.split('\n')[0].includes(words)) return;
       if (words || error) {
         const wanted = words ? `It should give '${code}' with '${words}'. ` : '';
-        problems.push(`On ${where}: ${wanted}${error?.message ?? 'It ran.'}`);
+        problems.push(`On ${where}: ${wanted}${error?.message ?? error ?? 'It ran.'}`);
         return;
       }
       const found = compare(actual, expected, testCase);

@@ -21,8 +21,9 @@ export function compare(actual, expected, options = {}) {
   let worst = 0;
   const visit = (got, wanted, place) => {
     if (typeof wanted === 'object') {
-      for (const key of Array.isArray(wanted) ? wanted.keys() : Object.keys(wanted))
-        visit(got?.[key], wanted[key], () => `${place()}.${key}`);
+      // A matrix is read as a flat list.
+      for (const [key, item] of Object.entries(Array.isArray(wanted) ? wanted.flat() : wanted))
+        visit(got?.[key], item, () => `${place()}.${key}`);
       return;
     }
     if (within > 0 && Math.abs(got - wanted) <= within) return;

@@ -27,6 +27,7 @@ import doubles from './cases/doubles.mjs';
 import elementwise from './cases/elementwise.mjs';
 import formats from './cases/formats.mjs';
 import helpers from './cases/helpers.mjs';
+import images from './cases/images.mjs';
 import indices from './cases/indices.mjs';
 import launches from './cases/launches.mjs';
 import lists from './cases/lists.mjs';
@@ -41,12 +42,14 @@ import printing from './cases/printing.mjs';
 import random from './cases/random.mjs';
 import reflection from './cases/reflection.mjs';
 import rules from './cases/rules.mjs';
+import shading from './cases/shading.mjs';
 import specials from './cases/specials.mjs';
 import storage from './cases/storage.mjs';
 import structs from './cases/structs.mjs';
 import subgroups from './cases/subgroups.mjs';
 import sums from './cases/sums.mjs';
 import throwing from './cases/throwing.mjs';
+import transforms from './cases/transforms.mjs';
 import traps from './cases/traps.mjs';
 import vectors from './cases/vectors.mjs';
 import views from './cases/views.mjs';
@@ -59,7 +62,7 @@ const GROUPS = {
   ...{ memory, storage, structs, views, elementwise, launches, printing, doubles },
   ...{ browsers, cooperation, subgroups, atomics, matrices, names, traps, rules, absence, random },
   ...{ nullish, reflection, lists, classes, throwing },
-  ...{ specials, indices, sums },
+  ...{ specials, indices, sums, shading, transforms, images },
 };
 
 export const TABLE = Object.fromEntries(

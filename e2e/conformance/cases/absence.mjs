@@ -99,12 +99,12 @@ export default {
     (x, i) => (i & 1 ? x[i] : 1) === undefined,
     (x, i) => ((v = 9) => v)(i & 1 ? x[i] : 1),
     (x, i) => [i & 2 ? x[i] : 1, x[1]][i & 1] ?? 9,
-    (x, i) => {
-      let last = 1;
-      for (let k = 0; k < (i & 7); k++) last = x[k];
-      return last ?? 9;
-    },
   ].map(hidden),
+  'a number out of range stays undefined round a loop': reading((x, i) => {
+    let last = 1;
+    for (let k = 0; k < (i & 7); k++) last = x[k];
+    return last ?? 9;
+  }),
   'an object out of range stays falsy round a loop': reading((_, i) => {
     const list = [{ u: 1 }, { u: 2 }];
     let [item, count] = [list[0], 0];

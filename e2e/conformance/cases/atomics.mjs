@@ -1,5 +1,19 @@
 // Threads reach an element in any order, so these judge what must hold in every order.
-import { bool, f16, f32, i32, i64, inout, input, kernel, output, u8, u32, vec } from 'gridloom';
+import {
+  bool,
+  f16,
+  f32,
+  i32,
+  i64,
+  inout,
+  input,
+  kernel,
+  output,
+  struct,
+  u8,
+  u32,
+  vec,
+} from 'gridloom';
 import { INTS, MAX, MIN, pairs, range, UINTS } from '../pointwise.mjs';
 import { differences, giving, launch, refused } from './threads/launch.mjs';
 
@@ -229,6 +243,76 @@ export default {
       return differences(await before.read(), expected, (i) => `element ${i}`);
     },
   })),
+  'on the lanes of vectors': [f32, i32].map((lane) =>
+    giving(
+      {
+        signature: { forces: inout(vec(lane, 3)), own: inout(vec(lane, 2)) },
+        args: { forces: range(9, () => 1), own: range(200) },
+        size: { threads: 100 },
+        body({ forces, own }, g) {
+          const side = g.id & 1;
+          g.atomicAdd(forces, side, g.vec(1, g.id, -2));
+          g.atomicMax(forces[2].y, g.id);
+          if (side) g.atomicSub(forces[2][2], 2);
+          else g.atomicSub(forces[2].r, 1);
+          // Out of range, it touches no neighbour.
+          g.atomicAdd(forces[3 - 4 * side].x, 1);
+          const old = g.atomicExchange(own, g.id, g.vec(5, 6));
+          g.atomicAdd(own[g.id], old.yx);
+        },
+      },
+      {
+        forces: [51, 2451, -99, 51, 2501, -99, -49, 99, -99],
+        own: range(100, (i) => [5 + 2 * i + 1, 6 + 2 * i]).flat(),
+      },
+    ),
+  ),
+  'on the fields of structs': {
+    async inspect(gpu) {
+      const Cell = struct({
+        mass: f32,
+        velocity: vec(f32, 2),
+        inner: struct({ hits: u32, low: i32 }),
+      });
+      const { grid, tickets } = await launch(gpu, {
+        signature: { grid: inout(Cell), tickets: output(i32) },
+        args: { grid: 2, tickets: 101 },
+        workgroup: 100,
+        body({ grid, tickets }, g) {
+          const tile = g.shared(g.struct({ n: g.i32, v: g.vec(g.f32, 2) }), 1);
+          g.atomicAdd(tile, 0, { v: g.vec(1, 2) });
+          g.barrier();
+          g.atomicAdd(grid, 0, { velocity: tile[0].v, mass: 0.5 });
+          const cell = grid[1];
+          g.atomicAdd(cell.mass, 2);
+          g.atomicSub(grid[1].velocity.y, 1);
+          g.atomicMin(grid[0].inner, { low: -g.id });
+          tickets[g.atomicAdd(grid, 1, { inner: { hits: 1 } }).inner.hits] += 1;
+          // The index is worked out once.
+          let i = 0;
+          g.atomicOr(grid[i++].inner.hits, 1 << i);
+        },
+      });
+      const numbers = grid.flatMap(({ mass, velocity, inner }) => [
+        mass,
+        ...velocity,
+        inner.hits,
+        inner.low,
+      ]);
+      return [
+        ...differences(
+          numbers,
+          [50, 10000, 20000, 2, -99, 200, 0, -100, 100, 0],
+          (i) => `number ${i}`,
+        ),
+        ...differences(
+          tickets,
+          range(101, (i) => (i < 100 ? 1 : 0)),
+          (i) => `ticket ${i}`,
+        ),
+      ];
+    },
+  },
   'what is refused': [
     refused(/is an input/, ({ x }, g) => {
       g.atomicAdd(x, 0, 1); // refused
@@ -245,7 +329,7 @@ export default {
     ...['And(z, 0, 1)', 'Or(z, 0, 1)', 'Xor(z, 0, 1)', 'CompareExchange(z, 0, 1, 2)'].map((rest) =>
       refused(/i32 or u32/, `({ z }, g) => {\ng.atomic${rest}; // refused\n}`),
     ),
-    ...[u8, f16, i64, bool, vec(i32, 2)].map((type) =>
+    ...[u8, f16, i64, bool, vec(u8, 2)].map((type) =>
       refused(
         /i32, u32 or f32/,
         ({ w }, g) => {

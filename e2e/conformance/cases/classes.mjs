@@ -278,6 +278,16 @@ export default {
       return [item.f(), [new P(), new Q()][b & 1].f()];
     },
     (a) => {
+      class Base {
+        #v = a;
+        own = () => this.#v;
+      }
+      class Derived extends Base {
+        #v = 2;
+      }
+      return [new Derived().own()];
+    },
+    (a) => {
       class Other {
         constructor() {
           this.v = 1;

@@ -26,6 +26,12 @@ export default {
       single[0] = double[0] = 2 ** 24 + a;
       return [single[0] - 2 ** 24, double[0] - 2 ** 24];
     },
+    (a, b) => {
+      const doubles = new Float64Array(3);
+      doubles[a % 3] = 2 ** 40 + b;
+      doubles[(a + 1) % 3] = 0.1;
+      return [doubles[a % 3] - 2 ** 40, doubles[(a + 1) % 3] === 0.1];
+    },
     // An assignment gives the value before it is wrapped.
     (a) => {
       const bytes = new Uint8Array([255, 255, 0]);
@@ -111,6 +117,16 @@ export default {
       const every = [3, 0, -1].every((v) => (calls += 10) && v > b);
       return [some, every, calls, [].some(() => true), [].every(() => false)];
     },
+    (a, b) => [
+      [
+        { id: 1, v: a },
+        { id: 5, v: b },
+      ].find(({ id }) => id === a)?.v ?? -9,
+    ],
+    (a) => {
+      const list = [1, a, 3];
+      return [list.find((v, i) => (list[i] = 7) && v > 1)];
+    },
     (a) => [[a, NaN].includes(NaN), [a, NaN].indexOf(NaN)],
   ]),
   'copying and changing lists': checking([
@@ -161,6 +177,12 @@ export default {
       ]
         .sort((p, q) => p.k - q.k)
         .map(({ v }) => v),
+    () => [3, undefined, 1].sort((p, q) => (p ?? 0) - (q ?? 0)).map((v) => v ?? -1),
+    (a) => {
+      const sums = [1, a, 3];
+      for (const [i, v] of sums.entries()) if (i < 2) sums[i + 1] += v;
+      return sums;
+    },
     (a, b) => [[a, b, 3].filter((v) => v > 1).length],
     (a) => [...[1, 2, 3].slice(a), 0],
     (a, b) => [1, 2, 3, a].copyWithin(1, 0, 3),

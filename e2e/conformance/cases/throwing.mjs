@@ -48,8 +48,14 @@ export default {
       [1, 2].forEach((v) => {
         for (let i = 0; i < a; i++) if (i * v === 16) throw 'plain text';
       });
-      return [0];
+      return [];
     }),
+    // No thread gets to a store.
+    throwing('A list is needed', (a) => {
+      if (!Array.isArray(a)) throw new TypeError('A list is needed');
+      return a;
+    }),
+    throwing('index', (a) => [1, 2, 3].with(a, 7)),
     // Only the throw ends this loop.
     throwing('No root of ', (a) => {
       for (let i = 0; ; i++) {
