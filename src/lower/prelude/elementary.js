@@ -1,4 +1,4 @@
-// Math's elementary functions of an emulated f64.
+// Math's elementary functions of an f64, for targets that have none or whose own are not exact enough.
 //
 // They work in 64-bit integers, which is quicker than in emulated doubles and has 11 bits to spare.
 // A fraction is a u64 that counts in 2⁻⁶⁴, and { size, exponent } stands for size × 2^exponent.

@@ -31,11 +31,6 @@ export function uniformLoad(array, i, g) {
   return value;
 }
 
-// C takes 1 to any power for 1.
-export function powNative(a, b) {
-  return Math.abs(a) === 1 && !Number.isFinite(b) ? NaN : a ** b;
-}
-
 // Warps of 32 or 64 lanes, which follow g.local. Only the last may be partial.
 
 function areFull(g) {
