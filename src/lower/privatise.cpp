@@ -12,6 +12,7 @@ namespace {
 // Of all tables together, which then take half the workgroup memory that every device has.
 constexpr uint32_t kSlots = 1024;
 constexpr size_t kMaxTables = 8;
+constexpr size_t kMaxTotals = 8; // Each takes a register.
 constexpr uint32_t kMinThreads = 64;
 
 bool adds(const Instr& instr) { return instr.op == Op::AtomicAdd || instr.op == Op::AtomicSub; }
@@ -53,8 +54,17 @@ public:
   Function run() {
     const Id first = out_.position(Position::Group);
     out_.jumpIf(out_.op(Op::Le, number(kPrivatisedGroups), first), Op::Return);
+    for (const Instr& instr : in_.code)
+      if (tableOf(instr) != nullptr && in_[instr.args[0]].op == Op::Const && totalOf(instr) == nullptr && totals_.size() < kMaxTotals)
+        totals_.push_back({&instr, out_.variable(out_.constant(instr.type, 0), "total")});
     eachStep(first, out_.position(Position::Groups), kPrivatisedGroups,
              [&](Id group) { runGroup(group); });
+    for (const auto& [site, variable] : totals_) {
+      const Id total = out_.get(variable);
+      out_.when(out_.op(Op::Not, isZero(total)), kVoid, [&] {
+        return add(*tableOf(*site), out_.leaf(Op::Const, kI32, in_[site->args[0]].imm), total);
+      });
+    }
     out_.op(Op::Barrier);
     eachStep(out_.position(Position::Local), number(slots_), volumeOf(in_.workgroup), [&](Id slot) {
       for (const Table& table : tables_) flush(table, slot);
@@ -68,6 +78,25 @@ private:
     uint32_t owners; // The complement of an index into the array, or 0.
     uint32_t sums;
   };
+
+  // What goes to a constant index is first summed by each thread.
+  struct Total {
+    const Instr* site;
+    Id variable;
+  };
+
+  const Table* tableOf(const Instr& instr) const {
+    const auto table = std::ranges::find(tables_, instr.imm, &Table::array);
+    return adds(instr) && table != tables_.end() ? &*table : nullptr;
+  }
+  const Total* totalOf(const Instr& instr) const {
+    const Instr& index = in_[instr.args[0]];
+    for (const Total& total : totals_)
+      if (index.op == Op::Const && total.site->imm == instr.imm &&
+          in_[total.site->args[0]].imm == index.imm)
+        return &total;
+    return nullptr;
+  }
 
   Id number(double value) { return out_.constant(kI32, value); }
   Id isZero(Id value) { return out_.op(Op::Eq, out_.bitcast(kI32, value), number(0)); }
@@ -91,39 +120,49 @@ private:
   // The body takes itself to be dispatched as one row of workgroups.
   void runGroup(Id group) {
     const Id block = out_.op(Op::Block);
-    Rewriter(in_, out_).run([&](Id, Instr& instr) {
+    Rewriter(in_, out_).run([&](Id old, Instr& instr) {
       if (instr.op == Op::Return) return out_.op(Op::Break, block);
       const auto position = static_cast<Position>(instr.imm);
       if (instr.op == Op::Hardware && position > Position::Group && position < Position::Lane)
         return out_.bitcast(kU32, position == Position::GroupX ? group : number(0));
-      const auto table = std::ranges::find(tables_, instr.imm, &Table::array);
-      if (!adds(instr) || table == tables_.end()) return out_.emit(instr);
-      const auto [index, value, c, d] = instr.args;
-      add(*table, index, instr.op == Op::AtomicSub ? out_.op(Op::Neg, value) : value);
+      const Table* table = tableOf(instr);
+      if (table == nullptr) return out_.emit(instr);
+      const Id value = instr.op == Op::AtomicSub ? out_.op(Op::Neg, instr.args[1]) : instr.args[1];
+      if (const Total* total = totalOf(in_[old]))
+        out_.op(Op::Set, total->variable, out_.op(Op::Add, out_.get(total->variable), value));
+      else add(*table, instr.args[0], value);
       return out_.constant(instr.type, 0);
     });
     out_.op(Op::End);
   }
 
-  // Gives the slot's owner. Lanes that want one slot would queue for it, so few ask at first.
+  // Gives the slot's owner, or now and then 0.
   Id claim(const Table& table, Id slot, Id own) {
-    const Id owner = out_.variable(number(0), "owner");
-    const Id waits =
-        out_.variable(out_.op(Op::And, out_.position(Position::Local), number(15)), {});
-    const Id loop = out_.op(Op::Loop);
-    const Id seen = atomic(Op::AtomicLoad, table.owners, slot);
-    out_.op(Op::Set, owner, seen);
-    out_.jumpIf(out_.op(Op::Not, isZero(seen)), Op::Break, loop);
-    out_.when(isZero(out_.get(waits)), kVoid, [&] {
+    const auto tryToTake = [&] {
       return out_.emit(
           {Op::TryExchange, {Scalar::I32, 2}, {slot, number(0), own, kNoId}, table.owners});
+    };
+    const Id owner = out_.variable(atomic(Op::AtomicLoad, table.owners, slot), "owner");
+    const auto ifFree = [&](FunctionRef<Id()> next) {
+      out_.when(isZero(out_.get(owner)), kVoid, [&] { return out_.op(Op::Set, owner, next()); });
+    };
+    // Lanes that want one slot would queue for it, so only a few ask at first. The Fence keeps the
+    // driver from giving the others what they have already read.
+    ifFree([&] {
+      const Id turn = out_.op(Op::And, out_.position(Position::Local), number(15));
+      out_.when(isZero(turn), kVoid, tryToTake);
+      const Id same = out_.bitcast(kI32, out_.op(Op::Fence, out_.bitcast(kF32, slot)));
+      return atomic(Op::AtomicLoad, table.owners, same);
     });
-    out_.op(Op::Set, waits, number(0));
-    out_.op(Op::End);
+    ifFree([&] {
+      const Id tried = tryToTake();
+      const Id old = out_.extract(tried, 0);
+      return out_.op(Op::Select, isZero(out_.extract(tried, 1)), old, own);
+    });
     return out_.get(owner);
   }
 
-  void add(const Table& table, Id index, Id value) {
+  Id add(const Table& table, Id index, Id value) {
     // Neighbours never want one slot, and nor do most indices that are a power of two apart.
     const Id page = out_.op(Op::Shr, index, out_.constant(kU32, std::countr_zero(slots_)));
     const Id hash = out_.op(Op::Add, index, out_.op(Op::Mul, page, number(421)));
@@ -133,7 +172,7 @@ private:
     atomic(Op::AtomicAdd, table.sums, slot, value);
     out_.op(Op::Else);
     atomic(Op::AtomicAdd, table.array, index, value);
-    out_.op(Op::End);
+    return out_.op(Op::End);
   }
 
   void flush(const Table& table, Id slot) {
@@ -148,6 +187,7 @@ private:
   Builder out_;
   uint32_t slots_;
   std::vector<Table> tables_;
+  std::vector<Total> totals_;
 };
 
 } // namespace

@@ -297,7 +297,7 @@ void Forms::needAs(Id id, Type type, bool onlySize) {
 void Forms::needLeaves(Id id, Filter filter) {
   if (!function_[id].type.isNumber()) return;
   if (isLeaf(id, filter)) {
-    need(id, kNeedsValue | kNeedsSingle);
+    need(id, kNeedsValue | (filter == Filter::Index ? 0 : kNeedsSingle));
     return;
   }
   if (filter == Filter::Fractions) need(id, kNeedsSingle);
@@ -360,7 +360,8 @@ void Forms::visitNumber(Id id) {
   const Type form = formOf(id);
   const bool mayDivideByZero = (instr.op == Op::Div || isQuotient(id)) && form != kVoid &&
                                !form.isInteger() && std::isinf(range.magnitude());
-  if (((givesSingle || form == kF32) && (hasOwnSingle(id) || range.mayBeMinusZero)) ||
+  const bool isComputedAsSingle = form == kF32 && instr.op != Op::Rem;
+  if (((givesSingle || isComputedAsSingle) && (hasOwnSingle(id) || range.mayBeMinusZero)) ||
       mayDivideByZero)
     each([&](Id operand) { need(operand, kNeedsSingle); });
   if (givesSingle && isRestOfQuotient(id)) need(instr.args[1], kNeedsLowBits);

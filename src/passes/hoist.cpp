@@ -1,6 +1,7 @@
 #include "passes/hoist.h"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 
 namespace gridloom {
@@ -17,6 +18,37 @@ bool isWorthMoving(const Function& function, const Instr& instr) {
 // A loop's counter stays next to it, so that the two are printed as a `for`.
 Id startOf(const Function& function, Id loop) {
   return loop > 0 && function[loop - 1].op == Op::Var ? loop - 1 : loop;
+}
+
+// The `if` that ends the loop, if only values are computed before it and it does nothing else.
+Id exitOf(const Function& function, Id loop) {
+  Id exit = loop + 1;
+  while (function[exit].op == Op::Get || function.isPure(function[exit])) ++exit;
+  const bool leaves = function[exit].op == Op::If && function[exit + 1].op == Op::Else &&
+                      function[exit + 2].op == Op::Break && function[exit + 3].op == Op::End;
+  return leaves ? exit : kNoId;
+}
+
+// What the test does not need goes after it. Only then is the loop printed as a `for`, which Tint
+// leaves unguarded and drivers unroll.
+void putTestsFirst(Function& function) {
+  std::vector<Id> order(function.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::vector<uint8_t> isTested(function.size());
+  for (Id loop = 0; loop < function.size(); ++loop) {
+    const Id exit = function[loop].op == Op::Loop ? exitOf(function, loop) : kNoId;
+    if (exit == kNoId) continue;
+    for (Id id = exit + 3; id > loop; --id) {
+      isTested[id] |= id >= exit ? 1 : 0;
+      for (const Id operand : function[id].operands())
+        if (operand > loop) isTested[operand] |= isTested[id];
+    }
+    Id next = loop + 1;
+    for (const int first : {1, 0})
+      for (Id id = loop + 1; id <= exit + 3; ++id)
+        if (isTested[id] == first) order[next++] = id;
+  }
+  function.rearrange(order);
 }
 
 } // namespace
@@ -58,6 +90,7 @@ Function hoistInvariants(Function function, bool withLoads) {
     if (before[id] == kNoId) order.push_back(id);
   }
   function.rearrange(order);
+  putTestsFirst(function);
   return function;
 }
 

@@ -160,11 +160,12 @@ private:
 
   // Filters
 
-  // Its low bits, unless it is NaN, which no filter lets pass.
-  Id wordOfLeaf(Id old) {
+  // A filter has no use for the sign of a zero, nor for the low bits of NaN.
+  Id leafAs(Id old, Type type) {
     const Id exact = held_[old].exact;
-    if (exact == kNoId || out_.typeOf(exact) != kF32 || rangeOf(old).magnitude() >= 0x1p22)
-      return as(old, kI32);
+    if (exact == kNoId) return as(old, type);
+    if (type != kI32 || out_.typeOf(exact) != kF32 || rangeOf(old).magnitude() >= 0x1p22)
+      return convert(exact, type);
     // Adding this leaves a small whole number in the low bits, which is quicker than converting.
     const Id offset = number(kF32, 0x3p22);
     const Id bits = out_.bitcast(kI32, out_.op(Op::Add, exact, offset));
@@ -174,7 +175,7 @@ private:
   // The ops down to the filter's leaves, on words or on Numbers.
   Id tree(Id old, Filter filter, Type type = kNumber) {
     if (!in_[old].type.isNumber()) return as(old, type);
-    if (forms_.isLeaf(old, filter)) return type == kI32 ? wordOfLeaf(old) : as(old, type);
+    if (forms_.isLeaf(old, filter)) return leafAs(old, type);
     const auto operand = [&](Id each) { return tree(each, filter, type); };
     return type == kNumber ? onNumbers(in_[old], operand) : apply(in_[old], type, operand);
   }
@@ -250,7 +251,7 @@ private:
   // Leaves are tested one by one, since neighbouring indices have the same ones.
   Id hasNaN(Id old) {
     if (!rangeOf(old).mayBeNaN) return number(kBool, 0);
-    if (forms_.isLeaf(old, Filter::Index)) return out_.op(Op::IsNaN, as(old, kF32));
+    if (forms_.isLeaf(old, Filter::Index)) return out_.op(Op::IsNaN, leafAs(old, kF32));
     Id any = number(kBool, 0);
     for (const Id operand : in_[old].operands()) any = out_.op(Op::Or, any, hasNaN(operand));
     return any;

@@ -25,8 +25,8 @@ public:
       // Devices may regroup sums, which loses the sign of a zero anyway.
       if (instr.op == Op::Add || instr.op == Op::Sub || instr.op == Op::Abs)
         for (Id& operand : instr.args)
-          if (isTree(operand, Op::Min)) operand = withNaN(trees_[operand], trees_[operand].native);
-      if (!isGuarded(instr)) return out_.copy(instr);
+          if (hasCostlySign(operand)) operand = withNaN(trees_[operand], trees_[operand].native);
+      if (!isGuarded(instr)) return instr.op == Op::Extract ? out_.emit(instr) : out_.copy(instr);
       std::array<Id, kMaxLanes> lanes{};
       for (uint32_t lane = 0; lane < instr.type.lanes; ++lane) {
         const Instr each = out_.laneOf(instr, lane);
@@ -61,6 +61,10 @@ private:
   }
   Id sum(Id a, Id b) { return a == kNoId ? b : b == kNoId || a == b ? a : out_.op(Op::Add, a, b); }
   bool isTree(Id id, Op op) const { return id < trees_.size() && trees_[id].op == op; }
+
+  bool hasCostlySign(Id id) const {
+    return isTree(id, Op::Min) && trees_[id].sign != kNoId && !out_.isConstant(trees_[id].sign);
+  }
 
   Id note(Id result, const Tree& tree) {
     trees_.resize(out_.size());

@@ -60,6 +60,8 @@ export default {
         g.atomicAdd(z, key, 1);
       }
       g.atomicSub(z, 0, 1);
+      g.atomicAdd(y, 599, g.id % 3);
+      g.atomicAdd(y, 600, 1);
     }),
   ),
   'a thread that reads the element sees its own add': adding(i32, 900, 900, ({ y, z }, g) => {
