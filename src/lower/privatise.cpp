@@ -55,7 +55,8 @@ public:
     const Id first = out_.position(Position::Group);
     out_.jumpIf(out_.op(Op::Le, number(kPrivatisedGroups), first), Op::Return);
     for (const Instr& instr : in_.code)
-      if (tableOf(instr) != nullptr && in_[instr.args[0]].op == Op::Const && totalOf(instr) == nullptr && totals_.size() < kMaxTotals)
+      if (tableOf(instr) != nullptr && in_[instr.args[0]].op == Op::Const &&
+          totalOf(instr) == nullptr && totals_.size() < kMaxTotals)
         totals_.push_back({&instr, out_.variable(out_.constant(instr.type, 0), "total")});
     eachStep(first, out_.position(Position::Groups), kPrivatisedGroups,
              [&](Id group) { runGroup(group); });

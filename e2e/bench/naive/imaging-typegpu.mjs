@@ -36,7 +36,7 @@ function swirl(x, y, n) {
   const cos = std.cos(2 * closeness * closeness);
   const sin = std.sin(2 * closeness * closeness);
   const turned = d.vec2f(way.x * cos - way.y * sin, way.x * sin + way.y * cos);
-  const p = std.clamp(n / 2 + turned, d.vec2f(0), d.vec2f(d.f32(n) - 1.5));
+  const p = std.clamp(n / 2 + turned, d.vec2f(0), d.vec2f(d.f32(n) - 1.001));
   const at = d.i32(p.y) * n + d.i32(p.x);
   const f = std.fract(p);
   const top = std.mix(quads.$.x[at], quads.$.x[at + 1], f.x);

@@ -76,21 +76,22 @@ export default [
   }),
   {
     name: 'bilateral filter',
+    isImage: true,
     sizes: [2000, 50],
     signature: { x: input(vec4), y: output(vec4) },
     body({ x: image, y, n }, g) {
-      const centre = image[g.y * n + g.x];
+      const centre = image.get(g.y, g.x);
       let sum = g.vec(0, 0, 0, 0);
       let total = 0;
       for (let dy = -3; dy <= 3; dy++)
         for (let dx = -3; dx <= 3; dx++) {
-          const pixel = image[g.clamp(g.y + dy, 0, n - 1) * n + g.clamp(g.x + dx, 0, n - 1)];
+          const pixel = image.get(g.clamp(g.y + dy, 0, n - 1), g.clamp(g.x + dx, 0, n - 1));
           const change = pixel - centre;
           const weight = Math.exp(-(dx * dx + dy * dy) / 8 - g.dot(change, change) / 2);
           sum += weight * pixel;
           total += weight;
         }
-      y[g.y * n + g.x] = sum / total;
+      y.set(g.y, g.x, sum / total);
     },
   },
   {
@@ -99,7 +100,7 @@ export default [
     signature: { x: input(vec4), y: output(vec4) },
     body({ x: image, y, n }, g) {
       const pixel = image[g.y * n + g.x];
-      let colour = Math.abs(g.vec(pixel.x, pixel.y, pixel.z)) ** 2.2 * 1.5;
+      let colour = Math.abs(pixel.rgb) ** 2.2 * 1.5;
       const grey = g.dot(colour, g.vec(0.2126, 0.7152, 0.0722));
       colour = Math.max(grey + 1.2 * (colour - grey), 0.001);
       colour *= 1 - 0.8 * Math.hypot(g.x / n - 0.5, g.y / n - 0.5);
@@ -109,6 +110,7 @@ export default [
   },
   {
     name: 'swirl',
+    isImage: true,
     sizes: [3000, 50],
     signature: { x: input(vec4), y: output(vec4) },
     // Steep noise magnifies an error in the angle.
@@ -116,13 +118,9 @@ export default [
     body({ x: image, y, n }, g) {
       const [dx, dy] = [g.x - n / 2, g.y - n / 2];
       const angle = 2 * Math.max(1 - Math.hypot(dx, dy) / (n / 2), 0) ** 2;
-      const u = g.clamp(n / 2 + dx * Math.cos(angle) - dy * Math.sin(angle), 0, n - 1.5);
-      const v = g.clamp(n / 2 + dx * Math.sin(angle) + dy * Math.cos(angle), 0, n - 1.5);
-      const [i, j] = [Math.floor(u), Math.floor(v)];
-      const [s, t] = [u - i, v - j];
-      const top = image[j * n + i] * (1 - s) + image[j * n + i + 1] * s;
-      const bottom = image[(j + 1) * n + i] * (1 - s) + image[(j + 1) * n + i + 1] * s;
-      y[g.y * n + g.x] = top * (1 - t) + bottom * t;
+      const u = n / 2 + dx * Math.cos(angle) - dy * Math.sin(angle);
+      const v = n / 2 + dx * Math.sin(angle) + dy * Math.cos(angle);
+      y.set(g.y, g.x, g.sample(image, (u + 0.5) / n, (v + 0.5) / n));
     },
   },
 ];

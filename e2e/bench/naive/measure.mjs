@@ -26,7 +26,8 @@ function dataOf(row, n, random) {
 function withGridloom(gpu, row, data, n, options) {
   const compiled = kernel({ ...row.signature, n: i32 }, row.body, options);
   const args = { n };
-  for (const [name, { type }] of arraysOf(row)) args[name] = gpu.array(data[name], { type });
+  const shape = row.isImage ? [n, n] : undefined;
+  for (const [name, { type }] of arraysOf(row)) args[name] = gpu.array(data[name], { type, shape });
   const size = { threads: row.isLine ? n : [n, n] };
   return {
     async batch(calls) {

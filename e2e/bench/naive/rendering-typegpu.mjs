@@ -154,4 +154,5 @@ export default [
   ['path tracer', world, pathTracer],
   ['ray marching', colours, rayMarching],
   ['clouds', greys, clouds],
+  ['clouds, in doubles', greys, clouds],
 ];

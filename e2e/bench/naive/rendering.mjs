@@ -28,6 +28,35 @@ function treeOfBalls(levels, random) {
   return corners;
 }
 
+const clouds = (name, placeOf) => ({
+  name,
+  sizes: [3000, 32],
+  signature: { y: output(f32), placeOf },
+  body({ y, n, placeOf }, g) {
+    const hash = (i, j) => {
+      let h = Math.imul(i, 374761393) + Math.imul(j, 668265263);
+      h = Math.imul(h ^ (h >>> 13), 1274126177);
+      return (h >>> 8) / 16777216;
+    };
+    const noise = (p) => {
+      const [i, j] = [Math.floor(p.x), Math.floor(p.y)];
+      const f = p - Math.floor(p);
+      const s = f * f * (3 - 2 * f);
+      const top = hash(i, j) + (hash(i + 1, j) - hash(i, j)) * s.x;
+      const bottom = hash(i, j + 1) + (hash(i + 1, j + 1) - hash(i, j + 1)) * s.x;
+      return top + (bottom - top) * s.y;
+    };
+    let p = placeOf(g.x, g.y, n, g) * 4;
+    let [sum, amplitude] = [0, 0.5];
+    for (let octave = 0; octave < 8; octave++) {
+      sum += amplitude * noise(p);
+      p = g.vec(1.6 * p.x + 1.2 * p.y, 1.6 * p.y - 1.2 * p.x);
+      amplitude /= 2;
+    }
+    y[g.y * n + g.x] = g.clamp(2 * sum - 0.5, 0, 1);
+  },
+});
+
 export default [
   {
     name: 'path tracer',
@@ -138,32 +167,7 @@ export default [
       y[g.y * n + g.x] = g.vec(colour ** (1 / 2.2), 1);
     },
   },
-  {
-    name: 'clouds',
-    sizes: [3000, 32],
-    signature: { y: output(f32) },
-    body({ y, n }, g) {
-      const hash = (i, j) => {
-        let h = Math.imul(i, 374761393) + Math.imul(j, 668265263);
-        h = Math.imul(h ^ (h >>> 13), 1274126177);
-        return (h >>> 8) / 16777216;
-      };
-      const noise = (p) => {
-        const [i, j] = [Math.floor(p.x), Math.floor(p.y)];
-        const f = p - Math.floor(p);
-        const s = f * f * (3 - 2 * f);
-        const top = hash(i, j) + (hash(i + 1, j) - hash(i, j)) * s.x;
-        const bottom = hash(i, j + 1) + (hash(i + 1, j + 1) - hash(i, j + 1)) * s.x;
-        return top + (bottom - top) * s.y;
-      };
-      let p = g.vec(g.x / n, g.y / n) * 4;
-      let [sum, amplitude] = [0, 0.5];
-      for (let octave = 0; octave < 8; octave++) {
-        sum += amplitude * noise(p);
-        p = g.vec(1.6 * p.x + 1.2 * p.y, 1.6 * p.y - 1.2 * p.x);
-        amplitude /= 2;
-      }
-      y[g.y * n + g.x] = g.clamp(2 * sum - 0.5, 0, 1);
-    },
-  },
+  // Fractions of whole numbers are doubles if they are rounded, and one f32 among them ends that.
+  clouds('clouds', (x, y, n, g) => g.vec(g.f32(x), g.f32(y)) / n),
+  clouds('clouds, in doubles', (x, y, n, g) => g.vec(x / n, y / n)),
 ];

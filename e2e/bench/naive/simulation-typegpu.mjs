@@ -69,6 +69,28 @@ function cloth(x, y, n) {
   quads.$.y[y * n + x] = d.vec4f(next.x, std.max(next.y, -0.9), next.z, 1);
 }
 
+const seed = tgpu.privateVar(d.u32);
+
+/** PCG, as most shaders have it. */
+function random() {
+  'use gpu';
+  seed.$ = seed.$ * 747796405 + d.u32(2891336453);
+  const word = ((seed.$ >>> ((seed.$ >>> 28) + 4)) ^ seed.$) * 277803737;
+  return d.f32(((word >>> 22) ^ word) >>> 8) / 16777216;
+}
+
+function sparks(own, _row, _n) {
+  'use gpu';
+  seed.$ = d.u32(own);
+  const turn = d.mat3x3f(0.8, 0.6, 0, -0.6, 0.8, 0, 0, 0, 0.9);
+  let place = d.vec3f(quads.$.x[own].xyz);
+  for (let step = 0; step < 16; step++) {
+    const kick = d.vec3f(random(), random(), random()) - 0.5;
+    place = std.mix(turn * place, std.cross(place, d.vec3f(0, 1, 0)), 0.1) + kick * 0.001;
+  }
+  quads.$.y[own] = d.vec4f(place, std.smoothstep(0, 1, quads.$.x[own].w));
+}
+
 const EX = tgpu.const(d.arrayOf(d.i32, 9), [0, 1, 0, -1, 0, 1, -1, -1, 1]);
 const EY = tgpu.const(d.arrayOf(d.i32, 9), [0, 0, 1, 0, -1, 1, 1, -1, -1]);
 const WEIGHTS = tgpu.const(
@@ -103,5 +125,6 @@ export default [
   ['flock', quads, flock],
   ['advection', pairs, advection],
   ['cloth', quads, cloth],
+  ['sparks', quads, sparks],
   ['lattice Boltzmann', floats, latticeBoltzmann],
 ];

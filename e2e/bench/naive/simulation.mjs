@@ -10,10 +10,9 @@ export default [
     isLine: true,
     signature: { x: input(vec4), y: output(vec4) },
     body({ x: stars, y, n }, g) {
-      const place = (i) => g.vec(stars[i].x, stars[i].y, stars[i].z);
       let pull = g.vec(0, 0, 0);
       for (let j = 0; j < n; j++) {
-        const way = place(j) - place(g.id);
+        const way = stars[j].xyz - stars[g.id].xyz;
         const distance = Math.max(g.magnitude(way), 0.1);
         pull += (way * Math.abs(stars[j].w)) / distance ** 3;
       }
@@ -67,24 +66,41 @@ export default [
   },
   {
     name: 'cloth',
+    isImage: true,
     sizes: [3000, 50],
     signature: { x: input(vec4), y: output(vec4) },
     body({ x: points, y, n }, g) {
-      const at = (column, row) => {
-        const point = points[row * n + column];
-        return g.vec(point.x, point.y, point.z);
-      };
-      const own = at(g.x, g.y);
+      const own = points.get(g.y, g.x).xyz;
       let force = g.vec(0, -9.8, 0);
       for (let dy = -1; dy <= 1; dy++)
         for (let dx = -1; dx <= 1; dx++) {
           const [column, row] = [g.x + dx, g.y + dy];
           if ((dx === 0 && dy === 0) || column < 0 || row < 0 || column >= n || row >= n) continue;
-          const spring = at(column, row) - own;
-          force += 30 * (g.magnitude(spring) - 0.1 * Math.hypot(dx, dy)) * g.normalize(spring);
+          const spring = points.get(row, column).xyz - own;
+          force += 30 * (spring.magnitude() - 0.1 * Math.hypot(dx, dy)) * spring.normalize();
         }
       const next = own + 0.001 * force;
-      y[g.y * n + g.x] = g.vec(next.x, Math.max(next.y, -0.9), next.z, 1);
+      y.set(g.y, g.x, g.vec(next.x, Math.max(next.y, -0.9), next.z, 1));
+    },
+  },
+  {
+    name: 'sparks',
+    sizes: [2 ** 23, 200],
+    isLine: true,
+    signature: { x: input(vec4), y: output(vec4) },
+    // All that the kicks can add up to, since no two generators agree.
+    tolerance: 0.02,
+    body({ x: sparks, y }, g) {
+      const turn = g.mat([0.8, -0.6, 0], [0.6, 0.8, 0], [0, 0, 0.9]);
+      let place = sparks[g.id].xyz;
+      for (let step = 0; step < 16; step++) {
+        const kick = g.vec(Math.random(), Math.random(), Math.random()).sub(0.5);
+        place = turn
+          .mul(place)
+          .mix(place.cross(g.vec(0, 1, 0)), 0.1)
+          .add(kick.mul(0.001));
+      }
+      y[g.id] = g.vec(place, g.smoothstep(0, 1, sparks[g.id].w));
     },
   },
   {
