@@ -31,7 +31,8 @@ std::vector<uint32_t> arraysToPrivatise(const Function& function) {
         instr.op == Op::Bitcast)
       for (const Id operand : instr.operands()) axes[id] |= axes[operand];
     if (adds(instr) && axes[instr.args[0]] != kOwn && isWatched[instr.imm] == 0 &&
-        function.memories[instr.imm].isParameter() && !std::ranges::contains(arrays, instr.imm))
+        function.memories[instr.imm].isParameter() && !function.memories[instr.imm].isShared &&
+        !std::ranges::contains(arrays, instr.imm))
       arrays.push_back(instr.imm);
   }
   return arrays;

@@ -466,7 +466,7 @@ std::vector<Precondition> preconditionsFor(const Function& function, WordValues 
   std::vector<Precondition> preconditions;
   for (const LaunchWord word : words) {
     const std::optional<double> value = values(word);
-    if (!value) continue;
+    if (!value || word.kind > LaunchWord::Kind::Threads) continue;
     const bool isThreads = word.kind == LaunchWord::Kind::Threads;
     const auto power = static_cast<double>(std::bit_ceil(static_cast<uint64_t>(std::abs(*value))));
     const double hi = isThreads && word.index != 0 && *value == 1 ? 1 : std::max(power, least);

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "ir/evaluate.h"
+
 namespace gridloom {
 namespace {
 
@@ -30,7 +32,11 @@ Range Reach::evaluate(const Term& term, WordValues values) const {
   if (term.op == Op::Stray) return Range::of(range.within(0, other.lo - 1) ? 0. : 1.);
   if (term.op == Op::Lt) range.hi = std::min(range.hi, other.hi - 1);
   else if (term.op == Op::Select) range = hull(range, other);
+  // NaN becomes 0, and up to 2²⁴ a float is as good as a word.
+  else if (term.op == Op::Convert)
+    range = range.magnitude() <= 0x1p24 ? hull(range, {0, 0}) : Range{};
   else if (term.op != Op::Nop) range = rangeOfWord(term.op, range, other);
+  if (term.type == Scalar::F32) return {range.lo, range.hi};
   if (!range.fits(term.type) || range.lo > range.hi) return term.limit;
   return {std::clamp(range.lo, term.limit.lo, term.limit.hi),
           std::clamp(range.hi, term.limit.lo, term.limit.hi)};
@@ -77,6 +83,28 @@ uint32_t Reach::Finder::operandTerm(Id user, size_t operand, int depth) {
   return add({Op::Nop, type, {term, term}, {}, facts.operands[operand]});
 }
 
+bool Reach::Finder::isAssumed(Id condition) const {
+  const Instr& instr = function_[condition];
+  if (facts_[condition].result.lo == 1 || std::ranges::contains(assumed_, condition)) return true;
+  return instr.op == Op::And && isAssumed(instr.args[1]) && isAssumed(instr.args[0]);
+}
+
+// Only ops that keep whole ends exactly. The float may always be NaN instead.
+Reach::Term Reach::Finder::floatTerm(const Instr& instr, int depth) {
+  const auto [a, b, c, d] = instr.args;
+  Term term{Op::Const, Scalar::F32};
+  if (instr.op == Op::Const) {
+    const double value = decode(Scalar::F32, instr.imm);
+    if (!std::isnan(value)) term.limit = {std::floor(value), std::ceil(value)};
+  } else if (instr.op == Op::Min || instr.op == Op::Max || instr.op == Op::Convert ||
+             instr.rounds()) {
+    const uint32_t first = termOf(a, depth + 1);
+    term.op = instr.rounds() ? Op::Nop : instr.op;
+    term.args = {first, b != kNoId ? termOf(b, depth + 1) : first};
+  }
+  return term;
+}
+
 uint32_t Reach::Finder::termOf(Id id, int depth) {
   if (known_[id] != kNoId) return known_[id];
   const Instr& instr = function_[id];
@@ -87,7 +115,12 @@ uint32_t Reach::Finder::termOf(Id id, int depth) {
   Term term{Op::Const, instr.type.scalar, {}, {}, facts_[id].result};
   const bool isFollowed = depth < kMaxDepth && isWord(id);
   newlyKnown_.push_back(id);
-  if (isFollowed && instr.op == Op::Launch) {
+  if (depth < kMaxDepth && instr.type == kF32) {
+    term = floatTerm(instr, depth);
+  } else if (isFollowed && instr.op == Op::Convert && function_[a].type == kF32) {
+    const uint32_t single = termOf(a, depth + 1);
+    term = {Op::Convert, term.type, {single, single}, {}, term.limit};
+  } else if (isFollowed && instr.op == Op::Launch) {
     const auto word = std::bit_cast<LaunchWord>(instr.imm);
     if (instr.type == kI32 && word.derived == LaunchWord::Derived::No)
       return known_[id] = wordTerm(word);
@@ -102,7 +135,7 @@ uint32_t Reach::Finder::termOf(Id id, int depth) {
   } else if (isFollowed && instr.op == Op::Select) {
     const uint32_t first = termOf(b, depth + 1);
     term.op = Op::Select;
-    term.args = {first, std::ranges::contains(assumed_, a) ? first : termOf(c, depth + 1)};
+    term.args = {first, isAssumed(a) ? first : termOf(c, depth + 1)};
   } else if (isFollowed && instr.info().effect == Effect::Pure && a != kNoId && isWord(a) &&
              c == kNoId && instr.op != Op::Construct) {
     const uint32_t first = operandTerm(id, 0, depth);

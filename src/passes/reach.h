@@ -45,6 +45,8 @@ private:
   uint32_t add(const Term& term);
   uint32_t wordTerm(LaunchWord word);
   uint32_t operandTerm(Id user, size_t operand, int depth);
+  bool isAssumed(Id condition) const;
+  Term floatTerm(const Instr& instr, int depth);
   uint32_t termOf(Id id, int depth);
 
   Reach& reach_;

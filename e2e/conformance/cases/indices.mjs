@@ -30,7 +30,7 @@ const launches = (indexOf) => ({
     const read = kernel(
       { x: input(i32), y: output(i32), n: i32, shift: i32, indexOf },
       ({ x, y, n, shift, indexOf }, g) => {
-        y[g.id] = x[indexOf(g.x, g.y, n, shift)];
+        y[g.id] = x[indexOf(g.x, g.y, n, shift, g)];
       },
     );
     const problems = [];
@@ -46,7 +46,10 @@ const launches = (indexOf) => ({
       const [x, y] = [whole.slice(512, 512 + length), gpu.zeros(i32, SIDE * SIDE)];
       gpu.run(read, { x, y, n, shift }, { threads: [SIDE, SIDE] });
       const expected = range(SIDE * SIDE, (i) => {
-        const index = indexOf(i % SIDE, Math.floor(i / SIDE), n, shift);
+        const index = indexOf(i % SIDE, Math.floor(i / SIDE), n, shift, {
+          i32: Math.trunc,
+          f32: Math.fround,
+        });
         return index >= 0 && index < length ? index + 513 : 0;
       });
       const describe = (i) => `y[${i}] of ${[n, shift, length]}`;
@@ -78,6 +81,8 @@ export default {
   'are checked again once a later launch reaches out of its array': [
     (x, y, n, shift) => y * n + x + shift,
     (x, y, n, shift) => Math.min(Math.max(y + 1, shift), n - 1) * n + ((x + 1) % n),
+    (x, y, n, shift, g) =>
+      g.i32(Math.floor(Math.min(Math.max(g.f32(x) * 2, shift), n - 1))) + y * n,
     (x, y, n, shift) => (x < n - 1 ? y * n + x + 1 : y * n + shift),
   ].map(launches),
 };
