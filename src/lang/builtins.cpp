@@ -207,7 +207,9 @@ Value roundTo(const BuiltinCall& call, Type type) {
 Value typeOf(const BuiltinCall& call) {
   if (!call[0].is(Kind::Runtime) && !call[0].is(Kind::Parts))
     return call.in.out.reject(call[0], "Only a run-time value has a type");
-  return {.kind = Kind::Type, .type = call[0].type};
+  // A merge may have widened a matrix's rows.
+  const Value value = call[0].isMat() ? makeMat(call.in, call.in.flow.itemsOf(call[0])) : call[0];
+  return {.kind = Kind::Type, .type = value.type};
 }
 
 Value dot(const BuiltinCall& call) {
@@ -634,6 +636,8 @@ Value Builtins::call(const Value& callee, Arguments arguments, uint64_t site) {
     if (std::string_view(info.name).starts_with("Math.") && arguments.size() == 3 &&
         arguments[2].isGrowable())
       arguments = arguments.first(count);
+    if (isAtomic && arguments.size() + 1 == count && !arguments.empty() && !arguments[0].is(Kind::Array))
+      return in_.out.fail({info.name, " needs a place in an array. Write that in the call, as in ", info.name, "(grid[i].mass, ...)."});
     if (takes(info.name, count, count))
       return isAtomic ? in_.arrays.atomic(op, arguments) : in_.vectors.apply(op, arguments);
   } else if (callee.is(Kind::Type) && isMat(callee.type) && !arguments.empty()) {

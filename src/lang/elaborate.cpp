@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "lang/elaborator.h"
+#include "lang/mats.h"
 #include "lang/signature.h"
 
 namespace gridloom {
@@ -56,10 +57,12 @@ std::optional<Returned> resultOf(Elaborator& in, const KernelEntry& entry) {
     return Returned{kF32, in.flow.finish()}; // It throws.
   if (value.is(Value::Kind::Maybe))
     in.out.fail({"The function returns null or undefined on some paths. Return a number on all."});
+  if (value.isMat() && !in.out.mistake)
+    return Returned{makeMat(in, in.flow.itemsOf(value)).type, in.flow.finish()};
   if (!value.isNumeric() && !value.hasLanes())
     in.out.reject(
         value,
-        "Unless { type } names a struct, the function must return a number, a boolean or a vector");
+        "Unless { type } names a struct, the function must return a number, a boolean, a vector or a matrix");
   if (in.out.mistake) return std::nullopt;
   std::vector<Value> lanes;
   in.vectors.addLanes(lanes, value);

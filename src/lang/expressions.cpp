@@ -168,6 +168,11 @@ std::vector<Value> Elaborator::placeOf(const Node& node) {
     if (outer.size() == 2) return {arrays.partOf(outer[0], key), outer[1]};
     if (outer[0].is(Kind::Array)) return {outer[0], key};
     value = read({&node, present(outer[0]), key});
+  } else if (node.kind == Syntax::Call && node.a->kind == Syntax::Member && node.a->text == "get") {
+    const Value array = expression(*node.a->a);
+    std::vector<Value> indices;
+    addValues(indices, node.b);
+    return {array, arrays.placeOf(array, indices)};
   } else {
     value = expression(node);
   }
@@ -209,10 +214,12 @@ Value Elaborator::callExpression(const Node& node) {
   addValues(arguments, rest);
   at(node);
   const auto site = std::bit_cast<uintptr_t>(&node);
-  if (isBuiltinMethod && isUnused && !std::ranges::contains(arguments, Kind::Closure, &Value::kind))
-    return out.fail({"Vectors and matrices never change, so this does nothing. Write v = v.",
-                     target.text, "(...)."});
-  if (isBuiltinMethod) return builtins.callMethod(target.text, arguments, site);
+  if (isBuiltinMethod) {
+    const Value result = builtins.callMethod(target.text, arguments, site);
+    if (isUnused && !std::ranges::contains(arguments, Kind::Closure, &Value::kind))
+      out.fail({"Vectors and matrices never change, so this does nothing. Write v = v.", target.text, "(...)."});
+    return result;
+  }
   if (node.c != nullptr) return superCall(node, arguments);
   // As `call` would, with one frame less for each level of a recursion.
   if (callee.is(Kind::Closure) && !out.mistake) return inlineCall(callee, arguments, site, self);

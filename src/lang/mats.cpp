@@ -14,27 +14,26 @@ uint32_t columnsOf(const Value& value) {
 } // namespace
 
 Value makeMat(Semantics& in, Arguments rows) {
-  std::vector<Value> vectors;
-  std::vector<Value> firsts;
-  for (const Value& given : rows) {
-    const Value row = given.is(Kind::List) ? in.vectors.ofList(given) : given;
-    if (!row.hasLanes() || (!vectors.empty() && row.type.lanes != vectors[0].type.lanes))
-      return in.out.reject(row, "g.mat takes rows of one length, as in g.mat([a, b], [c, d])");
-    vectors.push_back(row);
-    firsts.push_back(in.vectors.lane(row, 0));
+  std::vector<Value> entries;
+  size_t columns = 0;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const bool isList = rows[i].is(Kind::List);
+    for (const Value& part : isList ? in.flow.itemsOf(rows[i]) : std::vector{rows[i]})
+      in.vectors.addLanes(entries, part);
+    if (i == 0) columns = entries.size();
+    if ((!isList && !rows[i].hasLanes()) || entries.size() != (i + 1) * columns)
+      return in.out.reject(rows[i], "g.mat takes rows of one length, as in g.mat([a, b], [c, d])");
   }
+  Form form = in.numbers.commonForm(entries).value_or(Form{Numeric::Float});
+  // As in a vector, literals alone have the type f32.
+  if (form.numeric == Numeric::Bool || form.numeric == Numeric::Counter || form.numeric == Numeric::Whole)
+    form = {Numeric::WholeFloat, 1, true};
+  const Type type = in.out.accept(defineMat(form.type(), static_cast<double>(rows.size()), static_cast<double>(columns)));
   if (in.out.mistake) return Value::of(0);
-  Form form = *in.numbers.commonForm(firsts);
-  if (form.numeric == Numeric::Whole) form.numeric = Numeric::WholeFloat;
-  const Type lane = form.type();
-  const Type type =
-      in.out.accept(defineMat(lane, static_cast<double>(rows.size()), vectors[0].type.lanes));
-  form.lanes = vectors[0].type.lanes;
-  for (Value& row : vectors)
-    if (row.type.scalar != lane.scalar && !in.out.mistake)
-      row = lane.isWide() ? in.vectors.convert(row, lane)
-                          : in.numbers.runtime(in.numbers.widen(row, form), form.numeric);
-  if (in.out.mistake) return Value::of(0);
+  for (Value& entry : entries) entry = in.numbers.runtime(in.numbers.widen(entry, form), form.numeric);
+  std::vector<Value> vectors;
+  for (size_t i = 0; i < rows.size(); ++i)
+    vectors.push_back(in.vectors.construct(std::span(entries).subspan(i * columns, columns)));
   return in.flow.gather({.kind = Kind::Parts, .type = type}, vectors, {}, true);
 }
 

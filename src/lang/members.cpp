@@ -23,6 +23,17 @@ bool isIndexBelow(const Value& index, uint32_t count) {
          index.number == std::trunc(index.number);
 }
 
+// For a member that the value lacks.
+std::string cureFor(const Value& object, std::string_view key) {
+  if (object.is(Kind::Undefined)) return "Check that it is passed, g included.";
+  if (object.is(Kind::List) && key.size() == 1) return "Write [0], or make a vector with g.vec.";
+  if (object.is(Kind::Array) && key == "size") return "Write length.";
+  if (object.is(Kind::Array) && key == "element") return "Write x[i].";
+  if (object.isShaderValue() && !translationOf(key).empty()) return suggestionFor({}, key, {});
+  if (object.isNumeric() && !object.isVector()) return "On numbers, write operators and the functions of Math.";
+  return "Use a loop, an index or a function of g.";
+}
+
 } // namespace
 
 Value Members::member(const Value& object, std::string_view key) {
@@ -75,17 +86,9 @@ Value Members::absent(const Value& object, std::string_view key) {
     return out_.fail({"A kernel cannot see '", key,
                       "' in an object that was made outside it. Make the object in the kernel, or "
                       "the field public."});
-  std::string mistake =
-      object.is(Kind::Object)
-          ? arrays_.noField(object, key)
-          : concat({"In a kernel, ", describe(object), " has no '", key, "'. ",
-                    object.is(Kind::Undefined) ? "Check that it is passed, g included."
-                    : object.is(Kind::List) && key.size() == 1
-                        ? "Write [0], or make a vector with g.vec."
-                    : object.is(Kind::Array) && key == "size" ? "Write length."
-                    : object.isShaderValue() && !translationOf(key).empty()
-                        ? suggestionFor({}, key, {})
-                        : "Use a loop, an index or a function of g."});
+  std::string mistake = object.is(Kind::Object)
+                            ? arrays_.noField(object, key)
+                            : concat({"In a kernel, ", describe(object), " has no '", key, "'. ", cureFor(object, key)});
   const bool isOpen = object.is(Kind::Object) ||
                       (object.is(Kind::List) && !flow_.isSealed(object)) ||
                       object.is(Kind::Closure) || (object.isNumeric() && !object.isVector());
@@ -321,8 +324,7 @@ void Members::setElement(const Value& object, const Value& index, const Value& v
     out_.fail({"A matrix cannot be changed in place. Assign a new one, as in m = m.with(0, row)."});
   } else if (object.hasLanes()) {
     out_.fail(
-        {"A vector cannot be changed in place. Assign a new one, as in v = v.with(0, lane) or "
-         "v = g.vec(lane, v.y)."});
+        {"A vector cannot be changed in place. Assign a new one, as in v = v.with(0, lane), or for a matrix m = m.with(0, m[0].with(1, lane))."});
   } else if (object.is(Kind::Object)) {
     objects_.set(object, objects_.keyOf(index), value);
   } else if (!object.is(Kind::List)) {

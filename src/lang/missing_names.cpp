@@ -62,6 +62,12 @@ std::string Elaborator::whyUndefined(const Node& name) {
   }
 
   const std::string all = listed(names, "", ", ");
+  // Shaders have these functions under bare names, but so may the page.
+  std::string spellings;
+  for (const Node* it = outermost->nextFree; it != nullptr; it = it->nextFree)
+    if (const std::string builtin = Builtins::spellingOf(it->text); it->isCalled && !builtin.empty() &&
+        std::ranges::contains(names, it->text) && !spellings.contains(builtin))
+      append(spellings, {spellings.empty() ? " Write " : ", and ", builtin, " for ", it->text});
   const char* them = names.size() > 1 ? "them" : "it";
   std::string message =
       concat({listed(names, "'", " and "), names.size() > 1 ? " are" : " is", " not defined"});
@@ -70,7 +76,7 @@ std::string Elaborator::whyUndefined(const Node& name) {
     append(message,
            {". Declare ", them, " before the launch."}); // The plugin lists all that exist.
   } else {
-    append(message, {" in the kernel, which cannot see the code around it. "});
+    append(message, {" in the kernel, which cannot see the code around it.", spellings, spellings.empty() ? " " : ". If you mean your own: "});
     if (hasList) append(message, {"Add ", them, " to this function's fn list"});
     else append(message, {"Wrap this function as fn(theFunction, () => [", all, "])"});
     if (signature_.is(Value::Kind::Object) && source != nullptr && source->label.empty())
@@ -78,10 +84,7 @@ std::string Elaborator::whyUndefined(const Node& name) {
     append(message,
            {". gridloom/plugin writes such lists, in packages too if they are in its `include`."});
   }
-  if (const std::string builtin = Builtins::spellingOf(text); !builtin.empty())
-    append(message, {" For the ", text, " of shaders, write ", builtin, "."});
-  else if (const std::string_view near = nearestTo(text, declared);
-           text.size() > 3 && !near.empty())
+  if (const std::string_view near = nearestTo(text, declared); text.size() > 3 && !near.empty())
     append(message, {" Or did you mean ", near, "?"});
   return message;
 }

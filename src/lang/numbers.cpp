@@ -525,7 +525,8 @@ Id Numbers::narrow(const Value& value, Type element) {
   const bool holdsIntegers = element != kBool && !holdsFractions(element.scalar);
   if (require(value)) {
     if (value.isVector() && value.type.lanes != element.lanes)
-      out_.reject(value, concat({"The array holds ", nameOf(element)}));
+      out_.fail({"The array holds ", nameOf(element), ", but this is ", describe(value),
+                 ". Store a lane, or declare the array with ", nameOf(value.type), "."});
     else if (holdsIntegers && !isInteger(value))
       out_.fail({"A float cannot become ", nameOf(element), " silently. Write g.",
                  nameOf(element.lane()), "(v) to saturate, v | 0 to wrap, or Math.floor(v)."});

@@ -165,6 +165,7 @@ Node* Parser::postfix(Node* value, bool isCallee) {
 }
 
 Node* Parser::withArguments(Node* call) {
+  call->a->isCalled = true;
   if (accept("("))
     for (List arguments(call->b); more(")"); separator(")"))
       arguments.add(spreadOr(&Parser::assignment));

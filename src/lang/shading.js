@@ -83,9 +83,18 @@ export function determinant(m) {
   return expand(entriesOf(m));
 }
 
+function adjugate(rows) {
+  return g.mat(...rows.map((_, i) => rows.map((_, j) => cofactor(rows, j, i))));
+}
+
+// Where the determinant is near the ends of an f32, each row is first scaled to a size of 1.
 export function inverse(m) {
   const rows = entriesOf(m);
-  return g.mat(...rows.map((_, i) => rows.map((_, j) => cofactor(rows, j, i)))) / expand(rows);
+  const size = Math.abs(g.f32(expand(rows)));
+  if (size > 1e-20 && size < 1e20) return adjugate(rows) / expand(rows);
+  const sizes = rows.map((row) => Math.max(...row.map(Math.abs)));
+  const scaled = rows.map((row, i) => row.map((entry) => entry / sizes[i]));
+  return (adjugate(scaled) / expand(scaled)).map((row) => row.div(sizes));
 }
 
 // Arrays

@@ -20,6 +20,7 @@ constexpr auto kHabits = std::to_array<std::pair<std::string_view, const char*>>
     {" float ", "g.f32"},
     {" int ", "g.i32"},
     {" uint ", "g.u32"},
+    {" addAssign subAssign mulAssign divAssign assign ", "v = v.add(w), or the like"},
     {" negate ", "v.neg()"},
     {" multiply multiplyScalar scale ", "v.mul(w)"},
     {" subtract ", "v.sub(w)"},
