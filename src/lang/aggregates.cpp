@@ -96,9 +96,11 @@ const Value* Flow::widestOf(std::span<const Value> values) const {
   for (const Value& value : values) {
     const bool mayLack = value.is(Kind::Object) && value.number == 0;
     if (!value.isAggregate() || value.kind != widest.kind ||
-        (value.type != widest.type && !(value.isMat() && widest.isMat())) || // Its rows have the say.
+        (value.type != widest.type &&
+         !(value.isMat() && widest.isMat())) || // Its rows have the say.
 
-        value.number != widest.number || (value.count != widest.count && !mayLack))
+        value.number != widest.number ||
+        (value.count != widest.count && !mayLack))
       return nullptr;
     for (uint32_t i = 0; i < value.count; ++i)
       if (counterpart(widest, value, i) == kNoId) return nullptr;

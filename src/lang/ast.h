@@ -96,7 +96,7 @@ struct Node {
   bool hasReturn = false;        // Of a Function.
   bool isInLoopStart = false;    // Of a scope in the first part of `for (...; ...; ...)`.
   bool hasPrototype = false;     // Of a Function, if the text mentions it.
-  bool isCalled = false; // Of a Name.
+  bool isCalled = false;         // Of a Name.
   bool isStatic = false;         // Of a Property.
   Role role = Role::Value;       // The same.
   std::string_view text;         // The token that errors point at.

@@ -636,8 +636,10 @@ Value Builtins::call(const Value& callee, Arguments arguments, uint64_t site) {
     if (std::string_view(info.name).starts_with("Math.") && arguments.size() == 3 &&
         arguments[2].isGrowable())
       arguments = arguments.first(count);
-    if (isAtomic && arguments.size() + 1 == count && !arguments.empty() && !arguments[0].is(Kind::Array))
-      return in_.out.fail({info.name, " needs a place in an array. Write that in the call, as in ", info.name, "(grid[i].mass, ...)."});
+    if (isAtomic && arguments.size() + 1 == count && !arguments.empty() &&
+        !arguments[0].is(Kind::Array))
+      return in_.out.fail({info.name, " needs a place in an array. Write that in the call, as in ",
+                           info.name, "(grid[i].mass, ...)."});
     if (takes(info.name, count, count))
       return isAtomic ? in_.arrays.atomic(op, arguments) : in_.vectors.apply(op, arguments);
   } else if (callee.is(Kind::Type) && isMat(callee.type) && !arguments.empty()) {

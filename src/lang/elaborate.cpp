@@ -60,9 +60,8 @@ std::optional<Returned> resultOf(Elaborator& in, const KernelEntry& entry) {
   if (value.isMat() && !in.out.mistake)
     return Returned{makeMat(in, in.flow.itemsOf(value)).type, in.flow.finish()};
   if (!value.isNumeric() && !value.hasLanes())
-    in.out.reject(
-        value,
-        "Unless { type } names a struct, the function must return a number, a boolean, a vector or a matrix");
+    in.out.reject(value, "Unless { type } names a struct, the function must return a number, a "
+                         "boolean, a vector or a matrix");
   if (in.out.mistake) return std::nullopt;
   std::vector<Value> lanes;
   in.vectors.addLanes(lanes, value);

@@ -217,7 +217,8 @@ Value Elaborator::callExpression(const Node& node) {
   if (isBuiltinMethod) {
     const Value result = builtins.callMethod(target.text, arguments, site);
     if (isUnused && !std::ranges::contains(arguments, Kind::Closure, &Value::kind))
-      out.fail({"Vectors and matrices never change, so this does nothing. Write v = v.", target.text, "(...)."});
+      out.fail({"Vectors and matrices never change, so this does nothing. Write v = v.",
+                target.text, "(...)."});
     return result;
   }
   if (node.c != nullptr) return superCall(node, arguments);

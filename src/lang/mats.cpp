@@ -26,11 +26,14 @@ Value makeMat(Semantics& in, Arguments rows) {
   }
   Form form = in.numbers.commonForm(entries).value_or(Form{Numeric::Float});
   // As in a vector, literals alone have the type f32.
-  if (form.numeric == Numeric::Bool || form.numeric == Numeric::Counter || form.numeric == Numeric::Whole)
+  if (form.numeric == Numeric::Bool || form.numeric == Numeric::Counter ||
+      form.numeric == Numeric::Whole)
     form = {Numeric::WholeFloat, 1, true};
-  const Type type = in.out.accept(defineMat(form.type(), static_cast<double>(rows.size()), static_cast<double>(columns)));
+  const Type type = in.out.accept(
+      defineMat(form.type(), static_cast<double>(rows.size()), static_cast<double>(columns)));
   if (in.out.mistake) return Value::of(0);
-  for (Value& entry : entries) entry = in.numbers.runtime(in.numbers.widen(entry, form), form.numeric);
+  for (Value& entry : entries)
+    entry = in.numbers.runtime(in.numbers.widen(entry, form), form.numeric);
   std::vector<Value> vectors;
   for (size_t i = 0; i < rows.size(); ++i)
     vectors.push_back(in.vectors.construct(std::span(entries).subspan(i * columns, columns)));

@@ -30,7 +30,8 @@ std::string cureFor(const Value& object, std::string_view key) {
   if (object.is(Kind::Array) && key == "size") return "Write length.";
   if (object.is(Kind::Array) && key == "element") return "Write x[i].";
   if (object.isShaderValue() && !translationOf(key).empty()) return suggestionFor({}, key, {});
-  if (object.isNumeric() && !object.isVector()) return "On numbers, write operators and the functions of Math.";
+  if (object.isNumeric() && !object.isVector())
+    return "On numbers, write operators and the functions of Math.";
   return "Use a loop, an index or a function of g.";
 }
 
@@ -88,7 +89,8 @@ Value Members::absent(const Value& object, std::string_view key) {
                       "the field public."});
   std::string mistake = object.is(Kind::Object)
                             ? arrays_.noField(object, key)
-                            : concat({"In a kernel, ", describe(object), " has no '", key, "'. ", cureFor(object, key)});
+                            : concat({"In a kernel, ", describe(object), " has no '", key, "'. ",
+                                      cureFor(object, key)});
   const bool isOpen = object.is(Kind::Object) ||
                       (object.is(Kind::List) && !flow_.isSealed(object)) ||
                       object.is(Kind::Closure) || (object.isNumeric() && !object.isVector());
@@ -323,8 +325,8 @@ void Members::setElement(const Value& object, const Value& index, const Value& v
   } else if (object.isMat()) {
     out_.fail({"A matrix cannot be changed in place. Assign a new one, as in m = m.with(0, row)."});
   } else if (object.hasLanes()) {
-    out_.fail(
-        {"A vector cannot be changed in place. Assign a new one, as in v = v.with(0, lane), or for a matrix m = m.with(0, m[0].with(1, lane))."});
+    out_.fail({"A vector cannot be changed in place. Assign a new one, as in v = v.with(0, lane), "
+               "or for a matrix m = m.with(0, m[0].with(1, lane))."});
   } else if (object.is(Kind::Object)) {
     objects_.set(object, objects_.keyOf(index), value);
   } else if (!object.is(Kind::List)) {

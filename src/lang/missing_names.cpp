@@ -65,8 +65,9 @@ std::string Elaborator::whyUndefined(const Node& name) {
   // Shaders have these functions under bare names, but so may the page.
   std::string spellings;
   for (const Node* it = outermost->nextFree; it != nullptr; it = it->nextFree)
-    if (const std::string builtin = Builtins::spellingOf(it->text); it->isCalled && !builtin.empty() &&
-        std::ranges::contains(names, it->text) && !spellings.contains(builtin))
+    if (const std::string builtin = Builtins::spellingOf(it->text);
+        it->isCalled && !builtin.empty() && std::ranges::contains(names, it->text) &&
+        !spellings.contains(builtin))
       append(spellings, {spellings.empty() ? " Write " : ", and ", builtin, " for ", it->text});
   const char* them = names.size() > 1 ? "them" : "it";
   std::string message =
@@ -76,7 +77,8 @@ std::string Elaborator::whyUndefined(const Node& name) {
     append(message,
            {". Declare ", them, " before the launch."}); // The plugin lists all that exist.
   } else {
-    append(message, {" in the kernel, which cannot see the code around it.", spellings, spellings.empty() ? " " : ". If you mean your own: "});
+    append(message, {" in the kernel, which cannot see the code around it.", spellings,
+                     spellings.empty() ? " " : ". If you mean your own: "});
     if (hasList) append(message, {"Add ", them, " to this function's fn list"});
     else append(message, {"Wrap this function as fn(theFunction, () => [", all, "])"});
     if (signature_.is(Value::Kind::Object) && source != nullptr && source->label.empty())

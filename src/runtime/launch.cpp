@@ -105,7 +105,8 @@ Result<void> checkRanks(const Kernel& kernel, const Analysis& analysis,
                         std::span<const Argument> arguments) {
   for (const auto [parameter, rank] : analysis.ranks)
     if (const Shape& shape = arguments[parameter].array->shape; shape.rank() != rank)
-      return kernel.misuse({"'", kernel.parameters[parameter].name, "' has shape ", shape.text(), ", but get, set or g.sample uses it with ", rank,
+      return kernel.misuse({"'", kernel.parameters[parameter].name, "' has shape ", shape.text(),
+                            ", but get, set or g.sample uses it with ", rank,
                             rank == 1 ? " axis" : " axes",
                             ". Reshape the array, or give an index for each axis."});
   return {};

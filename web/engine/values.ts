@@ -46,7 +46,13 @@ export function putValue(
   if (type instanceof MatType && isRows(value, type))
     value = value.flatMap((row) => Array.from(row));
   if (lanes > 1 && (value as ArrayLike<unknown> | undefined)?.length !== lanes)
-    throw mistake(`a list of ${lanes} numbers${type instanceof MatType ? `, or of ${type.rows} rows` : ''}`, value, owner, name, field);
+    throw mistake(
+      `a list of ${lanes} numbers${type instanceof MatType ? `, or of ${type.rows} rows` : ''}`,
+      value,
+      owner,
+      name,
+      field,
+    );
   for (let i = 0; i < lanes; i++) {
     const lane = lanes > 1 ? (value as ArrayLike<unknown>)[i] : value;
     if (isNumber && typeof lane === 'number') {
