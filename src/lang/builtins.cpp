@@ -201,7 +201,10 @@ Value lowBits(const BuiltinCall& call, Scalar scalar) {
 Value roundTo(const BuiltinCall& call, Type type) {
   if (call[0].isKnownNumber())
     return Value::of(decode(type.scalar, encode(type.scalar, call[0].number)));
-  return call.in.vectors.convert(call.in.vectors.convert(call[0], type), kF32);
+  const bool roundsTwice = type == kF16 && call[0].is(Kind::Runtime) && call[0].type == kF64;
+  const Value value =
+      roundsTwice ? call.in.inliner.callEmbedded("roundedToOdd", std::array{call[0]}) : call[0];
+  return call.in.vectors.convert(call.in.vectors.convert(value, type), kF32);
 }
 
 Value typeOf(const BuiltinCall& call) {

@@ -85,6 +85,14 @@ export function isBelowByValue(a, b, isFirstLong, orEqual) {
   return isFirstLong ? isLess : isMore;
 }
 
+// An f32 that rounds to a half as the double does: if it is not exact, its last bit is set.
+export function roundedToOdd(a) {
+  const near = g.f32(a);
+  const bits = g.bitcast(g.i32, near);
+  const towardZero = Math.abs(g.f64(near)) > Math.abs(a) ? bits - 1 : bits;
+  return g.bitcast(g.f32, g.f64(near) === a ? bits : towardZero | 1);
+}
+
 // Rounds to the top 16 bits, ties to even. It has no branch, so it takes vectors too.
 export function toBf16(a) {
   const bits = g.bitcast(g.i32, a);

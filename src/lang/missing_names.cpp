@@ -73,9 +73,9 @@ std::string Elaborator::whyUndefined(const Node& name) {
   std::string message =
       concat({listed(names, "'", " and "), names.size() > 1 ? " are" : " is", " not defined"});
   const Kernel::Source* source = kernel_ != nullptr ? kernel_->sourceAt(out.at) : nullptr;
-  if (source != nullptr && !source->file.empty()) {
-    append(message,
-           {". Declare ", them, " before the launch."}); // The plugin lists all that exist.
+  // The plugin and the reader of kernel files, which both give lines, capture all that exist.
+  if (source != nullptr && source->line != 0) {
+    append(message, {". Declare ", them, " with a value, or import ", them, "."});
   } else {
     append(message, {" in the kernel, which cannot see the code around it.", spellings,
                      spellings.empty() ? " " : ". If you mean your own: "});

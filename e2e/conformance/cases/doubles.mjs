@@ -2,7 +2,7 @@
 import { f32, f64, i32, i64, input, kernel, output, struct, u32, u64, vec } from 'gridloom';
 import { seeded } from '../../bench/random.mjs';
 import { show } from '../compare.mjs';
-import { arithmeticOn } from '../intrinsics.mjs';
+import { arithmeticOn, MATH } from '../intrinsics.mjs';
 import { pairs, range } from '../pointwise.mjs';
 import { saturate } from '../scalars.mjs';
 
@@ -151,6 +151,10 @@ export default {
     exactly(
       ...[(a) => a | 0, (a) => a >>> 0, (a, _, g) => g.i32(a), (a, _, g) => g.u32(a)],
       ...[(a, _, g) => g.f64(g.i64(a)), (a, _, g) => g.f64(g.u64(a)), ...math('fround')],
+    ),
+    apply(
+      [Object.assign((a) => MATH.f16round(a), { toString: () => '(a) => Math.f16round(a)' })],
+      columnsOf([...EDGES, ...range(600, () => within(990, 1040))].map((a) => [a, 0])),
     ),
     ...[converting(i32, Int32Array), converting(u32, Uint32Array), converting(f32, Float32Array)],
     ...[converting(i64, BigInt64Array), converting(u64, BigUint64Array)],
