@@ -153,7 +153,7 @@ Value sample(const BuiltinCall& call) {
 Value random(const BuiltinCall& call) {
   Semantics& in = call.in;
   const auto word = [&](LaunchWord::Derived which) {
-    return in.numbers.runtime(in.out.launch(LaunchWord{LaunchWord::Kind::Seed, 0, 0, which}));
+    return in.numbers.runtime(in.out.launch(LaunchWord{LaunchWord::Kind::Seed, 0, 0, which}, kU32));
   };
   const Value count = in.numbers.runtime(in.numbers.bits(in.flow[in.draws], Scalar::I32));
   in.flow.assign(in.draws,

@@ -200,6 +200,7 @@ private:
   enum class Walk : uint8_t { Onwards, OnlyCopies, NoFurther, SkipOlder };
   struct Loop {
     uint64_t site;
+    uint64_t layout; // The same for attempts in which the variables have the same numbers.
     std::vector<Carried> carried = {}; // In the order of their variables.
     std::vector<Change> heads = {}; // Variables that are given other aggregates, and their copies.
     uint32_t cachedCount = 0;       // How many variables `loopCache_` has for it.

@@ -50,7 +50,7 @@ bool Flow::widenCarried(Loop& loop, const Merge& merge, const Edge& back,
     widened = true;
     const bool isRebound = isNew && haveOneShape(std::array{before, after});
     if (isNew && (form || isRebound || before.is(Value::Kind::Stamp)))
-      loopCache_[mixHash(loop.site, loop.cachedCount++)] = variable;
+      loopCache_[mixHash(loop.layout, loop.cachedCount++)] = variable;
     const std::string_view name = nameOf(variable);
     const bool isMaybe =
         before.is(Value::Kind::Maybe) || ((isOptional(before, name) || isOptional(after, name)) &&
@@ -103,13 +103,13 @@ void Flow::carry(Loop& loop, Variable variable) {
 void Flow::loop(uint64_t site, const std::vector<Variable>& likely,
                 FunctionRef<void(JumpTarget)> body) {
   if (out_.mistake) return;
-  Loop loop{site};
+  Loop loop{site, mixHash(site, count())};
   std::vector<Carried>& carried = loop.carried;
   std::vector<Variable> sorted = likely;
   std::ranges::sort(sorted);
   for (const Variable variable : sorted) carry(loop, variable);
-  for (; loopCache_.contains(mixHash(site, loop.cachedCount)); ++loop.cachedCount) {
-    const Variable variable = loopCache_[mixHash(site, loop.cachedCount)];
+  for (; loopCache_.contains(mixHash(loop.layout, loop.cachedCount)); ++loop.cachedCount) {
+    const Variable variable = loopCache_[mixHash(loop.layout, loop.cachedCount)];
     if (variable >= count()) continue;
     if ((*this)[variable].is(Value::Kind::Maybe)) continue; // It may need a sketch.
     if ((*this)[variable].isAggregate()) carryAggregate(loop, variable);

@@ -75,7 +75,9 @@ std::string Elaborator::whyUndefined(const Node& name) {
   const Kernel::Source* source = kernel_ != nullptr ? kernel_->sourceAt(out.at) : nullptr;
   // The plugin and the reader of kernel files, which both give lines, capture all that exist.
   if (source != nullptr && source->line != 0) {
-    append(message, {". Declare ", them, " with a value, or import ", them, "."});
+    append(message,
+           {".", spellings, spellings.empty() ? " Declare " : ". If you mean your own: Declare ",
+            them, " with a value, or import ", them, "."});
   } else {
     append(message, {" in the kernel, which cannot see the code around it.", spellings,
                      spellings.empty() ? " " : ". If you mean your own: "});
