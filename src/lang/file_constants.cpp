@@ -8,7 +8,7 @@ namespace {
 using Kind = Value::Kind;
 
 constexpr size_t kMaxConstants = 1 << 17;
-constexpr int kMaxDepth = 200;
+constexpr int kMaxConstantDepth = 200;
 // Each function keeps all the text of its file, so that its lines count from the top.
 constexpr size_t kMaxTextBytes = 1 << 28;
 
@@ -25,7 +25,7 @@ std::string keyOfMethod(const Node& type, const Node& function) {
 } // namespace
 
 uint32_t FileConstants::add(const Value& value, std::string_view label, Span at, int depth) {
-  if (kernel_.constants.size() > kMaxConstants || depth == kMaxDepth)
+  if (kernel_.constants.size() > kMaxConstants || depth == kMaxConstantDepth)
     scope_.refuseAt(at, {"This nests too deep, or is too large. Pass data as an input array."},
                     code::kLimit);
   if (!stack_.allows(depth)) scope_.refuseAt(at, {kOutOfStack}, code::kLimit);
@@ -152,7 +152,7 @@ uint32_t FileConstants::addTopLevel(const Result<TopLevel>& found, Refusals& ref
   if (!found || refused != refusals.end())
     return kernel_.add({.kind = Constant::Kind::Foreign,
                         .text = scope_.modules.summarise(found ? refused->second : found.error())});
-  if (found->name != "*" || depth == kMaxDepth) {
+  if (found->name != "*" || depth == kMaxConstantDepth) {
     const uint32_t index = add(scope_.valueOf(*found), found->name, found->name.data(), depth);
     if (std::optional<Error> error = scope_.error()) refusals[*found] = *std::move(error);
     return index;
