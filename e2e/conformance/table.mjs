@@ -43,6 +43,7 @@ import random from './cases/random.mjs';
 import reflection from './cases/reflection.mjs';
 import rules from './cases/rules.mjs';
 import shading from './cases/shading.mjs';
+import sorts from './cases/sorts.mjs';
 import specials from './cases/specials.mjs';
 import storage from './cases/storage.mjs';
 import structs from './cases/structs.mjs';
@@ -62,7 +63,7 @@ const GROUPS = {
   ...{ memory, storage, structs, views, elementwise, launches, printing, doubles },
   ...{ browsers, cooperation, subgroups, atomics, matrices, names, traps, rules, absence, random },
   ...{ nullish, reflection, lists, classes, throwing },
-  ...{ specials, indices, sums, shading, transforms, images },
+  ...{ specials, indices, sums, sorts, shading, transforms, images },
 };
 
 export const TABLE = Object.fromEntries(

@@ -12,6 +12,7 @@
 #include "passes/dead_code.h"
 #include "passes/fuse.h"
 #include "passes/hoist.h"
+#include "passes/peel.h"
 #include "passes/predicate.h"
 #include "passes/scalarise.h"
 #include "passes/simplify.h"
@@ -155,7 +156,7 @@ private:
   }
 
   void optimise() {
-    after("hoist", hoistInvariants(take(), !kernel_.unchecked));
+    after("hoist", hoistInvariants(peelLoops(take()), !kernel_.unchecked));
     // Ranges come first: they fold indices for `scalarise`, and need g.id to still be a Position.
     const auto isChecked = [&](Span at) { return kernel_.isChecked(at); };
     after("simplify",
