@@ -1,7 +1,6 @@
 #include "passes/hoist.h"
 
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 
 namespace gridloom {
@@ -33,7 +32,7 @@ Id exitOf(const Function& function, Id loop) {
 // leaves unguarded and drivers unroll.
 void putTestsFirst(Function& function) {
   std::vector<Id> order(function.size());
-  std::iota(order.begin(), order.end(), 0);
+  for (Id id = 0; id < function.size(); ++id) order[id] = id;
   std::vector<uint8_t> isTested(function.size());
   for (Id loop = 0; loop < function.size(); ++loop) {
     const Id exit = function[loop].op == Op::Loop ? exitOf(function, loop) : kNoId;

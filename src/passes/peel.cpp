@@ -13,7 +13,8 @@ constexpr Id kMaxGrowth = 8000; // Instructions.
 
 // The Var that the value is a constant away from, if any.
 Id counterOf(const Function& function, Id id) {
-  while (function[id].op == Op::Add || function[id].op == Op::Sub || function[id].op == Op::Bitcast) {
+  while (function[id].op == Op::Add || function[id].op == Op::Sub ||
+         function[id].op == Op::Bitcast) {
     const auto [a, b, c, d] = function[id].args;
     if (b != kNoId && function[b].op != Op::Const) return kNoId;
     id = a;
@@ -28,7 +29,8 @@ public:
         map_(function.size(), kNoId) {
     for (const Instr& instr : in_.code)
       if (indexesChosen(instr))
-        for (Id it = counterOf(in_, instr.args[0]); it != kNoId; it = counterOf(in_, in_[it].args[0]))
+        for (Id it = counterOf(in_, instr.args[0]); it != kNoId;
+             it = counterOf(in_, in_[it].args[0]))
           isCounter_[it] = 1;
   }
 

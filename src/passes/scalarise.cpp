@@ -27,7 +27,11 @@ Function scalarise(Function function) {
       return kNoId;
     }
     const Id variable = variables[out[instr.args[0]].imm];
-    return instr.op == Op::Load ? out.get(variable) : out.op(Op::Set, variable, instr.args[1]);
+    if (instr.op == Op::Load) return out.get(variable);
+    const Id value = instr.args[1];
+    const bool isSame =
+        value + 1 == out.size() && out[value].op == Op::Get && out[value].args[0] == variable;
+    return isSame ? kNoId : out.op(Op::Set, variable, value);
   });
 }
 

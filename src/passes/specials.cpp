@@ -105,7 +105,7 @@ private:
     const auto isNonZero = [&](const Tree& it) {
       return out_.numberOf(it.native).value_or(0) != 0;
     };
-    if (a.sign != kNoId || b.sign != kNoId || !(isNonZero(a) || isNonZero(b))) {
+    if (a.sign != kNoId || b.sign != kNoId || (!isNonZero(a) && !isNonZero(b))) {
       const Id first = signOf(a);
       tree.sign = out_.op(instr.op == Op::Min ? Op::Or : Op::And, first, signOf(b));
       const Id size = out_.op(Op::And, bits, word(0x7fffffff));

@@ -7,6 +7,8 @@ import { timePerCall } from '../timing.mjs';
 import { ROWS, workgroupOf } from './rows.mjs';
 
 const BATCH_MS = 15;
+/** Inputs repeat after so many numbers, which is quicker than drawing them all. */
+const PERIOD = 1000003;
 
 const arraysOf = ({ signature }) => Object.entries(signature).filter(([, entry]) => entry.role);
 
@@ -15,8 +17,11 @@ function dataOf(row, n, random) {
   const given = row.data?.(n, random);
   const items = (row.items ?? 1) * (row.isLine ? n : n * n);
   const made = ({ role, type }) => {
-    const zeros = new Float32Array(items * type.lanes);
-    return role === 'input' ? zeros.map(() => 2 * random() - 1) : zeros;
+    const values = new Float32Array(items * type.lanes);
+    if (role !== 'input') return values;
+    for (let i = 0; i < values.length; i++)
+      values[i] = i < PERIOD ? 2 * random() - 1 : values[i - PERIOD];
+    return values;
   };
   return Object.fromEntries(
     arraysOf(row).map(([name, entry]) => [name, given?.[name] ?? made(entry)]),
@@ -70,11 +75,13 @@ async function firstResult({ batch, read }) {
 
 /** `expected` has the whole of `y`, or some of its indices. */
 function judge(y, expected, { name, tolerance = 2e-3, strays = 0 }) {
-  const indices = expected.length ? expected.keys() : Object.keys(expected);
+  const some = expected.length ? undefined : Object.keys(expected);
   let allowed = strays * y.length;
-  for (const i of indices)
+  for (let k = 0; k < (some ?? expected).length; k++) {
+    const i = some?.[k] ?? k;
     if (!(Math.abs(y[i] - expected[i]) <= tolerance) && --allowed < 0)
       return { status: 'wrong', detail: `${name}: y[${i}] is ${y[i]}, not ${expected[i]}` };
+  }
 }
 
 /** `typegpu` has the shader for each name that has one. */
