@@ -11,7 +11,7 @@ namespace {
 
 // A launch with new values evaluates them all.
 constexpr size_t kMaxTerms = 256;
-constexpr int kMaxDepth = 16;
+constexpr int kMaxTermDepth = 16;
 
 bool isSize(const Instr& instr) {
   const LaunchWord::Kind kind = std::bit_cast<LaunchWord>(instr.imm).kind;
@@ -78,9 +78,10 @@ uint32_t Reach::Finder::operandTerm(Id user, size_t operand, int depth) {
   const uint32_t term = termOf(id, depth + 1);
   const Id below = facts.below[operand];
   if (below != kNoId)
-    return add({Op::Lt, type, {term, termOf(below, depth + 1)}, {}, facts.operands[operand]});
+    return add(
+        {Op::Lt, type, {term, termOf(below, depth + 1)}, LaunchWord{}, facts.operands[operand]});
   if (facts.operands[operand] == facts_[id].result) return term;
-  return add({Op::Nop, type, {term, term}, {}, facts.operands[operand]});
+  return add({Op::Nop, type, {term, term}, LaunchWord{}, facts.operands[operand]});
 }
 
 bool Reach::Finder::isAssumed(Id condition) const {
@@ -112,26 +113,26 @@ uint32_t Reach::Finder::termOf(Id id, int depth) {
   const auto isWord = [&](Id each) {
     return function_[each].type == kI32 || function_[each].type == kU32;
   };
-  Term term{Op::Const, instr.type.scalar, {}, {}, facts_[id].result};
-  const bool isFollowed = depth < kMaxDepth && isWord(id);
+  Term term{Op::Const, instr.type.scalar, {}, LaunchWord{}, facts_[id].result};
+  const bool isFollowed = depth < kMaxTermDepth && isWord(id);
   newlyKnown_.push_back(id);
-  if (depth < kMaxDepth && instr.type == kF32) {
+  if (depth < kMaxTermDepth && instr.type == kF32) {
     term = floatTerm(instr, depth);
   } else if (isFollowed && instr.op == Op::Convert && function_[a].type == kF32) {
     const uint32_t single = termOf(a, depth + 1);
-    term = {Op::Convert, term.type, {single, single}, {}, term.limit};
+    term = {Op::Convert, term.type, {single, single}, LaunchWord{}, term.limit};
   } else if (isFollowed && instr.op == Op::Launch) {
     const auto word = std::bit_cast<LaunchWord>(instr.imm);
     if (instr.type == kI32 && word.derived == LaunchWord::Derived::No)
       return known_[id] = wordTerm(word);
   } else if (instr.op == Op::Position && instr.imm < std::to_underlying(Position::Local)) {
     const auto threads = [&](uint32_t axis) {
-      return wordTerm({LaunchWord::Kind::Threads, static_cast<uint8_t>(axis)});
+      return wordTerm(LaunchWord{LaunchWord::Kind::Threads, static_cast<uint8_t>(axis)});
     };
     uint32_t count = threads(instr.is(Position::Thread) ? 0 : instr.imm - 1);
     for (uint32_t axis = 1; axis < 3 && instr.is(Position::Thread); ++axis)
-      count = add({Op::Mul, Scalar::I32, {count, threads(axis)}, {}, {0, kMaxLength}});
-    term = {Op::Lt, Scalar::I32, {add(term), count}, {}, term.limit};
+      count = add({Op::Mul, Scalar::I32, {count, threads(axis)}, LaunchWord{}, {0, kMaxLength}});
+    term = {Op::Lt, Scalar::I32, {add(term), count}, LaunchWord{}, term.limit};
   } else if (isFollowed && instr.op == Op::Select) {
     const uint32_t first = termOf(b, depth + 1);
     term.op = Op::Select;
@@ -153,7 +154,7 @@ bool Reach::Finder::assume(Id id) {
   if (instr.accessesElement()) {
     const Memory& memory = function_.memories[instr.imm];
     if (memory.length != 0) return false;
-    size = wordTerm({LaunchWord::Kind::Length, 0, memory.parameter});
+    size = wordTerm(LaunchWord{LaunchWord::Kind::Length, 0, memory.parameter});
   } else {
     const Instr& limit = function_[instr.args[1]];
     if (limit.op != Op::Bitcast || limit.type != kU32 || !isSize(function_[limit.args[0]]))

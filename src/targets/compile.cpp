@@ -151,7 +151,7 @@ private:
     if (options_.analysis == nullptr || !options_.values || program_.vectorWidth > 1) return false;
     double threads = 1;
     for (uint8_t axis = 0; axis < 3; ++axis)
-      threads *= (*options_.values)({LaunchWord::Kind::Threads, axis}).value_or(0);
+      threads *= (*options_.values)(LaunchWord{LaunchWord::Kind::Threads, axis}).value_or(0);
     return threads >= kMinLargeLaunch;
   }
 
