@@ -218,8 +218,8 @@ private:
     Range range = Range::anyNumber();
     if (source.type.scalar == Scalar::F32 && cast.op == Op::Convert)
       range = {a.lo, a.hi, true, true, true};
-    range.isSingle = source.rounds();
-    range.mayBeFraction = !source.rounds();
+    range.isSingle = (source.op == Op::Extract ? function_[source.args[0]] : source).rounds();
+    range.mayBeFraction = !range.isSingle;
     return range;
   }
 

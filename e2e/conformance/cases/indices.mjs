@@ -67,6 +67,8 @@ export default {
     (u, v, _, g) => Math.floor(g.clamp(v, -1e9, 1e9)) * 8 + Math.floor(g.clamp(u, -5e9, 5e9)),
     (u, v, n) => ((Math.floor(v) + n) % n) * n + (((Math.floor(u) % n) + n) % n),
     (u, v) => Math.floor(u) % Math.floor(v),
+    (u, v, _, g) => g.vec(u, v).floor().y,
+    (u, v, n, g) => g.vec(u, v).floor().y * n + g.vec(u, v).floor().x + 1,
     (u, v, n) => {
       const [i, j] = [Math.floor(u), Math.floor(v)];
       return i < 0 || i >= n || j < -1 || j > n ? 48 : j * n + i;
