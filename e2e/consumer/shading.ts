@@ -51,6 +51,7 @@ kernel({ p: vec(f32, 2), n: vec(f32, 3), wide: vec(f32, 8), y: output(vec(f32, 4
     g.clamp(n, 0, 1),
     g.refract(n, g.reflect(n, n), 1),
     g.groupSum(n),
+    n.add([0, -9.8, 0]).cross([0, 0, 1]),
     n.map((lane, i) => lane * i),
   ];
   true satisfies Same<typeof threes, Vec3[]>;
@@ -85,6 +86,8 @@ kernel({ p: vec(f32, 2), n: vec(f32, 3), wide: vec(f32, 8), y: output(vec(f32, 4
   p.add(n);
   // @ts-expect-error Either way round.
   n.add(p);
+  // @ts-expect-error A list has to be as long.
+  n.add([1, 2]);
   // @ts-expect-error On g too.
   g.dot(p, n);
   // @ts-expect-error In any argument.
@@ -128,7 +131,7 @@ const turning = kernel(
       flatten.transpose().mul(flatten),
       g.inverse(g.mat(at, at, [0, 0, 1])),
       g.mat([1, 0, 0], [0, 1, 0], at),
-      g.outer(at, at),
+      g.outer(at, at).with(0, [1, 2, 3]),
       g.array(g.mat(g.f32, 3, 3), 2)[0],
     ];
     true satisfies Same<typeof squares, Mat<3, 3>[]>;
@@ -174,6 +177,7 @@ kernel({ image: input(vec(u8, 4)), heights: inout(f32) }, ({ image, heights }, g
   ];
   true satisfies Same<typeof colours, Vec4[]>;
   heights.set(g.y, g.x, g.sample(heights, 0, 1) + heights.get(0, 0));
+  heights[0] = image.reduce((total, pixel) => total + pixel.a, heights.at(-1) ?? 0);
   // @ts-expect-error An input has no set.
   image.set(0, 0, colours[0]);
   // @ts-expect-error The array holds numbers.
@@ -216,6 +220,12 @@ gpu.run(turning, {
   from: bodies,
   to: bodies,
 });
+
+const rows = [
+  [1, 0, 0],
+  [0, 1, 0],
+];
+gpu.run(turning, { camera: new Float32Array(16), flatten: rows, from: bodies, to: bodies });
 
 const masses = [map((body) => body.mass, bodies), map((v) => v.x, gpu.zeros(vec(f32, 2), 4))];
 true satisfies Same<typeof masses, GpuArray<typeof f32>[]>;

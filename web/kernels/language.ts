@@ -5,6 +5,7 @@ import type {
   FloatFunctions,
   Joined,
   Lane,
+  Lanes,
   Mat,
   Named,
   PairFunctions,
@@ -42,12 +43,18 @@ export interface KernelArray<V> extends ReadonlyKernelArray<V> {
   [index: number]: V;
 }
 
-export interface Shaped {
+interface Shaped {
   readonly shape: readonly number[];
 }
 
+/** The methods of lists that only read. */
+type Reading<V> = Pick<
+  readonly V[],
+  'at' | 'forEach' | 'reduce' | 'some' | 'every' | 'find' | 'findIndex' | 'indexOf' | 'includes'
+>;
+
 /** An array of the signature that the kernel only reads. */
-export interface InputArray<V> extends ReadonlyKernelArray<V>, Shaped {
+export interface InputArray<V> extends ReadonlyKernelArray<V>, Shaped, Reading<V> {
   /** The element with one index for each axis. Each is checked. */
   get(...indices: [number, ...number[]]): V;
 }
@@ -186,9 +193,6 @@ type Atomics = Named<
   Atomic
 >;
 
-/** A row of a small matrix: a vector, or a list of `C` numbers. */
-type Row<C extends number> = Vec<C> | (readonly [number, ...number[]] & { readonly length: C });
-
 /** The second parameter of a kernel: where the thread is, and what it can do beyond JavaScript. */
 export interface Thread extends Positions, Types, OfOne, ToNumbers, OfTwo, Shuffles, Atomics {
   readonly bool: KernelType<boolean>;
@@ -204,13 +208,13 @@ export interface Thread extends Positions, Types, OfOne, ToNumbers, OfTwo, Shuff
     columns: C,
   ): KernelType<Mat<R, C>>;
   /** Builds a small matrix from its rows. */
-  mat<C extends number>(a: Row<C>, b: Row<NoInfer<C>>): Mat<2, C>;
-  mat<C extends number>(a: Row<C>, b: Row<NoInfer<C>>, c: Row<NoInfer<C>>): Mat<3, C>;
+  mat<C extends number>(a: Lanes<C>, b: Lanes<NoInfer<C>>): Mat<2, C>;
+  mat<C extends number>(a: Lanes<C>, b: Lanes<NoInfer<C>>, c: Lanes<NoInfer<C>>): Mat<3, C>;
   mat<C extends number>(
-    a: Row<C>,
-    b: Row<NoInfer<C>>,
-    c: Row<NoInfer<C>>,
-    d: Row<NoInfer<C>>,
+    a: Lanes<C>,
+    b: Lanes<NoInfer<C>>,
+    c: Lanes<NoInfer<C>>,
+    d: Lanes<NoInfer<C>>,
   ): Mat<4, C>;
   /** Names a struct type, for `g.shared` and `g.array`. */
   struct<V>(fields: { readonly [K in keyof V]: KernelType<V[K]> }): KernelType<V>;

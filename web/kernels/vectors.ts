@@ -42,8 +42,12 @@ type Swizzled<Word, L extends Lane> = Word extends Letter
       ? Vec<3, L>
       : Vec<4, L>;
 
+/** A vector, or a list of its `N` numbers. */
+export type Lanes<N extends number, L extends Lane = number> =
+  Vec<N, L> | (readonly [L, ...L[]] & { readonly length: N });
+
 /** A number stands for all lanes. */
-type Operand<N extends number, L extends Lane = number> = Vec<N, L> | L;
+type Operand<N extends number, L extends Lane = number> = Lanes<N, L> | L;
 
 // The lane-wise functions of `g`, which are methods too.
 export type CountFunctions = 'popcount' | 'leadingZeros' | 'trailingZeros' | 'findFirstSet';
@@ -85,6 +89,8 @@ interface Members<N extends number, L extends Lane>
   map<R extends Lane>(
     f: (value: L, lane: number, vector: Vec<N, L>) => R,
   ): Vec<N, [R] extends [bigint] ? bigint : number>;
+  some(test: (value: L, lane: number) => unknown): boolean;
+  every(test: (value: L, lane: number) => unknown): boolean;
   forEach(f: (value: L, lane: number) => void): void;
   reduce(f: (result: L, value: L, lane: number) => L, first?: L): L;
   reduce<R>(f: (result: R, value: L, lane: number) => R, first: R): R;
@@ -101,25 +107,28 @@ interface Members<N extends number, L extends Lane>
   smoothstep(high: Operand<N>, x: Vec<N>): Vec<N>;
 
   dot(b: Operand<N, L>): L;
-  cross(this: Vec<3>, b: Vec<3>): Vec<3>;
+  cross(this: Vec<3>, b: Lanes<3>): Vec<3>;
   outer<C extends number>(b: Vec<C>): Mat<N, C>;
   magnitude(): number;
   distance(b: Operand<N>): number;
   normalize(): Vec<N>;
-  reflect(normal: Vec<N>): Vec<N>;
-  refract(normal: Vec<N>, eta: number): Vec<N>;
+  reflect(normal: Lanes<N>): Vec<N>;
+  refract(normal: Lanes<N>, eta: number): Vec<N>;
 }
 
 /** A small matrix of `R` rows and `C` columns. `m[i]` is a row. */
-export interface Mat<in out R extends number, in out C extends number = R> {
+export interface Mat<in out R extends number, in out C extends number = R>
+  extends Iterable<Vec<C>> {
   readonly [row: number]: Vec<C>;
+  readonly length: R;
+  with(index: number, row: Lanes<C>): Mat<R, C>;
   add(b: Mat<R, C> | number): Mat<R, C>;
   sub(b: Mat<R, C> | number): Mat<R, C>;
   div(b: number): Mat<R, C>;
   neg(): Mat<R, C>;
   mul(b: number): Mat<R, C>;
   /** This times the vector as a column. */
-  mul(vector: Vec<C>): Vec<R>;
+  mul(vector: Lanes<C>): Vec<R>;
   /** The matrix product. */
   mul<K extends number>(matrix: Mat<C, K>): Mat<R, K>;
   transpose(): Mat<C, R>;
