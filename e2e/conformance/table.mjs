@@ -20,6 +20,7 @@ import absence from './cases/absence.mjs';
 import aggregates from './cases/aggregates.mjs';
 import atomics from './cases/atomics.mjs';
 import browsers from './cases/browsers.mjs';
+import chance from './cases/chance.mjs';
 import classes from './cases/classes.mjs';
 import control from './cases/control.mjs';
 import cooperation from './cases/cooperation.mjs';
@@ -62,8 +63,8 @@ const GROUPS = {
   ...{ numbers, wholes, math, walk, formats, widths, control, loops, helpers, vectors, aggregates },
   ...{ memory, storage, structs, views, elementwise, launches, printing, doubles },
   ...{ browsers, cooperation, subgroups, atomics, matrices, names, traps, rules, absence, random },
-  ...{ nullish, reflection, lists, classes, throwing },
-  ...{ specials, indices, sums, sorts, shading, transforms, images },
+  ...{ nullish, reflection, lists, classes, throwing, shading, transforms, images, chance },
+  ...{ specials, indices, sums, sorts },
 };
 
 export const TABLE = Object.fromEntries(

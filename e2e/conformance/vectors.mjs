@@ -94,6 +94,10 @@ for (const name of ['map', 'with'])
     return vector(Array.prototype[name].apply(this, rest));
   };
 
+Matrix.prototype.with = function (index, row) {
+  return matrix([...this].with(index, row));
+};
+
 function defineSwizzles(letters, word = '') {
   for (const letter of word.length < 4 ? letters : []) {
     const places = [...(word + letter)].map((it) => letters.indexOf(it));

@@ -1,5 +1,5 @@
 // Small matrices. Those that a subgroup holds are in matrices.mjs.
-import { f32, i32, inout, input, mat, output, struct, u32, vec } from 'gridloom';
+import { f32, fn, i32, inout, input, mat, output, struct, u32, vec } from 'gridloom';
 import { atRunTime, checking, refusing } from '../checks.mjs';
 import { range } from '../pointwise.mjs';
 
@@ -76,6 +76,13 @@ export default {
       const n = g.transpose(m.mul(3).sub(m.neg()).div(8));
       return [...n[0], ...n[2], n[a % 3][b & 1]];
     },
+    // Whole entries stay exact.
+    (a, b, g) => {
+      let power = g.mat([1, b], [a, 1]);
+      for (let i = 0; i < a; i++)
+        power = i === b ? power.transpose() : power.mul(g.mat([30, 1], [b, 0]));
+      return [power[0][0] % 1000, power[1][0] % 1000];
+    },
   ]),
   operators: {
     signature: { x: input(mat(f32, 2, 2)), y: output(vec(f32, 2)) },
@@ -111,6 +118,20 @@ export default {
       },
     ],
     { ulps: 8 },
+  ),
+  'an inverse does not overflow with the determinant': atRunTime(
+    [1e10, 1e-15].map((size) =>
+      fn(
+        (a, b, g) => {
+          const m = g
+            .mat([a + 1, 0, 0, 0], [0, 2, b, 0], [0, 0, 4, 0], [0, 0, 0, 1])
+            .mul(g.f32(size));
+          return [m.inverse()[0][0], ...m.inverse()[1]];
+        },
+        () => [size],
+      ),
+    ),
+    { ulps: 16 },
   ),
   'in an array of the thread': atRunTime([
     (a, b, g) => {
