@@ -219,7 +219,7 @@ private:
                     const Variable* variable, int depth);
   bool flatten(const Merge& merge, Id condition);
   State reload(Id home, Form form);
-  uint64_t keyOf(uint64_t site, Variable variable) const;
+  uint64_t keyOf(const Loop& loop, Variable variable) const;
   void carry(Loop& loop, Variable variable);
   void enterLoop(std::vector<Carried>& carried);
   bool widenCarried(Loop& loop, const Merge& merge, const Edge& back,

@@ -68,15 +68,15 @@ bool Flow::widenCarried(Loop& loop, const Merge& merge, const Edge& back,
     if (isNew) entry = carried.insert(entry, {variable, std::nullopt});
     entry->form = form;
     entry->last = after;
-    if (form) loopCache_[keyOf(loop.site, variable)] = std::bit_cast<uint32_t>(*form);
+    if (form) loopCache_[keyOf(loop, variable)] = std::bit_cast<uint32_t>(*form);
   }
   return widened;
 }
 
-// The items of lists have no names to tell them apart.
-uint64_t Flow::keyOf(uint64_t site, Variable variable) const {
-  const auto name = std::bit_cast<uintptr_t>(nameOf(variable).data());
-  return mixHash(mixHash(site, name), name == 0 ? variable : 0);
+// Fields have no names that tell them apart.
+uint64_t Flow::keyOf(const Loop& loop, Variable variable) const {
+  if (variables_[variable].isField) return mixHash(~loop.layout, variable);
+  return mixHash(loop.site, std::bit_cast<uintptr_t>(nameOf(variable).data()));
 }
 
 void Flow::carry(Loop& loop, Variable variable) {
@@ -91,7 +91,7 @@ void Flow::carry(Loop& loop, Variable variable) {
   if ((!form && !value.is(Value::Kind::Stamp)) ||
       (entry != loop.carried.end() && entry->variable == variable))
     return;
-  if (const auto earlier = loopCache_.find(keyOf(loop.site, variable));
+  if (const auto earlier = loopCache_.find(keyOf(loop, variable));
       form && earlier != loopCache_.end()) {
     auto wider = std::bit_cast<Form>(earlier->second);
     wider.lanes = form->lanes;
