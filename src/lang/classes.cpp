@@ -35,7 +35,7 @@ Value Elaborator::classExpression(const Node& node) {
         if (isOfInstance(*it) || (it->role == Node::Role::Field) != isField) continue;
         const Value function = closureOf(*it->a, 0);
         objects.define(it->isStatic ? type : prototype, it->text,
-                       isField ? call(function, {}, 0, type) : function, it->role);
+                       isField ? call(function, {}, out.site(), type) : function, it->role);
       }
   });
   return type;
@@ -91,7 +91,7 @@ void Elaborator::initialise(const Value& type, const Value& self) {
         flow.fieldOf(own, it->text) != kNoId)
       out.fail({"This class and its parent both have '", it->text, "'. Rename one."});
     objects.define(self, it->text,
-                   it->role == Node::Role::Field ? call(function, {}, 0, self) : function,
+                   it->role == Node::Role::Field ? call(function, {}, out.site(), self) : function,
                    it->role);
   }
 }

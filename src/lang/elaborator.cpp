@@ -194,7 +194,7 @@ Value Elaborator::embedded(std::string_view name) {
 }
 
 Value Elaborator::callEmbedded(std::string_view name, Arguments arguments) {
-  return call(embedded(name), arguments, std::bit_cast<uintptr_t>(out.at), {});
+  return call(embedded(name), arguments, out.site(), {});
 }
 
 } // namespace gridloom

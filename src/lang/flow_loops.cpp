@@ -49,14 +49,17 @@ bool Flow::widenCarried(Loop& loop, const Merge& merge, const Edge& back,
     if (!isNew && form == entry->form) continue;
     widened = true;
     const bool isRebound = isNew && haveOneShape(std::array{before, after});
-    if (isNew && (form || isRebound || before.is(Value::Kind::Stamp)))
+    if (isNew &&
+        (form || (isRebound && !before.is(Value::Kind::Maybe)) || before.is(Value::Kind::Stamp)))
       loopCache_[mixHash(loop.layout, loop.cachedCount++)] = variable;
     const std::string_view name = nameOf(variable);
-    const bool isMaybe =
-        before.is(Value::Kind::Maybe) || ((isOptional(before, name) || isOptional(after, name)) &&
-                                          std::ranges::contains(out_.hints.optional, name));
+    const bool isMaybe = before.is(Value::Kind::Maybe) || before.is(Value::Reason::Absent) ||
+                         ((isOptional(before, name) || isOptional(after, name)) &&
+                          std::ranges::contains(out_.hints.optional, name));
     const bool isHead = std::ranges::contains(loop.heads, variable, &Change::variable);
-    if (isRebound || (isMaybe && !isHead && !after.is(Value::Kind::Unusable))) {
+    if (isRebound ||
+        (isMaybe && !isHead && !after.is(Value::Kind::Unusable) &&
+         !(before.is(Value::Reason::Absent) && !after.isNumeric() && !after.isAggregate()))) {
       rebound.push_back({variable});
       if (isMaybe)
         addSketch(rebound.back().sketch, back, {},
@@ -153,10 +156,14 @@ void Flow::loop(uint64_t site, const std::vector<Variable>& likely,
     restore(start);
     for (const auto& [variable, sketch] : rebound) {
       if (size_t first = 0; !sketch.empty()) {
+        // The cache has no sketches, so from here on it would get other numbers.
+        loop.layout = mixHash(loop.layout, count());
         const Value zero = zeroOf(sketch, first);
-        assign(variable, asMaybe((*this)[variable], zero));
+        const Value before = (*this)[variable];
+        assign(variable, before.is(Value::Reason::Absent) ? zero : asMaybe(before, zero));
       }
-      carryAggregate(loop, variable);
+      if ((*this)[variable].isAggregate()) carryAggregate(loop, variable);
+      else carry(loop, variable);
     }
   }
 }

@@ -122,7 +122,8 @@ Value Members::makeList(const Value& type, Arguments arguments) {
   if (!isTyped(type) && (arguments.size() > 1 || !isLength)) return flow_.list(arguments);
   if (arguments.size() > 1)
     return out_.fail({"A typed array in a kernel is no view of a buffer. Use g.bitcast."});
-  if (!isLength) return inliner_.call(inliner_.embedded("Array_from"), arguments, 0, type);
+  if (!isLength)
+    return inliner_.call(inliner_.embedded("Array_from"), arguments, out_.site(), type);
   if (!isIndexBelow(first, kMaxListLength + 1))
     return out_.reject(first,
                        concat({"A length must be a whole number up to ", kMaxListLength,
@@ -206,11 +207,13 @@ Value Members::element(const Value& object, const Value& index) {
 Value Members::pick(Arguments items, const Value& index) {
   flow_.spend(items.size());
   if (items.empty() || out_.mistake) return Value::of(0);
-  if (std::ranges::any_of(items, &Value::mayBeNothing) && !flow_.haveOneShape(items)) {
-    const auto other =
-        std::ranges::find_if_not(items, [](const Value& it) { return it.is(Kind::Undefined); });
+  const auto hasPayload = [&](const Value& it) { return !flow_.payloadOf(it).is(Kind::Undefined); };
+  const auto isFull = [&](const Value& it) { return it.is(Kind::Maybe) && hasPayload(it); };
+  if (std::ranges::any_of(items, &Value::mayBeNothing) && !std::ranges::all_of(items, isFull)) {
+    const auto other = std::ranges::find_if(items, hasPayload);
     const Value filler = other != items.end() ? flow_.payloadOf(*other) : Value::of(0);
     std::vector<Value> maybes;
+    maybes.reserve(items.size());
     for (const Value& item : items) maybes.push_back(flow_.asMaybe(item, filler));
     return pick(maybes, index);
   }

@@ -73,7 +73,7 @@ std::optional<Value> Objects::get(const Value& object, std::string_view key,
   const Value value = arrays_.readField(owner, field).asRead();
   if (!value.is(Kind::Accessor)) return value;
   const Value getter = flow_[value.id];
-  return getter.is(Kind::Undefined) ? getter : inliner_.call(getter, {}, 0, receiver);
+  return getter.is(Kind::Undefined) ? getter : inliner_.call(getter, {}, out_.site(), receiver);
 }
 
 void Objects::set(const Value& object, std::string_view key, const Value& value) {
@@ -84,7 +84,7 @@ void Objects::set(const Value& object, std::string_view key, const Value& value)
   }
   const Value setter = flow_[flow_[field].id + 1];
   if (setter.is(Kind::Undefined)) out_.fail({"'", key, "' has only a getter. Give it a setter."});
-  inliner_.call(setter, {&value, 1}, 0, object);
+  inliner_.call(setter, {&value, 1}, out_.site(), object);
 }
 
 Value Objects::propertyOf(const Value& old, const Value& value, Node::Role role) {

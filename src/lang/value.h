@@ -210,6 +210,8 @@ public:
   // The type, or f32 after failing with the error.
   Type accept(Result<Type> type);
 
+  // Tells a call that is made here, and has no node of its own, from others.
+  uint64_t site() const { return std::bit_cast<uintptr_t>(at); }
   void hintOptional(std::string_view name);
 
   Value string(std::string text);

@@ -109,9 +109,7 @@ Value Vectors::inParts(Arguments operands, FunctionRef<Value(Arguments)> op, boo
 
 Value Vectors::apply(Op op, Arguments operands) {
   if (op == Op::SubgroupShuffle) numbers_.index(operands[1]); // Refuses a vector.
-  // Ranges, which prove a rounded float fit to be an index, follow only scalars.
-  const bool rounds = Instr{op, kVoid}.rounds() && !out_.isTrusted;
-  return inParts(operands, [&](Arguments parts) { return numbers_.apply(op, parts); }, rounds);
+  return inParts(operands, [&](Arguments parts) { return numbers_.apply(op, parts); });
 }
 
 Value Vectors::unary(Operator op, const Value& operand) {
