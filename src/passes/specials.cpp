@@ -23,7 +23,7 @@ public:
     Rewriter(function, out_).run([&](Id, Instr& instr) {
       if (instr.op == Op::Lt || instr.op == Op::Le) return compare(instr);
       // Devices may regroup sums, which loses the sign of a zero anyway.
-      if (instr.op == Op::Add || instr.op == Op::Sub || instr.op == Op::Abs)
+      if (instr.op == Op::Add || instr.op == Op::Sub)
         for (Id& operand : instr.args)
           if (hasCostlySign(operand)) operand = withNaN(trees_[operand], trees_[operand].native);
       if (!isGuarded(instr)) return instr.op == Op::Extract ? out_.emit(instr) : out_.copy(instr);
@@ -53,8 +53,9 @@ private:
   Id word(double value) { return out_.constant(kU32, value); }
   Id bitsOf(Id value) { return out_.bitcast(kU32, value); }
   Id native(Op op, Id a, Id b = kNoId) { return out_.op(op, a, b, kNoId, kNative); }
+  Id withoutAbs(Id id) const { return out_[id].op == Op::Abs ? out_[id].args[0] : id; }
   Id isNaN(Id size) {
-    if (out_[size].op == Op::Abs) return out_.op(Op::IsNaN, out_[size].args[0]);
+    if (out_[size].op == Op::Abs) return out_.op(Op::IsNaN, withoutAbs(size));
     const Id hasNaN = out_.op(Op::Lt, word(kInfinityBits), bitsOf(size));
     out_.suggestName(hasNaN, "hasNaN"); // Inlined after `&&`, it would be computed in a branch.
     return hasNaN;
@@ -93,7 +94,9 @@ private:
   Id withNaN(const Tree& tree, Id value) {
     if (tree.witness == kNoId) return out_.bitcast(kF32, value);
     const Id hasNaN = isNaN(tree.witness);
-    return out_.bitcast(kF32, out_.op(Op::Select, hasNaN, word(0x7fc00000), bitsOf(value)));
+    // Of a choice with a constant NaN, Mesa believes that it knows the sign.
+    const Id nan = bitsOf(withoutAbs(tree.witness));
+    return out_.bitcast(kF32, out_.op(Op::Select, hasNaN, nan, bitsOf(value)));
   }
 
   Id extreme(const Instr& instr) {

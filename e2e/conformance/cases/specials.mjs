@@ -19,6 +19,8 @@ export default {
     (a, b) => Math.max(Math.min(a, 1), Math.min(b, 0)),
     (a, b) => Math.min(Math.abs(a), Math.max(b, -Infinity), Infinity),
     (a, b) => Math.max(a, Math.min(b, NaN)),
+    (a) => Math.abs(Math.min(a, 0)),
+    (a) => Math.abs(Math.min(a, -Infinity)),
     (a, b, g) => g.vec(a, b).max(g.vec(-0, 0)).min(g.vec(b, 1)).x,
   ].flatMap((f) => onEdges(f)),
   'a comparison with a NaN among the leaves of a tree is false': [
