@@ -140,7 +140,8 @@ Arg helper(std::string name, std::string text, std::string thunk, const Values& 
     const Result<uint32_t> function = kernel.addFunction(name, text);
     if (!function || thunk.empty()) return function;
     kernel.constants[*function].items = items;
-    return kernel.nameCaptures(*function, thunk).transform([&] { return *function; });
+    kernel.constants[*function].names.resize(items.size());
+    return kernel.nameCaptures(*function, thunk, items.size()).transform([&] { return *function; });
   };
   return {.name = std::move(name), .role = Role::Constant, .addConstant = add};
 }
