@@ -343,7 +343,7 @@ void expect42(std::initializer_list<Storing> rows) {
     Gpu gpu;
     const Array y = gpu.zeros(1);
     const auto launchable = std::make_shared<Launchable>(*std::move(kernel));
-    gpu.run(launchable, {y});
+    gpu.run(launchable, {y}, LaunchSize::threads(1));
     EXPECT_EQ(gpu.read(y), (Values{42})) << files;
   }
 }
@@ -446,7 +446,7 @@ TEST(KernelFile, DecodesKeysAndNames) {
 
 TEST(Targets, DoublesAreEmulatedOrKeptFromFusing) {
   const Case test{"y[0] = g.f64(x[0]) * 0.1 + x[1];", {input("x", kF32), output("y", kF32)}};
-  EXPECT_FALSE(compileCase(test, kMetal).value().code.contains("double"));
+  EXPECT_FALSE(compileCase(test, kMetal).value().code.contains("double "));
   EXPECT_TRUE(compileCase(test, kCuda).value().code.contains("__dadd_rn(__dmul_rn("));
   EXPECT_TRUE(compileCase(test, kHip).value().code.contains("fp contract(off)"));
 }

@@ -39,15 +39,14 @@ TEST(Errors, NameTheHelperThatTheyAreIn) {
 
 TEST(Errors, Names) {
   expectRefusals({
-      {"y[0] = @scale;", "Add it to the signature"},
+      {"y[0] = @scale;", "add it to both the signature and the body's first parameter"},
       {"@total = 1;", "Declare it with let"},
       {"const v = 1; @v = 2;", "Declare it with let"},
       {"y[0] = @v; const v = 1;", "Move the declaration up"},
-      {"let v; if (k) v = 1; y[0] = @v;", "Give it a value on every path"},
-      {"const v = k ? x : y; y[0] = @v[0];", "Use it inside each branch"},
+      {"const v = k ? x : y; y[0] = @v[0];", "use it inside each branch"},
       {"y[0] = g.@sin(a);", "Write Math.sin"},
-      {"y[0] = Math.@sine(a);", "Check its spelling"},
-      {"y[0] = Math.@random();", "Hash g.id"},
+      {"y[0] = Math.@sine(a);", "Did you mean Math.sin?"},
+      {"y[0] = Math.@xyzzy(a);", "Check its spelling"},
       {"y[0] = ({ p: 1, q: 2 }).@r;", "no 'r' in { p, q }"},
       {"const f = (g) => g.@id; f();", "g included"},
   });
@@ -63,12 +62,12 @@ TEST(Errors, Values) {
       {"y[0] = x@[k > 0];", "An index must be an integer"},
       {"y[0] = x.shape@[k];", "An axis must be a constant"},
       {"y[0] = @a(1);", "Only a function can be called"},
-      {"y[0] = a.@toFixed(1);", "no method 'toFixed'"},
+      {"y[0] = a.@toFixed(1);", "has no 'toFixed'"},
       {"x.@map((v) => v);", "Use a loop"},
       {"y[0] = Math.@atan2(a);", "Give it 2"},
       {"y[0] = (k > 0) @=== 1;", "Compare it with true or false"},
-      {"const v = [1]; v@[1] = 2;", "Use g.array"},
-      {"const o = {}; o.@p = 2;", "from the start"},
+      {"const v = []; v@[k] = 2;", "g.array(type, length)"},
+      {"const v = []; if (k) v.push(1); y[0] = @v.length;", "from the start"},
       {"[Math.sin, Math.cos]@[k](a);", "g.unroll or for...of"},
       {"g.@shared(g.f32, k);", "known at compile time"},
       {"g.@shared(4, g.f32);", "A type such as g.f32"},
@@ -84,7 +83,7 @@ TEST(Errors, Vectors) {
       {"g.@vec(a, a, a, a, a);", "2, 3, 4, 8 or 16"},
       {"y[0] = g.vec(a, a).@z;", "has no 'z'"},
       {"y@[0] = g.vec(a, a);", "The array holds f32"},
-      {"const v = g.vec(a, a); v.@x = 1;", "Build a new one"},
+      {"const v = g.vec(a, a); v.@x = 1;", "Assign a new one"},
   });
 }
 

@@ -129,6 +129,7 @@ const Node* Elaborator::parsed(const Value& closure) {
 Value Elaborator::inlineCall(const Value& closure, Arguments arguments, uint64_t site,
                              const Value& self, bool isKernel) {
   const Node* tree = parsed(closure);
+  if (tree != nullptr && isKernel) at(*tree);
   if (tree == nullptr || tree->kind == Syntax::Class)
     return out.fail({"A class cannot be called as a function. Write new before it."});
   const Node& function = *tree;

@@ -62,6 +62,9 @@ Value Members::member(const Value& object, std::string_view key) {
   if (const std::optional<double> index = indexIn(key); isList && index)
     return element(object, Value::of(*index));
   if (isList && key == "constructor") {
+    if (isParameter)
+      return out_.fail(
+          {"This would copy a whole array of the GPU in each thread. Use a loop, or x[g.id]."});
     Value type = namespaceValue(Namespace::Array);
     type.number = static_cast<double>(&classOf(object) - kListClasses.data());
     return type;

@@ -33,7 +33,10 @@ Value Emitter::fail(std::initializer_list<Piece> message, std::string_view kind)
 
 Value Emitter::reject(const Value& value, std::string_view wanted) {
   const std::string_view note = value.node != nullptr ? value.node->text : std::string_view();
-  if (value.is(Value::Kind::Undefined) && !note.empty()) return fail({note});
+  if (value.is(Value::Kind::Undefined) && !note.empty()) {
+    at = value.node->written; // Where it was read.
+    return fail({note});
+  }
   if (!value.is(Value::Kind::Unusable))
     return fail({wanted, ", but this is ", describe(value), "."});
   if (value.is(Value::Reason::Foreign)) return fail({note});
@@ -61,6 +64,7 @@ Value Emitter::string(std::string text) {
   Node& node = strings_.newNode();
   node.kind = Syntax::Hole; // Which tells it from a literal.
   node.text = strings_.keep(std::move(text));
+  node.written = at;
   return {.kind = Value::Kind::String, .node = &node};
 }
 
