@@ -265,7 +265,8 @@ void Flow::carryAggregate(Loop& loop, Variable variable) {
   assign(variable, head);
   loop.heads.push_back({variable, {head}});
   for (Variable field = head.id; field < head.id + head.count; ++field)
-    if (!head.isGrowable() || (*this)[field].is(Kind::Runtime)) carry(loop, field);
+    if (head.is(Kind::Maybe) && (*this)[field].isGrowable()) carryAggregate(loop, field);
+    else if (!head.isGrowable() || (*this)[field].is(Kind::Runtime)) carry(loop, field);
 }
 
 // At the end of the body, moves what those variables now hold into their copies.

@@ -195,9 +195,12 @@ void Arrays::takeApart(const Value& value, Type type, bool wraps, std::vector<Id
       takeApart(Value(flow_[value.id + i]), rows[i].type, wraps, parts);
     return;
   }
+  if (value.is(Kind::Unusable) || value.is(Kind::Undefined))
+    out_.reject(value, concat({"The array holds ", nameOf(type)}));
   if (type.isStruct() ? !value.is(Kind::Object)
                       : value.hasLanes() && value.type.lanes != type.lanes)
-    out_.reject(value, concat({"The array holds ", nameOf(type)}));
+    out_.fail({"The array holds ", nameOf(type), ", but this is ", describe(value),
+               ". Store a value of that type, or declare the array with this one."});
   if (out_.mistake) return;
   if (type.isStruct()) {
     for (const Field& field : structOf(type).fields) {

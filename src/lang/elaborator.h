@@ -138,6 +138,7 @@ private:
               Iteration iteration);
   std::optional<uint32_t> unroll(const Node& loop, std::string_view label, Iteration iteration,
                                  bool isNeeded);
+  bool mayEnd(const Node& loop, std::string_view label, bool isNeeded);
   void iterate(const Node& loop, std::string_view label);
   void leaveUnless(const Value& condition, Flow::JumpTarget target);
   void forLoop(const Node& loop, std::string_view label);
@@ -153,8 +154,8 @@ private:
   const Node* unused_ = nullptr; // The last expression whose value nothing takes.
   uint32_t closures_ = 0;        // How many have been made.
   std::unordered_map<uint64_t, uint32_t>
-      isUnrolled_; // By the site of a loop, once that is decided.
-  int failedUnrollings_ = 0;
+      isUnrolled_;         // By the site of a loop, once that is decided.
+  size_t wastedSteps_ = 0; // On attempts at loops that were not kept.
   bool isPolyfill_ = false;
 };
 

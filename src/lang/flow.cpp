@@ -23,7 +23,7 @@ Value Flow::unmergeable(std::span<const Value> values, std::string_view name) {
     if (value.is(Aliased)) return Value::unusable(Aliased);
     if (value.is(Value::Kind::Unusable) && !value.is(DependsOnPath) && !value.is(Absent))
       return value;
-    if (value.mayBeNothing()) reason = MaybeUndefined;
+    if (value.mayBeNothing() && reason != Resized) reason = MaybeUndefined;
   }
   return Value::unusable(reason, reason == Resized ? nullptr : noteOf(name));
 }

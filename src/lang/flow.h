@@ -130,6 +130,7 @@ public:
 
   // Counts work against the limit on a kernel's size.
   void spend(size_t steps);
+  size_t steps() const { return steps_; }
   bool isSpent() const;
   Function finish();
 

@@ -89,7 +89,7 @@ void Flow::carry(Loop& loop, Variable variable) {
   // Most whole numbers that a loop carries are counted or summed.
   if (form && form->numeric != Numeric::Bool && isWhole(form->numeric) && form->lanes == 1)
     form->isNumber |= !out_.isTrusted;
-  if (value.is(Value::Kind::Parts)) carryAggregate(loop, variable);
+  if (value.is(Value::Kind::Parts) || value.is(Value::Kind::Maybe)) carryAggregate(loop, variable);
   const auto entry = std::ranges::lower_bound(loop.carried, variable, {}, &Carried::variable);
   if ((!form && !value.is(Value::Kind::Stamp)) ||
       (entry != loop.carried.end() && entry->variable == variable))
@@ -114,7 +114,6 @@ void Flow::loop(uint64_t site, const std::vector<Variable>& likely,
   for (; loopCache_.contains(mixHash(loop.layout, loop.cachedCount)); ++loop.cachedCount) {
     const Variable variable = loopCache_[mixHash(loop.layout, loop.cachedCount)];
     if (variable >= count()) continue;
-    if ((*this)[variable].is(Value::Kind::Maybe)) continue; // It may need a sketch.
     if ((*this)[variable].isAggregate()) carryAggregate(loop, variable);
     else carry(loop, variable);
   }

@@ -16,8 +16,8 @@ constexpr uint32_t kMaxRounds = 64;
 constexpr Id kMaxUnrolledSize = 4096;
 // If it compiles no other way, up to this one.
 constexpr uint32_t kMaxNeededRounds = 1024;
-// A real mistake would otherwise be met twice for each loop around it.
-constexpr int kMaxFailedUnrollings = 64;
+// Each loop around another may try it several times. After so many steps in vain, none is unrolled.
+constexpr size_t kMaxWastedSteps = 500'000;
 
 } // namespace
 
@@ -66,14 +66,23 @@ std::optional<uint32_t> Elaborator::unroll(const Node& loop, std::string_view la
       const bool declares = std::ranges::any_of(
           std::span(out.function.memories).subspan(memories),
           [](const Memory& it) { return it.space == Space::Shared || it.space == Space::Private; });
-      isTooLong = flow.isReachable() && (isNeeded ? rounds == kMaxNeededRounds
-                                                  : rounds == kMaxRounds || declares ||
-                                                        out.size() > start + kMaxUnrolledSize);
+      isTooLong =
+          flow.isReachable() &&
+          (wastedSteps_ > 2 * kMaxWastedSteps ||
+           (isNeeded ? rounds == kMaxNeededRounds
+                     : rounds == kMaxRounds || declares || out.size() > start + kMaxUnrolledSize));
     }
     if (isTooLong) flow.abandon();
   });
   current_ = outer;
   return isTooLong ? std::nullopt : std::optional(rounds);
+}
+
+// Whether the test and the update alone end the loop in time, which takes far less to find out.
+bool Elaborator::mayEnd(const Node& loop, std::string_view label, bool isNeeded) {
+  if (loop.b == nullptr || loop.c == nullptr) return true;
+  const auto test = [&](Flow::JumpTarget target) { leaveUnless(condition(*loop.b), target); };
+  return unroll(loop, label, test, isNeeded).has_value() || out.mistake;
 }
 
 // The body of a loop, which `continue` leaves.
@@ -114,33 +123,40 @@ void Elaborator::forLoop(const Node& loop, std::string_view label) {
   const Flow::Checkpoint start = flow.checkpoint();
   std::vector<Span>& indices = members.runTimeIndices;
   const size_t firstIndex = indices.size();
+  const size_t counted = flow.steps() - wastedSteps_;
   const auto restore = [&] {
+    wastedSteps_ = flow.steps() - counted;
     flow.restore(start);
     shrink(indices, firstIndex);
   };
-  if (const auto decided = isUnrolled_.find(site);
-      decided != isUnrolled_.end() && decided->second != 0) {
+  const auto decided = isUnrolled_.find(site);
+  if (decided != isUnrolled_.end() && decided->second != 0) {
     if (unroll(loop, label, round, decided->second > 1) && !out.mistake) return;
     restore();
   }
+  const Hints hints = out.nextHints;
   roll();
   const std::optional<Failure> mistake = out.mistake;
   const bool mayGain = isCounted && indices.size() > firstIndex && !isUnrolled_.contains(site);
-  if (mistake ? flow.isSpent() || failedUnrollings_ == kMaxFailedUnrollings : !mayGain) return;
+  const bool isHinted =
+      hints.optional != out.nextHints.optional || hints.split != out.nextHints.split;
+  if (wastedSteps_ > kMaxWastedSteps || (mistake ? flow.isSpent() || isHinted : !mayGain)) return;
 
   const std::vector<Span> before(indices.begin() + static_cast<ptrdiff_t>(firstIndex),
                                  indices.end());
   restore();
-  const std::optional<uint32_t> rounds = unroll(loop, label, round, mistake.has_value());
+  std::optional<uint32_t> rounds;
+  if (mayEnd(loop, label, mistake.has_value())) {
+    restore();
+    rounds = unroll(loop, label, round, mistake.has_value());
+  }
   const auto isGone = [&](Span place) {
     return !std::ranges::contains(std::span(indices).subspan(firstIndex), place);
   };
   const bool isKept = rounds && !out.mistake && (mistake || std::ranges::any_of(before, isGone));
   isUnrolled_[site] = isKept ? (mistake ? 2 : 1) : 0;
-  if (isKept) return;
-  if (mistake) ++failedUnrollings_;
-  // One in the first round is nearer to the cause, since unrolling did not cure it.
-  if (mistake && out.mistake && rounds == 1U) return;
+  // A mistake in the first round is nearer to the cause, since unrolling did not cure it.
+  if (isKept || (mistake && out.mistake && rounds == 1U)) return;
   restore();
   if (mistake) out.mistake = mistake;
   else roll();
