@@ -97,6 +97,10 @@ const TAICHI = {
     code: 'y[g.id] = image⟦[[1, g.id % 3]]→.get(1, g.id % 3)⟧;',
     says: /x\.get\(row, column\)/,
   },
+  'a vector as an index': {
+    code: 'const cell = bodies[g.id].at.floor(); y[g.id] = image⟦[cell]→.get(cell.y, cell.x)⟧;',
+    says: /x\.get\(row, column\)/,
+  },
   'norm()': {
     code: 'y[g.id] = ⟦points[g.id].norm()→g.magnitude(points[g.id])⟧;',
     says: /g\.magnitude\(v\)/,
@@ -115,6 +119,18 @@ const TAICHI = {
     judge: 'colours[g.id] = points[g.id].add(g.vec(0, -9.8, 0));',
   },
   'g.random': { code: 'y[g.id] = Math.floor(⟦g→Math⟧.random());', says: /Write Math\.random/ },
+  'quadratic weights of a particle': {
+    code: `const at = bodies[g.id].at * 0.7; const base = Math.floor(at - 0.5); const f = at - base;
+      const w = [0.5 * (1.5 - f) ** 2, 0.75 - (f - 1) ** 2, 0.5 * (f - 0.5) ** 2];
+      let total = 0;
+      for (let i = 0; i < 3; i++) for (let j = 0; j < 3; j++) total += w[i].y * w[j].x * image.get(base.y + i, base.x + j);
+      y[g.id] = total;`,
+    judge: `const at = bodies[g.id].at.mul(0.7); const base = at.sub(0.5).floor(); const f = at.sub(base);
+      const w = (t) => [0.5 * (1.5 - t) ** 2, 0.75 - (t - 1) ** 2, 0.5 * (t - 0.5) ** 2];
+      let total = 0;
+      for (let i = 0; i < 3; i++) for (let j = 0; j < 3; j++) total += w(f.y)[i] * w(f.x)[j] * image.get(base.y + i, base.x + j);
+      y[g.id] = total;`,
+  },
 };
 
 const NUMPY = {

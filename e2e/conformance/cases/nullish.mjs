@@ -1,5 +1,6 @@
 // Values that are null or undefined on some paths.
 // biome-ignore-all lint: These kernels do on purpose what a linter warns of.
+import { i32, output } from 'gridloom';
 import { atRunTime, checking, throwing } from '../checks.mjs';
 
 export default {
@@ -147,6 +148,24 @@ export default {
       return [state.low ?? 99];
     },
   ]),
+  'a run-time index into a list of things that may be nothing': atRunTime([
+    (a, b) => [[a < 2 ? null : undefined, a < 2 ? null : a][b & 1] ?? 9],
+  ]),
+  'nothing goes round nested loops': {
+    signature: { y: output(i32) },
+    args: { y: 4 },
+    body({ y }, g) {
+      const a = g.id;
+      let m = a & 2 ? a : undefined;
+      let n = 0;
+      const bytes = new Int8Array(3);
+      for (let i = 0; i < 3 && a & 1; i++) {
+        bytes[(i ^ a) & 3] = a * 50;
+        for (let j = 0; j < (a & 3); j++) [m, n] = [n, m];
+      }
+      y[a] = (m ?? 8) + (n ?? 9);
+    },
+  },
   'reading a field of nothing rejects the read': [
     throwing('null', (a, b) => [(a > 1 ? { t: b } : null).t]),
     throwing('undefined', (a, b) => {

@@ -1,5 +1,7 @@
 // Swizzles, and the vector functions of WGSL and GLSL.
+import { f32, i32, input, output, vec } from 'gridloom';
 import { atRunTime, checking, refusing } from '../checks.mjs';
+import { range } from '../pointwise.mjs';
 
 const CLOSE = { ulps: 16, within: 2e-6 };
 
@@ -80,4 +82,16 @@ export default {
     refusing('g.step', (a, b, g) => [...g.vec(a, b).step(0.5)]),
     refusing('g.smoothstep', (a, b, g) => [...g.vec(a, b).smoothstep(0, 1)]),
   ],
+  'a lane of a rounded vector indexes': {
+    signature: { at: input(vec(f32, 2)), x: input(i32), y: output(vec(i32, 2)) },
+    args: { at: [0.5, 0, 2.75, 1.5, -0.5, 0.5, 1, 1e10], x: range(6, (i) => 10 + i), y: 4 },
+    body({ at, x, y }, g) {
+      const cell = Math.floor(at[g.id]);
+      y[g.id] = g.vec(x[cell.y * 3 + cell.x], x[at[g.id].ceil()[0]]);
+    },
+    reference({ at, x, y }, g) {
+      const cell = at[g.id].floor();
+      y[g.id] = g.vec(x[cell.y * 3 + cell.x], x[at[g.id].ceil()[0]]);
+    },
+  },
 };
