@@ -267,7 +267,7 @@ test('a list may hold arrays of the GPU, which are inputs', async ({ inPage }) =
     failure('argument', /'table' must be a type, input\(T\)/),
     failure('disposed', /a captured array/),
     failure('argument', /a captured array.*another/),
-    failure('argument', /must be an array of the GPU, or made of numbers/),
+    failure('compile', /This Map cannot be used/),
   ]);
 });
 

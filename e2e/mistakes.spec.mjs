@@ -5,7 +5,7 @@ import { expect, failure, test } from './fixtures.mjs';
 const MISTAKES = {
   'a free variable': [
     'y[g.id] = ▶scale * x[g.id];',
-    /'scale' is not defined.*Add it to the signature/,
+    /'scale' is not defined.*add it to both the signature/,
   ],
   'a write to an input': ['x▶[g.id] = 1;', /'x' is an input.*inout\(\)/],
   'a float stored as an integer': [
@@ -14,7 +14,7 @@ const MISTAKES = {
   ],
   'a float as an index': ['y[0] = x▶[g.id / 2];', /index must be an integer.*Math\.floor/],
   'a function on the wrong object': ['y[0] = g.▶sqrt(2);', /no g\.sqrt\. Write Math\.sqrt/],
-  'Math.random': ['y[0] = Math.▶random();', /no Math\.random.*seed/],
+  'a name from another language': ['y[0] = g.▶idx;', /no g\.idx.*Write g\.id/],
   'JavaScript beyond the subset': [
     '▶try {} finally {}',
     /'try' is not part of the kernel language\. Remove it/,
@@ -55,7 +55,7 @@ test('a mistake in a helper is shown in the helper, and later work runs', async 
     },
   );
   expect(error).toEqual(failure('compile', /amplify/));
-  expect(error).toEqual(failure('compile', /'gain' is not defined.*fn\(helper/));
+  expect(error).toEqual(failure('compile', /'gain' is not defined.*fn\(theFunction/));
   expect(error.frame).toContain('=> gain * v');
   expect(later).toEqual([8]);
 });

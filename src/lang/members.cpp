@@ -72,7 +72,7 @@ Value Members::member(const Value& object, std::string_view key) {
   const bool isGrid = object.is(Kind::Array) && !isTyped(object) && (key == "get" || key == "set");
   const char* owner = isGrid                    ? "Grid_"
                       : isList                  ? "List_"
-                      : object.is(Kind::String) ? "String_"
+                      : object.isText() ? "String_"
                       : object.is(Kind::Object) ? "Plain_"
                       : object.isFunction()     ? "Function_"
                                                 : nullptr;

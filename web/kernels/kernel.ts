@@ -111,6 +111,7 @@ export class Kernel<S extends Signature = Signature> {
   /** @internal The file and line that define it. */
   origin(): string {
     const caller = this.site?.stack?.split('\n').filter((line) => /:\d+:\d+\)?$/.test(line))[1];
+    if (caller?.includes('<anonymous>:')) return ''; // Of eval.
     return caller?.replace(/^\s*at (.* \()?|^\S*?@|:\d+\)?$/g, '').slice(-200) ?? '';
   }
 
