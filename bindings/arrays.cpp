@@ -100,6 +100,11 @@ EMSCRIPTEN_KEEPALIVE uint32_t field(uint32_t array, uint32_t place) {
 }
 
 EMSCRIPTEN_KEEPALIVE uint32_t bytesOf(uint32_t type) { return Type::fromCode(type).bytes(); }
+// The type of a small matrix's rows, or 0 if it is none.
+EMSCRIPTEN_KEEPALIVE uint32_t rowOf(uint32_t code) {
+  const Type type = Type::fromCode(code);
+  return isMat(type) ? structOf(type).fields[0].type.code() : 0;
+}
 EMSCRIPTEN_KEEPALIVE uint32_t countNumbers(uint32_t type) {
   return numbersOf(Type::fromCode(type)).size();
 }

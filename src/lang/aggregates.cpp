@@ -104,6 +104,9 @@ const Value* Flow::widestOf(std::span<const Value> values) const {
       return nullptr;
     for (uint32_t i = 0; i < value.count; ++i)
       if (counterpart(widest, value, i) == kNoId) return nullptr;
+    // Such a key would not be undefined where it is missing.
+    for (const std::string_view key : {"toString", "valueOf", "constructor"})
+      if (value.count != widest.count && fieldOf(widest, key) != kNoId) return nullptr;
   }
   return &widest;
 }

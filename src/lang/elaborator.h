@@ -151,8 +151,9 @@ private:
   std::vector<Value> constructing_; // The classes whose constructors are running.
   Value signature_;
   std::optional<Error> lastThrown_;
-  const Node* unused_ = nullptr; // The last expression whose value nothing takes.
-  uint32_t closures_ = 0;        // How many have been made.
+  const Node* unused_ = nullptr;   // The last expression whose value nothing takes.
+  const Node* iterated_ = nullptr; // The last whose items are taken at once.
+  uint32_t closures_ = 0;          // How many have been made.
   std::unordered_map<uint64_t, uint32_t>
       isUnrolled_;         // By the site of a loop, once that is decided.
   size_t wastedSteps_ = 0; // On attempts at loops that were not kept.

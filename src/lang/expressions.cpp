@@ -115,7 +115,7 @@ void Elaborator::addItems(std::vector<Value>& values, const Value& iterable) {
 // The elements of a list, or the arguments of a call.
 void Elaborator::addValues(std::vector<Value>& values, const Node* first) {
   for (const Node* item = first; item != nullptr; item = item->next) {
-    if (item->kind == Syntax::Spread) addItems(values, expression(*item->a));
+    if (item->kind == Syntax::Spread) addItems(values, expression(*(iterated_ = item->a)));
     else values.push_back(expression(*item));
   }
 }
@@ -192,6 +192,7 @@ Value Elaborator::callExpression(const Node& node) {
   std::vector<Value> arguments;
   arguments.reserve(4);
   const bool isUnused = &node == unused_;
+  const bool isIterated = &node == iterated_;
   const Node& target = *node.a;
   const bool isMember = target.kind == Syntax::Member || target.kind == Syntax::Index;
   Value callee;
@@ -205,6 +206,11 @@ Value Elaborator::callExpression(const Node& node) {
     callee = expression(target);
     if (isMember && target.c != nullptr) self = expression(*target.c);
   }
+  // Lists stand for these iterators, which could tell if they were kept.
+  if (!isIterated && self.is(Kind::List) &&
+      (target.text == "keys" || target.text == "values" || target.text == "entries"))
+    out.fail({"A kernel cannot keep an iterator. Write [...list.", target.text, "()]."});
+  if (self.is(Kind::Namespace) && target.text.starts_with("from")) iterated_ = node.b;
   const bool isBuiltinMethod = !arguments.empty();
   const Node* rest = node.b;
   if (namesPlace(callee, node)) {

@@ -168,7 +168,7 @@ void Elaborator::forOf(const Node& loop, std::string_view label) {
   const Node& source = *loop.b;
   const bool isPaired = source.kind == Syntax::Call && source.b == nullptr &&
                         source.a->kind == Syntax::Member && source.a->text == "entries";
-  Value items = present(expression(isPaired ? *source.a->a : source));
+  Value items = present(expression(isPaired ? *source.a->a : *(iterated_ = &source)));
   const bool hasOwnPairs = isPaired && items.is(Kind::Object);
   if (hasOwnPairs) items = call(member(items, "entries"), {}, 0, items);
   if (loop.op == Operator::In) {

@@ -69,10 +69,14 @@ Value Members::member(const Value& object, std::string_view key) {
     type.number = static_cast<double>(&classOf(object) - kListClasses.data());
     return type;
   }
+  static constexpr std::string_view kResizers =
+      " push pop shift unshift splice concat flat flatMap ";
+  if (isList && isTyped(object) && kResizers.contains(concat({" ", key, " "})))
+    return out_.fail({"A typed array has no ", key, ". Use a plain list."});
   const bool isGrid = object.is(Kind::Array) && !isTyped(object) && (key == "get" || key == "set");
   const char* owner = isGrid                    ? "Grid_"
                       : isList                  ? "List_"
-                      : object.isText() ? "String_"
+                      : object.isText()         ? "String_"
                       : object.is(Kind::Object) ? "Plain_"
                       : object.isFunction()     ? "Function_"
                                                 : nullptr;
@@ -192,8 +196,13 @@ Value Members::element(const Value& object, const Value& index) {
   Value item = pick(items, numbers_.runtime(place)).asRead();
   const Id length = out_.constant(kU32, static_cast<double>(items.size()));
   if (out_.isTrusted || item.is(Kind::Unusable)) return item;
-  item.doubts |= kMayBeUndefined;
   Id isAbsent = out_.op(Op::Le, length, out_.bitcast(kU32, place));
+  if (item.is(Kind::Maybe) && item.doubts == 0) {
+    flow_.initialise(item.id + kIsUndefined,
+                     numbers_.either(flow_[item.id + kIsUndefined], numbers_.runtime(isAbsent)));
+    return item;
+  }
+  item.doubts |= kMayBeUndefined;
   // The items may have been read out of range themselves.
   for (uint32_t i = 0; i < items.size(); ++i) {
     if ((items[i].doubts & kMayBeUndefined) == 0) continue;

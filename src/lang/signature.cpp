@@ -46,10 +46,16 @@ Value Importer::constant(const Constant& constant) {
     };
     return in_.numbers.runtime(in_.out.constant(constant.type, Lanes{word(0), word(1)}));
   }
-  case Constant::Kind::Global:
-    if (const std::optional<Value> value = builtins_.global(constant.text)) return *value;
-    return foreign(concat(
-        {"Kernels have no ", constant.text, ". Use it before the launch, and pass the result."}));
+  case Constant::Kind::Global: {
+    const std::string_view path = constant.text;
+    const std::optional<Failure> earlier = in_.out.mistake;
+    std::optional<Value> value = builtins_.global(path.substr(0, path.find('.')));
+    if (value && path.contains('.'))
+      value = builtins_.member(*value, path.substr(path.find('.') + 1));
+    if (!std::exchange(in_.out.mistake, earlier) && value) return *value;
+    return foreign(
+        concat({"Kernels have no ", path, ". Use it before the launch, and pass the result."}));
+  }
   case Constant::Kind::Foreign: return foreign(constant.text);
   case Constant::Kind::List: {
     const Value type =

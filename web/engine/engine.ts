@@ -59,7 +59,12 @@ export class Engine<Module extends MainModule = MainModule> {
   }
 
   typeOf(code: number): DataType {
-    return this.#structsByCode.get(code) ?? typeWithCode(code);
+    const known = this.#structsByCode.get(code);
+    const rowCode = !known && this.wasm._rowOf(code);
+    if (!rowCode) return known ?? typeWithCode(code);
+    const row = typeWithCode(rowCode);
+    const rows = this.wasm._bytesOf(code) / this.bytesOf(row);
+    return new MatType(row.scalar as 'f32', rows as 2, row.lanes as 2);
   }
 
   bytesOf(type: DataType): number {

@@ -62,7 +62,7 @@ export function closureOf(value: unknown): Closure | undefined {
  * Gives a helper that may use other helpers, numbers and arrays: `fn((x) => k * square(x), () => [k, square])`.
  * The list is read at each launch.
  */
-export function fn<F extends Helper>(
+export function fn<F extends Helper | (new (...args: never[]) => unknown)>(
   body: F,
   captures: () => readonly Captured[],
   ...extra: []
@@ -72,8 +72,12 @@ export function fn<F extends Helper>(
   if (typeof captures !== 'function')
     throw wrongArgument('fn needs its captures as () => [a, b]', captures);
   const text = String(body);
-  const closure = Object.assign(body.bind(undefined) as F, { toString: () => text });
-  Object.defineProperty(closure, 'name', { value: body.name });
-  made.set(closure, [body, { read: captures, text: String(captures) }]);
+  // A class has to stay itself, since its instances know it.
+  let closure = body;
+  if (!/^class\b/.test(text)) {
+    closure = Object.assign((body as Helper).bind(undefined) as F, { toString: () => text });
+    Object.defineProperty(closure, 'name', { value: body.name });
+  }
+  made.set(closure, [body as Helper, { read: captures, text: String(captures) }]);
   return closure;
 }

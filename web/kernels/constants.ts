@@ -77,8 +77,10 @@ export class Constants {
   }
 
   addBody(body: Helper | string): number {
-    if (typeof body === 'function') return this.add(body, '');
-    this.#writeFunction(body, '');
+    const native = nativeName(body);
+    if (typeof body === 'function' && !native) return this.add(body, '');
+    // As in map(Math.sqrt, x), where the last argument is g.
+    this.#writeFunction(native ? `(...a)=>${native}(...a.slice(0,-1))` : body, '');
     return this.#met.push([body, '', false]) - 1;
   }
 
@@ -117,8 +119,6 @@ export class Constants {
     if (value instanceof Method)
       return this.#put(Kind.Method, this.#indexOf(value.owner, path, false), value.key);
     const native = nativeName(value);
-    // It is wrapped, since the engine knows a function of Math only as a member.
-    if (native?.includes('.')) return this.#writeFunction(`(...a)=>${native}(...a)`, path);
     if (native) return this.#put(Kind.Global, 0, native);
     if (this.#size + (isList(value) ? value.length : 0) > MAX_ITEMS)
       return new GridloomError(

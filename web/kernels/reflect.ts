@@ -72,7 +72,11 @@ export function isFollowed(value: unknown): value is object {
 export function nativeName(value: unknown): string | undefined {
   if (value == null) return String(value);
   if (value === Math || value === console) return value === Math ? 'Math' : 'console';
-  if (typeof value !== 'function' || !textOf(value as Helper).includes('[native code]')) return;
+  if (
+    typeof value !== 'function' ||
+    !/\[native code]\s*}$/.test(textOf(value as Helper).slice(-30))
+  )
+    return;
   for (const [prefix, owner] of Object.entries({
     '': globalThis,
     'Math.': Math,
@@ -94,6 +98,29 @@ export function hasMembers(f: Helper): boolean {
   );
 }
 
+const methods = new WeakMap<object, Method>();
+
+/** If the function is written in the class under that key, and has no list of its own. */
+function methodOf(type: Helper, f: unknown, key: string): Method | undefined {
+  if (typeof f !== 'function') return undefined;
+  const known = methods.get(f);
+  if (known?.owner === type && known.key === key) return known;
+  const [whole, text] = [textOf(type), textOf(f as Helper)];
+  const name = text
+    .replace(/['"]/g, '')
+    .replace(/\s+/g, ' ')
+    .replace(/^async |^\* ?| ?\(.*/g, '');
+  if (
+    closureOf(f) ||
+    name !== key.replace(/^static /, '') ||
+    !whole.startsWith('class') ||
+    !whole.includes(text)
+  )
+    return undefined;
+  methods.set(f, new Method(type, key));
+  return methods.get(f);
+}
+
 /** @internal An object's own members, and what it inherits the rest from. */
 export function membersOf(
   value: object,
@@ -104,18 +131,8 @@ export function membersOf(
   const type: unknown = isStatic ? owner : Object.hasOwn(owner, 'constructor') && owner.constructor;
   const isPrototype = typeof type === 'function' && (isStatic || type.prototype === owner);
   const asMethod = (f: unknown, key: string) =>
-    typeof f === 'function' &&
-    isPrototype &&
-    f !== type &&
-    !closureOf(f) &&
-    textOf(f as Helper)
-      .replace(/['"]/g, '')
-      .replace(/\s+/g, ' ')
-      .replace(/^async |^\* ?| ?\(.*/g, '') === key &&
-    textOf(type as Helper).startsWith('class') &&
-    textOf(type as Helper).includes(textOf(f as Helper))
-      ? new Method(type as Helper, `${isStatic ? 'static ' : ''}${key}`)
-      : f;
+    (isPrototype && f !== type && methodOf(type as Helper, f, isStatic ? `static ${key}` : key)) ||
+    f;
 
   const entries: [string, unknown][] = [];
   let hidesMore = false;
