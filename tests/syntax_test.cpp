@@ -243,7 +243,7 @@ TEST(Syntax, MistakesAreLocated) {
            {"@async () => {}", "An async function"},
            {"@async run() {}", "An async function"},
            {"@*run() {}", "A generator"},
-           {"@class A {}", "A class"},
+           {"class @A {}", "A class"},
            {"@export default () => {}", "'export'"},
            {"() => @arguments[0]", "(...rest)"},
            {"function sin() { [native @code] }", "Wrap it"}})

@@ -67,7 +67,7 @@ Value Elaborator::binary(const Node& node) {
   const auto answer = [&](const Value& isSame) {
     return node.op == Operator::Eq ? isSame : numbers.unary(Operator::Not, isSame);
   };
-  for (const auto [test, name] : {std::pair{node.a, node.b}, std::pair{node.b, node.a}})
+  for (const auto& [test, name] : {std::pair{node.a, node.b}, std::pair{node.b, node.a}})
     if (isEquality && test->op == Operator::TypeOf && name->kind == Syntax::String)
       return answer(typeOf(expression(*test->a), name));
 
