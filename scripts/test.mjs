@@ -75,7 +75,7 @@ async function targets() {
       'run.mjs',
       'cuda',
       'check',
-      '^(atomics|doubles|names|memory|library (reduce|neural)):',
+      '^(atomics|doubles|names|memory|library (reduce|neural|attention)):',
     ],
     [['hipcc'], 'run.mjs', 'hip', 'check'],
     [['naga'], 'run.mjs', 'firefox', 'check'],

@@ -2,6 +2,7 @@
 // arrays, and gives an answer (see reference/answers.mjs) with a `type`, or an object of two.
 import { f32, i32, u32 } from 'gridloom';
 import { isFloat, isLong } from '../conformance/scalars.mjs';
+import { attention } from './expected/attention.mjs';
 import { alongAnyAxis } from './expected/axes.mjs';
 import * as fourier from './expected/fourier.mjs';
 import * as indexing from './expected/indexing.mjs';
@@ -209,5 +210,5 @@ export const EXPECTED = {
   topk: alongAnyAxis(2, topk),
   softmax: alongAnyAxis(1, ofFirstType(answers.softmax)),
   layerNorm: alongAnyAxis(1, ofFirstType(answers.layerNorm)),
-  attention: ofFirstType(answers.attention),
+  attention,
 };

@@ -1,5 +1,6 @@
 // Runs cases of the library's table on one device.
 import { init } from 'gridloom';
+import * as attention from './cases/attention.mjs';
 import * as callbacks from './cases/callbacks.mjs';
 import * as contracts from './cases/contracts.mjs';
 import * as convolution from './cases/convolution.mjs';
@@ -42,6 +43,7 @@ const FAMILIES = {
   sort,
   matmul,
   neural,
+  attention,
   convolution,
   fft,
   random,

@@ -116,25 +116,6 @@ export function conv2d(
   return call(operations.conv2d, [x, w], options, extra);
 }
 
-/**
- * softmax(scale × q kᵀ) v, of [batch, heads, length, depth]. By default the scale is 1 / √depth. If it is
- * `causal`, query i sees the keys up to `offset` + i. Several heads of `q` may share one of `k` and `v`.
- */
-export function attention<Q extends Float, K extends Float>(
-  q: GpuArray<Q>,
-  k: GpuArray<K>,
-  v: GpuArray<K>,
-  options: OutOption<NoInfer<Common<Q, K>>> & {
-    readonly causal?: boolean;
-    /** Where the first query stands, in all batches or in each. Needed unless there are as many queries as keys. */
-    readonly offset?: number | GpuArray<Scalar<'i32'>>;
-    readonly scale?: number;
-  } = {},
-  ...extra: []
-): GpuArray<Common<Q, K>> {
-  return call(operations.attention, [q, k, v], options, extra);
-}
-
 export function softmax<T extends Float>(
   x: GpuArray<T>,
   options: OutOption<T> & AxisOption = {},

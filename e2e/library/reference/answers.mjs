@@ -181,25 +181,37 @@ export function conv2d(x, w, { stride = 1, padding = 0, dilation = 1, groups = 1
   return { shape: [images, filters, rows, columns], cost: terms, at };
 }
 
-export function attention(q, k, v, { causal, offset = 0, scale = q.shape[3] ** -0.5 } = {}) {
+export function attention(q, k, v, options = {}) {
   const [batches, heads, queries, depth] = q.shape;
   const [, keyHeads, keys, width] = v.shape;
-  const firstKey = (query) => Math.floor(query / (queries * (heads / keyHeads))) * keys;
-  const sharesOf = keepingLast((query) => {
-    const first =
-      offset.data?.[Math.floor(query / (queries * heads)) % offset.data.length] ?? offset;
-    const reach = causal ? Math.max(first + (query % queries) + 1, 0) : keys;
-    const scores = new Float64Array(Math.min(reach, keys));
-    for (let j = 0, key = firstKey(query); j < scores.length; j++, key++)
+  const { causal, offset = 0, length = keys, mask, window = Infinity } = options;
+  const { scale = depth ** -0.5 } = options;
+  const maskIndexOf = mask && broadcaster(mask.shape, [batches, heads, queries, keys]);
+  const addedAt = (i) => {
+    const entry = mask ? mask.data[maskIndexOf(i)] : 0;
+    return mask?.type.scalar === 'bool' ? Math.log(entry) : entry;
+  };
+  // The rows of k and v that a query sees, and the share of each.
+  const seenBy = keepingLast((query) => {
+    const batch = Math.floor(query / (queries * heads));
+    const own = (given) => given.data?.[batch % given.data.length] ?? given;
+    const place = own(offset) + (query % queries);
+    const first = Math.floor(query / (queries * (heads / keyHeads))) * keys;
+    const [rows, scores] = [[], []];
+    for (let j = 0; j < Math.min(keys, own(length)); j++) {
+      const added = addedAt(query * keys + j);
+      if ((causal && j > place) || Math.abs(j - place) >= window || added === -Infinity) continue;
+      let product = 0;
       for (let d = 0; d < depth; d++)
-        scores[j] += q.data[query * depth + d] * k.data[key * depth + d] * scale;
-    return softmaxOf(scores);
+        product += q.data[query * depth + d] * k.data[(first + j) * depth + d];
+      rows.push(first + j);
+      scores.push(product * scale + added);
+    }
+    return { rows, shares: softmaxOf(Float64Array.from(scores)) };
   });
   const at = (i) => {
-    const query = Math.floor(i / width);
-    const shares = sharesOf(query);
-    const first = firstKey(query) * width + (i % width);
-    return total(shares.length, (j) => shares[j] * v.data[first + j * width]);
+    const { rows, shares } = seenBy(Math.floor(i / width));
+    return total(rows.length, (j) => shares[j] * v.data[rows[j] * width + (i % width)]);
   };
   return { shape: [batches, heads, queries, width], cost: keys * (1 + depth / width), at };
 }
