@@ -1,4 +1,5 @@
-import { attention, bf16, f16, f32, i32 } from 'gridloom';
+import { attention, bf16, bool, f16, f32, i32 } from 'gridloom';
+import { attention as expected } from '../expected/attention.mjs';
 import { randomView, shadersMadeBy } from './shared.mjs';
 
 /** Where the device multiplies half floats itself, the shares are rounded to them first. */
@@ -18,7 +19,171 @@ async function checkAttention(t, sizes, options = {}, type = f32) {
     );
 }
 
+/** Sizes for each kernel: one query, a few, and tiles. The longer of each pair takes two launches. */
+const KERNELS = [
+  { queries: 1, keys: 70 },
+  { queries: 2, keys: 2100, depth: 128, heads: 2 },
+  { queries: 37, keys: 100 },
+  { queries: 33, keys: 200 },
+].map((sizes) => ({ batch: 2, heads: 4, keyHeads: 2, depth: 8, ...sizes }));
+
+/** q, k and v, with NaN and infinities in the keys and values of each batch that `isHidden`. */
+function spoilt(t, { batch, heads, keyHeads, queries, keys, depth }, isHidden) {
+  const cache = () =>
+    t.from([batch, keyHeads, keys, depth], (i) => {
+      const row = Math.floor(i / depth);
+      const hidden = isHidden(row % keys, Math.floor(row / (keys * keyHeads)));
+      return hidden ? [NaN, Infinity, -Infinity][i % 3] : t.next() - 0.5;
+    });
+  return [t.random([batch, heads, queries, depth]), cache(), cache()];
+}
+
+/** The checker is slow, and so gets short caches. */
+const kernelsOf = (t) => KERNELS.filter(({ keys }) => !t.isChecked || keys < 1000);
+
+const launchesOf = async (t, body) =>
+  (await t.gpu.profile(body)).kernels.map(({ name, calls }) => `${calls} ${name}`).sort();
+
 export const cases = {
+  async 'only the first keys count'(t) {
+    for (const sizes of kernelsOf(t)) {
+      const { keys } = sizes;
+      for (const lengths of [
+        [keys - 1, 0],
+        [1, 65],
+        [2 ** 31 - 1, -4],
+      ]) {
+        const arrays = spoilt(t, sizes, (key, batch) => key >= lengths[batch]);
+        await t.check('attention', ...arrays, { length: t.list(lengths, i32) });
+      }
+      const arrays = spoilt(t, sizes, (key) => key >= 64);
+      for (const offset of [0, 50, 1e12])
+        await t.check('attention', ...arrays, { causal: true, offset, length: 64 });
+    }
+  },
+
+  async 'a window'(t) {
+    for (const [i, sizes] of kernelsOf(t).entries()) {
+      const { keys, queries } = sizes;
+      const causal = i % 3 === 0;
+      for (const window of [1, 7, keys - 20])
+        for (const offsets of [
+          [keys - queries, -3],
+          [keys + 3, 2 ** 31 - 1],
+        ]) {
+          const isFar = (key, batch) =>
+            key <= offsets[batch] - window ||
+            key >= offsets[batch] + queries - 1 + (causal ? 1 : window);
+          const options = { causal, window, offset: t.list(offsets, i32) };
+          await t.check('attention', ...spoilt(t, sizes, isFar), options);
+        }
+    }
+    await checkAttention(t, { queries: 70, depth: 8 }, { window: 9 });
+  },
+
+  async 'a mask'(t) {
+    for (const [i, sizes] of kernelsOf(t).entries()) {
+      const { batch, heads, queries, keys } = sizes;
+      // Every fifth key is hidden from all queries, and the first query sees none.
+      const arrays = spoilt(t, sizes, (key) => key % 5 === 0);
+      const maskOf = (shape, type) =>
+        t.from(
+          shape,
+          (at) => {
+            const isSeen = at % 5 !== 0 && (shape.length === 1 || at >= keys) && t.next() < 0.7;
+            return type === bool ? +isSeen : isSeen ? 4 * t.next() : -Infinity;
+          },
+          type,
+        );
+      for (const shape of [[keys], [queries, keys], [batch, 1, 1, keys], [heads, queries, keys]])
+        await t.check('attention', ...arrays, { mask: maskOf(shape, i % 2 ? bool : f32) });
+      await t.as({ view: 'gapped' }).check('attention', ...arrays, {
+        mask: maskOf([batch, heads, queries, keys], i % 2 ? f16 : bool),
+        causal: true,
+        offset: t.list([keys - queries, 30], i32),
+        length: t.list([keys - 2, 40], i32),
+        window: keys - 20,
+      });
+    }
+  },
+
+  async 'one query'(t) {
+    for (const [sizes, type] of t.upTo(
+      [
+        [{ heads: 4, keyHeads: 1, keys: 290, depth: 64 }, f32],
+        [{ heads: 2, keys: 40, depth: 80 }, f16],
+        [{ batch: 43, heads: 9, keyHeads: 3, keys: 5, depth: 5, width: 3 }, bf16],
+      ],
+      [
+        [{ batch: 17, heads: 32, keyHeads: 8, keys: 100, depth: 128 }, f16],
+        [{ heads: 4, keyHeads: 2, keys: 9000, depth: 64 }, f32],
+        [{ heads: 1, keys: 33, depth: 256, width: 1 }, f32],
+        [{ heads: 1, keys: 33, depth: 2, width: 255 }, f32],
+      ],
+    ))
+      await checkAttention(t, { queries: 1, ...sizes }, { length: sizes.keys - 1 }, type);
+  },
+
+  async 'one recording serves a cache as it fills'(t) {
+    const { gpu } = t;
+    for (const queries of [1, 33]) {
+      const tensors = [queries, 130, 130].map((n) => t.random([1, 2, n, 8]));
+      const arrays = tensors.map((tensor) => t.upload(tensor));
+      const optionsOf = ({ offset, length }) => ({ causal: true, offset, length });
+      const step = gpu.record((given) => attention(...arrays, optionsOf(given)), {
+        offset: 0,
+        length: 1,
+      });
+      const replay = async (offset, length) => {
+        step.replay({ offset, length });
+        const answer = expected(...tensors, optionsOf({ offset, length }));
+        await t.compare(`a replay at ${offset} of ${length}`, step.result, answer);
+      };
+      await replay(0, 1);
+      const more = async () => {
+        for (const offset of [1, 63, 64, 129, -1]) await replay(offset, offset + queries);
+        await replay(2 ** 31 - 1, 2 ** 31 - 1);
+      };
+      if (gpu.device) t.equal('the number of shaders', await shadersMadeBy(gpu.device, more), 0);
+      else await more();
+      await t.refuses(() => step.replay({ length: 0.5 }), ['length']);
+      step.result.dispose();
+      step.dispose();
+    }
+  },
+
+  async 'heads of a fused product need no copy'(t) {
+    for (const [length, kernel] of [
+      [3, 'attendOne'],
+      [40, 'attention'],
+    ]) {
+      const [batch, heads, depth] = [2, 2, 8];
+      const fused = t.upload(t.random([batch, length, 3 * heads, depth]));
+      const headsFirst = (x) => x.transpose([0, 2, 1, 3]);
+      const part = (i) => headsFirst(fused.slice(i * heads, (i + 1) * heads, { axis: 2 }));
+      const arrays = [0, 1, 2].map((i) => t.keep(() => part(i)));
+      const out = t.keep(() => headsFirst(t.gpu.zeros(f32, [batch, length, heads, depth])));
+      t.equal('the launches', await launchesOf(t, () => attention(...arrays, { out })), [
+        `1 ${kernel}`,
+      ]);
+      const read = await Promise.all(arrays.map((x) => x.read()));
+      const tensors = read.map((data) => t.from(out.shape, (i) => data[i]));
+      await t.compare('views of a product', out, expected(...tensors));
+    }
+  },
+
+  async 'a query takes a second launch only for a long cache'(t) {
+    const q = t.keep(() => t.gpu.zeros(f32, [1, 2, 1, 64]));
+    for (const [keys, launches] of [
+      [4096, ['1 attendOne']],
+      [8192, ['1 attendOne', '1 joinAttention']],
+    ]) {
+      const k = t.keep(() => t.gpu.zeros(f32, [1, 2, keys, 64]));
+      const body = () => attention(q, k, k, { length: 9 }).dispose();
+      t.equal(`the launches for ${keys} keys`, await launchesOf(t, body), launches);
+    }
+  },
+
   async 'any shape'(t) {
     const tries = t.upTo(
       [
@@ -158,6 +323,16 @@ export const cases = {
     await t.refuses(() => attention(q, q, q, { offset: 0 }), ['attention', 'offset', 'causal']);
     for (const offset of [0.5, NaN, Infinity, '1', array(1), t.upload(t.random(2, i32))])
       await t.refuses(() => attention(q, q, q, { causal: true, offset }), ['attention', 'offset']);
+    for (const length of [0.5, NaN, '1', array(1), t.upload(t.random(2, i32))])
+      await t.refuses(() => attention(q, q, q, { length }), ['attention', 'length']);
+    for (const window of [0, -1, 1.5, Infinity, '1'])
+      await t.refuses(() => attention(q, q, q, { window }), ['attention', 'window']);
+    const longer = array(1, 4, 7, 8);
+    await t.refuses(() => attention(q, longer, longer, { window: 2 }), ['window', 'offset: 2 ']);
+    for (const mask of [array(4), array(2, 1, 5, 5), array(1, 1, 1, 5, 5)])
+      await t.refuses(() => attention(q, q, q, { mask }), ['attention', 'mask', '[1, 4, 5, 5]']);
+    const whole = t.upload(t.random(5, i32));
+    await t.refuses(() => attention(q, q, q, { mask: whole }), ['attention', 'mask', 'bool']);
   },
 };
 

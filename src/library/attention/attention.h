@@ -5,7 +5,7 @@
 namespace gridloom {
 
 // softmax(scale × q kᵀ) v, of [batch, heads, length, depth]. Several heads of q may share one of k
-// and v. If it is causal, query i sees the keys up to offset + i.
+// and v. sight.h says which keys a query sees.
 void inferAttention(Job& job);
 void planAttention(Job& job);
 
