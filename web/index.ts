@@ -70,6 +70,7 @@ export * from './library/fft.js';
 export * from './library/filter.js';
 export * from './library/indexing.js';
 export * from './library/join.js';
+export * from './library/layers.js';
 export * from './library/make.js';
 export * from './library/map.js';
 export * from './library/random.js';

@@ -7,6 +7,7 @@ import { alongAnyAxis } from './expected/axes.mjs';
 import * as fourier from './expected/fourier.mjs';
 import * as indexing from './expected/indexing.mjs';
 import * as joining from './expected/joining.mjs';
+import { finished, LAYERS } from './expected/layers.mjs';
 import * as making from './expected/making.mjs';
 import * as selecting from './expected/selecting.mjs';
 import {
@@ -161,27 +162,7 @@ function topk(x, k, { smallest } = {}) {
   return { values: apply(x), indices };
 }
 
-const commonType = (...tensors) =>
-  tensors.every(({ type }) => type === tensors[0].type) ? tensors[0].type : f32;
-
-function matmul(a, b, { epilogue, inputs = [], type } = {}) {
-  const numbers = inputs.filter((x) => x.type && x.type.scalar !== 'bool');
-  const product = typed(type ?? commonType(a, b, ...numbers), answers.matmul(a, b));
-  if (!epilogue) return product;
-  const operands = inputs.map(elementsOf);
-  const sources = operands.map((x) => broadcaster(x.shape, product.shape));
-  const at = (i) => {
-    const [value, size] = product.at(i);
-    const result = epilogue(value, ...operands.map((x, j) => x.data[sources[j](i)]), g);
-    return [result, 2 * size + Math.abs(result) + 1];
-  };
-  return { ...product, at };
-}
-
-function conv2d(x, w, options = {}) {
-  const { bias = w, type = commonType(x, w, bias) } = options;
-  return typed(type, answers.conv2d(x, w, options));
-}
+const matmul = (a, b, options) => finished(answers.matmul(a, b), [a, b], options);
 
 const ofFirstType =
   (answer) =>
@@ -189,8 +170,8 @@ const ofFirstType =
     typed(x.type, answer(x, ...rest));
 
 export const EXPECTED = {
-  ...{ map, reduce, scan, cumsum, histogram, matmul, conv2d },
-  ...{ ...making, ...joining, ...indexing, ...selecting, ...statistics, ...fourier },
+  ...{ map, reduce, scan, cumsum, histogram, matmul },
+  ...{ ...making, ...joining, ...indexing, ...selecting, ...statistics, ...fourier, ...LAYERS },
   contiguous: sameAs,
   sum: total(answers.sum, (a, b) => a + b, 0n),
   prod: total(productOfFloats, (a, b) => a * b, 1n),
@@ -208,7 +189,5 @@ export const EXPECTED = {
   argsort: alongAnyAxis(1, (x, { descending } = {}) => orderOf(x, descending).indices),
   sortPairs: alongAnyAxis(2, sortPairs),
   topk: alongAnyAxis(2, topk),
-  softmax: alongAnyAxis(1, ofFirstType(answers.softmax)),
-  layerNorm: alongAnyAxis(1, ofFirstType(answers.layerNorm)),
   attention,
 };

@@ -18,6 +18,8 @@ import * as programs from './cases/programs.mjs';
 import * as random from './cases/random.mjs';
 import * as reduce from './cases/reduce.mjs';
 import * as results from './cases/results.mjs';
+import * as rope from './cases/rope.mjs';
+import * as sample from './cases/sample.mjs';
 import * as scan from './cases/scan.mjs';
 import * as scatter from './cases/scatter.mjs';
 import * as selecting from './cases/select.mjs';
@@ -43,6 +45,8 @@ const FAMILIES = {
   sort,
   matmul,
   neural,
+  rope,
+  sample,
   attention,
   convolution,
   fft,

@@ -8,6 +8,7 @@
 #include "library/blocks/teams.js.h"
 #include "library/blocks/tiles.js.h"
 #include "library/conv/conv.js.h"
+#include "library/conv/pool.js.h"
 #include "library/copy/copy.js.h"
 #include "library/fft/fft.js.h"
 #include "library/filter/filter.js.h"
@@ -23,7 +24,9 @@
 #include "library/pixels/pixels.js.h"
 #include "library/random/random.js.h"
 #include "library/reduce/reduce.js.h"
+#include "library/rope/rope.js.h"
 #include "library/rows/rows.js.h"
+#include "library/sample/sample.js.h"
 #include "library/scan/scan.js.h"
 #include "library/scatter/scatter.js.h"
 #include "library/sort/sort.js.h"
@@ -33,11 +36,11 @@ namespace gridloom {
 
 EmbeddedModules& libraryModules() {
   using namespace embedded;
-  static EmbeddedModules modules{kCopy,   kMap,     kTeams,     kOrder,    kReduce,    kScan,
-                                 kTiles,  kMatmul,  kTensor,    kQuantize, kRows,      kSort,
-                                 kConv,   kFft,     kAttention, kRandom,   kHistogram, kIndirect,
-                                 kPixels, kHeld,    kFixed,     kPacking,  kFilter,    kJoin,
-                                 kMake,   kOrdered, kScatter,   kTake};
+  static EmbeddedModules modules{
+      kCopy,      kMap,      kTeams,   kOrder, kReduce, kScan,    kTiles,     kMatmul,
+      kTensor,    kQuantize, kRows,    kSort,  kConv,   kFft,     kAttention, kRandom,
+      kHistogram, kIndirect, kPixels,  kHeld,  kFixed,  kPacking, kFilter,    kJoin,
+      kMake,      kOrdered,  kScatter, kTake,  kPool,   kRope,    kSample};
   return modules;
 }
 

@@ -1,6 +1,7 @@
 // Every function of the library. web/library has its TypeScript signature.
 #include "library/attention/attention.h"
 #include "library/conv/conv.h"
+#include "library/conv/pool.h"
 #include "library/copy/copy.h"
 #include "library/fft/fft.h"
 #include "library/filter/filter.h"
@@ -11,7 +12,9 @@
 #include "library/ordered/ordered.h"
 #include "library/pixels/pixels.h"
 #include "library/random/random.h"
+#include "library/rope/rope.h"
 #include "library/rows/rows.h"
+#include "library/sample/sample.h"
 #include "library/scan/scan.h"
 #include "library/scatter/scatter.h"
 #include "library/sort/sort.h"
@@ -41,6 +44,13 @@ constexpr Attribute kIsPadded = flag("isPadded");
 constexpr Attribute kKeepDims = flag("keepDims");
 constexpr Attribute kShape{"shape", Kind::Numbers};
 constexpr Attribute kSeed{"seed", Kind::Seed};
+constexpr Attribute kEpilogue{"epilogue", Kind::Function};
+constexpr Attribute kInputs{"inputs", Kind::Operands};
+constexpr Attribute kEpsilon = number("epsilon", 1e-5);
+constexpr Attribute kWindow{"size", Kind::Pair};
+constexpr Attribute kStride{"stride", Kind::Pair, 1};
+constexpr Attribute kPadding{"padding", Kind::Pair, 0};
+constexpr Attribute kDilation{"dilation", Kind::Pair, 1};
 
 constexpr uint8_t as(auto variant) { return std::to_underlying(variant); }
 
@@ -103,14 +113,26 @@ constexpr Operation kOperations[] = { // NOLINT(modernize-avoid-c-arrays): it ke
   {"quantize", inferQuantize, planQuantize, {array("w")}, {number("bits", 8), number("block", 32)},
    {"values", "scales"}},
   {"conv2d", inferConv2d, planConv2d, {kX, array("w")},
-   {{"stride", Kind::Pair, 1}, {"padding", Kind::Pair, 0}, {"dilation", Kind::Pair, 1},
-    number("groups", 1), array("bias"), kType}},
+   {kStride, kPadding, kDilation, number("groups", 1), array("bias"), kEpilogue, kInputs, kType}},
+  {"convTranspose2d", inferConvTranspose2d, planConvTranspose2d, {kX, array("w")},
+   {kStride, kPadding, {"outputPadding", Kind::Pair, 0}, kDilation, number("groups", 1), array("bias"),
+    kEpilogue, kInputs, kType}},
+  {"maxPool2d", inferPool2d, planPool2d, {kX, kWindow}, {{"stride", Kind::Pair}, kPadding}, {}, as(Pooling::Max)},
+  {"avgPool2d", inferPool2d, planPool2d, {kX, kWindow}, {{"stride", Kind::Pair}, kPadding}, {}, as(Pooling::Average)},
   {"attention", inferAttention, planAttention, {array("q"), array("k"), array("v")},
    {flag("causal"), {"offset", Kind::Operand, 0}, {"length", Kind::Operand}, array("mask"),
     number("window"), number("scale")}},
   {"softmax", inferRows, planSoftmax, {kX}, {kLastAxis}},
-  {"layerNorm", inferLayerNorm, planLayerNorm, {kX},
-   {kLastAxis, array("weight"), array("bias"), number("epsilon", 1e-5)}},
+  {"logSoftmax", inferRows, planLogSoftmax, {kX}, {kLastAxis}},
+  {"layerNorm", inferNorm, planLayerNorm, {kX}, {kLastAxis, array("weight"), array("bias"), kEpsilon}},
+  {"rmsNorm", inferNorm, planRmsNorm, {kX}, {kLastAxis, array("weight"), kEpsilon}},
+  {"rope", inferRope, planRope, {kX},
+   {{"offset", Kind::Operand, 0}, number("base", 10000), array("frequencies"), flag("interleaved")}},
+  {"crossEntropy", inferCrossEntropy, planCrossEntropy, {array("logits"), array("labels")},
+   {kLastAxis, {"reduction", Kind::Choice, 0, kLossReductions}, number("ignoreIndex", -100)}},
+  {"sample", inferSample, planSample, {array("logits")},
+   {kLastAxis, {"temperature", Kind::Operand, 1}, {"topK", Kind::Operand, INFINITY},
+    {"topP", Kind::Operand, 1}, kSeed}},
 
   {.name = "fft", .infer = inferFft, .plan = planFft, .arguments = {array("re"), array("im")},
    .options = {kLastAxes}, .results = {"re", "im"}, .variant = as(Transform::Forward), .optionalArguments = 1},

@@ -1,30 +1,14 @@
-// Linear algebra, and layers of neural networks. All of them compute in f32.
+// Matrix products. They compute in f32.
 import * as operations from '../../build/wasm/bindings/operations.mjs';
 import { GpuArray } from '../arrays/array.js';
 import { wrongArgument } from '../base/error.js';
 import type { ElementType } from '../base/types.js';
-import {
-  type AxisOption,
-  call,
-  type Float,
-  type LabelOption,
-  type OutOption,
-  type Scalar,
-} from '../calls/call.js';
-import type { Thread } from '../kernels/language.js';
-import type { Operand, ValuesOf } from './map.js';
+import { call, type Float, type LabelOption, type OutOption, type Scalar } from '../calls/call.js';
+import type { Operand } from './map.js';
+import type { Common, EpilogueOptions, Mixed } from './products.js';
 import type { TypeOption } from './reduce.js';
 
 type F32 = Scalar<'f32'>;
-/** Arrays of two types give f32. */
-type Common<A extends Float, B extends Float> = [A] extends [B] ? A : F32;
-/** So do the inputs of an epilogue, if they have another type than the product. */
-type Mixed<T extends Float, I extends readonly Operand[]> = [
-  Extract<I[number], GpuArray>['type'],
-] extends [T | Scalar<'bool'>]
-  ? T
-  : F32;
-type PerAxis = number | readonly [height: number, width: number];
 
 /** Weights of [k, n], from `quantize`. */
 export interface Quantized {
@@ -37,22 +21,9 @@ export interface Quantized {
   readonly shape: readonly number[];
 }
 
-export interface MatmulOptions<T extends Float, I extends readonly Operand[]> extends OutOption<T> {
-  /** Is applied to each element of the product and those of `inputs`, before it is stored. */
-  readonly epilogue?: (value: number, ...rest: [...ValuesOf<I>, Thread]) => number;
-  /** They broadcast to the result. */
-  readonly inputs?: readonly [...I];
-}
-
-export interface ConvOptions<T extends Float> extends OutOption<T> {
-  readonly stride?: PerAxis;
-  /** Zeros on both sides. */
-  readonly padding?: PerAxis;
-  readonly dilation?: PerAxis;
-  readonly groups?: number;
-  /** One number for each filter. */
-  readonly bias?: GpuArray<Float>;
-}
+export interface MatmulOptions<T extends Float, I extends readonly Operand[]>
+  extends OutOption<T>,
+    EpilogueOptions<I> {}
 
 /** The matrix product, as NumPy's: vectors count as a row or a column, and batches broadcast. */
 export function matmul<R extends Float, I extends readonly Operand[] = []>(
@@ -94,46 +65,4 @@ export function quantize(
   const { bits = operations.quantize.defaults.bits, block = operations.quantize.defaults.block } =
     options;
   return { ...arrays, bits, block, shape: w.shape };
-}
-
-/** As PyTorch's: `x` is [batch, channels, height, width], and `w` [filters, channels / groups, height, width]. */
-export function conv2d<R extends Float>(
-  x: GpuArray<Float>,
-  w: GpuArray<Float>,
-  options: ConvOptions<R> & TypeOption<R>,
-): GpuArray<R>;
-export function conv2d<X extends Float, W extends Float, B extends Float = Common<X, W>>(
-  x: GpuArray<X>,
-  w: GpuArray<W>,
-  options?: ConvOptions<NoInfer<Common<X, W> | Common<X, B>>> & { readonly bias?: GpuArray<B> },
-): GpuArray<Common<Common<X, W>, B>>;
-export function conv2d(
-  x: GpuArray,
-  w: GpuArray,
-  options: ConvOptions<Float> = {},
-  ...extra: []
-): GpuArray {
-  return call(operations.conv2d, [x, w], options, extra);
-}
-
-export function softmax<T extends Float>(
-  x: GpuArray<T>,
-  options: OutOption<T> & AxisOption = {},
-  ...extra: []
-): GpuArray<T> {
-  return call(operations.softmax, [x], options, extra);
-}
-
-/** (x - mean) / √(variance + epsilon) × weight + bias, along an axis. By default epsilon is 1e-5. */
-export function layerNorm<T extends Float>(
-  x: GpuArray<T>,
-  options: OutOption<T> &
-    AxisOption & {
-      readonly weight?: GpuArray<Float>;
-      readonly bias?: GpuArray<Float>;
-      readonly epsilon?: number;
-    } = {},
-  ...extra: []
-): GpuArray<T> {
-  return call(operations.layerNorm, [x], options, extra);
 }

@@ -29,8 +29,16 @@ const CALLS = {
   matmul: (x, m, n) => [x(m, n), x(n, n)],
   softmax: (x, m, n) => [x(m, n)],
   layerNorm: (x, m, n) => [x(m, n), { weight: x(n), bias: x(n) }],
+  logSoftmax: (x, m, n) => [x(m, n)],
+  rmsNorm: (x, m, n) => [x(m, n), { weight: x(n) }],
+  rope: (x, m, n) => [x(m, 2 * n), { offset: 7 }],
+  crossEntropy: (x, m, n) => [x(m, n), x.below(n, m)],
+  sample: (x, m, n) => [x(Math.ceil(m / 16), n), { topK: 1 }],
   attention: (x, m, n) => [x(1, 2, m, 16), x(1, 2, n, 16), x(1, 2, n, 16)],
   conv2d: (x, m, n) => [x(1, 2, m, n), x(2, 2, 3, 3), { padding: 1, bias: x(2) }],
+  convTranspose2d: (x, m, n) => [x(1, 2, m, n), x(2, 2, 3, 3), { padding: 1, bias: x(2) }],
+  maxPool2d: (x, m, n) => [x(m, n), 3, { stride: 1, padding: 1 }],
+  avgPool2d: (x, m, n) => [x(m, n), 2],
   fft: (x, m, n) => [x(m, n), x(m, n)],
   rfft: (x, m, n) => [x(m, n)],
   irfft: (x, m, n) => [x(m, n), x(m, n), { length: 2 * n }],
@@ -53,7 +61,10 @@ const WAITING = ['filter', 'nonzero', 'unique'];
 /** These have no `out` as they are called here. */
 const WITHOUT_OUT = ['contiguous', ...WAITING];
 /** These share most of their kernels with others, so the quick level leaves them out. */
-const MINOR = 'rfft irfft quantile searchsorted stack roll takeAlongAxis nonzero unique'.split(' ');
+const MINOR =
+  'rfft irfft quantile searchsorted stack roll takeAlongAxis nonzero unique logSoftmax avgPool2d'.split(
+    ' ',
+  );
 const NAMES = Object.keys(CALLS);
 const SIZE = [67, 132];
 /** The most shaders that forty sizes from 100 to 400 may need. */
@@ -272,7 +283,8 @@ export const cases = {
 
   async 'doubles keep their precision, or are refused'(t) {
     const doubles = (...shape) => t.from(shape, () => 1e9 + t.next(), f64);
-    const refusing = 'matmul softmax layerNorm attention conv2d fft rfft irfft';
+    const refusing =
+      'matmul softmax layerNorm attention conv2d fft rfft irfft rmsNorm rope convTranspose2d maxPool2d';
     for (const name of refusing.split(' ')) {
       const args = arraysFor(t, CALLS[name](doubles, 5, 8));
       await t.refuses(() => FUNCTIONS[name](...args), [name, 'f64', 'f32', 'map()']);

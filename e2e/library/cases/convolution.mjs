@@ -1,10 +1,11 @@
-import { bf16, conv2d, f16, f32, i32 } from 'gridloom';
+import { avgPool2d, bf16, conv2d, convTranspose2d, f16, f32, i32, maxPool2d } from 'gridloom';
 import { randomView } from './shared.mjs';
 
-async function checkEach(t, tries, type = f32) {
+async function checkEach(t, tries, type = f32, name = 'conv2d') {
   for (const [x, w, options = {}] of tries) {
-    const bias = options.bias ? t.random(w[0], type) : undefined;
-    await t.check('conv2d', t.random(x, type), t.random(w, type), { ...options, bias });
+    const filters = name === 'conv2d' ? w[0] : w[1] * (options.groups ?? 1);
+    const bias = options.bias ? t.random(filters, type) : undefined;
+    await t.check(name, t.random(x, type), t.random(w, type), { ...options, bias });
   }
 }
 
@@ -20,6 +21,10 @@ function randomTry(t) {
     { stride, padding, dilation, groups, bias: t.next() < 0.5 },
   ];
 }
+
+const checkTransposed = (t, tries, type) => checkEach(t, tries, type, 'convTranspose2d');
+
+const residual = (sum, skip, slope, g) => Math.max(sum + skip, slope * sum) + (g.id % 3);
 
 export const cases = {
   'common layers': (t) =>
@@ -104,6 +109,107 @@ export const cases = {
       for (const { data } of [x, w]) data[0] = data[data.length - 1] = Infinity;
       await t.check('conv2d', x, w, { padding });
     }
+  },
+
+  async 'an epilogue, with and without a bias'(t) {
+    // They take the direct kernel, tiles, and tiles that share a long sum.
+    for (const [channels, filters] of t.upTo(
+      [
+        [2, 3],
+        [16, 20],
+      ],
+      [[260, 20]],
+    ))
+      for (const bias of [undefined, t.random(filters)]) {
+        const [x, skip] = [channels, filters].map((n) => t.random([2, n, 5, 6]));
+        const options = { padding: 1, bias, epilogue: residual, inputs: [skip, 0.1] };
+        const own = t.as({ out: 'input' });
+        await own.check('conv2d', x, t.random([filters, channels, 3, 3]), options);
+        if (bias)
+          await own.check('convTranspose2d', x, t.random([channels, filters, 3, 3]), options);
+      }
+    const [x, w] = [0, 1].map(() => t.random([2, 2, 3, 3], f16));
+    for (const type of [f16, f32])
+      await t.check('conv2d', x, w, { epilogue: residual, inputs: [t.random([2, 1, 1], type), 2] });
+  },
+
+  async 'transposed convolutions'(t) {
+    const tries = [
+      [[2, 16, 5, 6], [16, 8, 4, 4], { stride: 2, padding: 1, bias: true }],
+      [
+        [1, 6, 4, 3],
+        [6, 2, 3, 2],
+        { stride: [2, 3], dilation: [2, 1], outputPadding: 1, groups: 3 },
+      ],
+      [
+        [0, 2, 3, 3],
+        [2, 2, 2, 2],
+      ],
+      [[1, 0, 3, 3], [0, 2, 2, 2], { bias: true }],
+    ];
+    const more = [
+      [
+        [3, 100, 1, 1],
+        [100, 24, 4, 4],
+      ],
+      [[1, 64, 16, 16], [64, 3, 3, 3], { stride: 2, padding: 1, outputPadding: 1 }],
+      [[2, 4, 7, 9], [4, 1, 2, 2], { stride: 5, groups: 4, bias: true }],
+      [[1, 3, 2, 501], [3, 2, 1, 16], { stride: [1, 8], padding: [0, 4] }],
+      // The terms of this one are made in parts.
+      [[1, 4, 256, 256], [4, 17, 4, 4], { stride: 2, padding: 1, groups: 2, bias: true }],
+    ];
+    await checkTransposed(t, t.upTo(tries, t.isChecked ? more.slice(0, -1) : more));
+    await checkTransposed(t, tries.slice(0, 1), f16);
+    const x = t.random([1, 2, 4, 4]);
+    x.data[5] = NaN;
+    await t.check('convTranspose2d', x, t.random([2, 2, 3, 3]), { stride: 2 });
+  },
+
+  async pooling(t) {
+    const tries = t.upTo(
+      [
+        [[2, 3, 13, 12], 3, { stride: 2, padding: 1 }],
+        [[0, 3, 4, 4], 2],
+        [[3, 11, 20], [9, 10], { stride: [1, 4], padding: [4, 0] }],
+      ],
+      [
+        [[1, 1], 2, { padding: 1 }],
+        [[2, 5, 7, 7], 7],
+        [[3, 9, 9], [1, 2], { stride: 3 }],
+      ],
+      [[[32, 64, 112, 112], 3, { stride: 2, padding: 1 }]],
+    );
+    for (const name of ['maxPool2d', 'avgPool2d']) {
+      // All are negative, so padding would win a maximum.
+      for (const [shape, ...rest] of tries)
+        await t.check(
+          name,
+          t.from(shape, () => -1 - t.next()),
+          ...rest,
+        );
+      const odd = t.from([8, 8], (i) => (i < 24 ? -Infinity : i === 63 ? NaN : i), f16);
+      await t.check(name, odd, ...tries[0].slice(1));
+    }
+  },
+
+  async 'mistakes in pooling and transposed convolutions'(t) {
+    const array = (...shape) => t.upload(t.random(shape));
+    const [x, w] = [array(1, 4, 2, 2), array(4, 3, 2, 2)];
+    for (const [call, ...words] of [
+      [() => maxPool2d(x), 'size'],
+      [() => maxPool2d(x, 0), 'size'],
+      [() => maxPool2d(x, 3), 'larger'],
+      [() => avgPool2d(x, 2, { padding: 2 }), 'half'],
+      [() => avgPool2d(x, 2, { stride: 0 }), 'stride'],
+      [() => avgPool2d(array(4), 2), 'height'],
+      [() => convTranspose2d(x, array(3, 4, 2, 2)), 'channels'],
+      [() => convTranspose2d(x, w, { groups: 3 }), 'channels'],
+      [() => convTranspose2d(x, w, { outputPadding: 1 }), 'outputPadding'],
+      [() => convTranspose2d(x, w, { padding: 2 }), 'padding'],
+      [() => convTranspose2d(x, w, { inputs: [x] }), 'epilogue'],
+      [() => convTranspose2d(x, w, { epilogue: residual, inputs: [x, 1] }), 'broadcast'],
+    ])
+      await t.refuses(call, words);
   },
 
   async mistakes(t) {

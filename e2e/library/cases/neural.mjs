@@ -1,6 +1,6 @@
-// softmax and layerNorm.
-import { bf16, f16, f32, i32, layerNorm, softmax } from 'gridloom';
-import { randomShape, randomView, rowShapes } from './shared.mjs';
+// Functions of rows: softmax, the norms and crossEntropy.
+import { bf16, crossEntropy, f16, f32, i32, i64, layerNorm, softmax, u8, u32 } from 'gridloom';
+import { indicesBelow, randomShape, randomView, rowShapes } from './shared.mjs';
 
 const EMPTY = [
   [0, 5],
@@ -40,7 +40,7 @@ export const cases = {
         () => -LARGEST,
         (j) => (j === n >> 1 ? Infinity : 0),
       ];
-      await t.check('softmax', rowsOf(t, rows, n));
+      for (const name of ['softmax', 'logSoftmax']) await t.check(name, rowsOf(t, rows, n));
     }
   },
 
@@ -89,6 +89,84 @@ export const cases = {
     }
   },
 
+  async 'rmsNorm of any length and axis'(t) {
+    for (const shape of [...EMPTY, ...rowShapes(t), [1, 2048]])
+      await t.check('rmsNorm', t.random(shape), { weight: t.random(shape[1]) });
+    await t.check('rmsNorm', t.random([3, 33, 5], f16), { axis: 1, weight: t.random(33) });
+  },
+
+  async 'rmsNorm of huge and tiny values'(t) {
+    for (const n of t.upTo([768, 8193], [1, 257, 40_000])) {
+      const sizes = [LARGEST, 1e25, 2e12, 1e12, 1e-3, 1e-12, 2e-12, 1e-30];
+      const rows = [
+        ...sizes.map((size) => () => size * (0.5 + t.next() / 2) * t.oneOf([1, -1])),
+        (j) => (j === n - 1 ? 1e30 : 1),
+        () => 0,
+        ...[NaN, Infinity].map((value) => (j) => (j === n >> 1 ? value : j)),
+      ];
+      for (const epsilon of [undefined, 0, 1e-60, 1e40])
+        await t.check('rmsNorm', rowsOf(t, rows, n), { epsilon });
+    }
+  },
+
+  async 'logSoftmax keeps shares that softmax loses'(t) {
+    for (const shape of [...EMPTY, [3, 257], ...t.upTo([], rowShapes(t))])
+      await t.check('logSoftmax', spread(t, shape, 1000));
+    await t.check('logSoftmax', t.random([33, 5], bf16), { axis: 0 });
+  },
+
+  async 'crossEntropy and its reductions'(t) {
+    for (const [rows, n] of t.upTo(
+      [
+        [0, 5],
+        [37, 10],
+        [2, 33_333],
+      ],
+      [
+        [1, 1],
+        [5003, 3],
+        [9, 1000],
+      ],
+    ))
+      for (const reduction of [undefined, 'sum', 'none']) {
+        const labels = indicesBelow(t, n, rows);
+        if (rows > 2) labels.data[1] = -100;
+        await t.check('crossEntropy', spread(t, [rows, n], 300), labels, { reduction });
+      }
+    await t.check('crossEntropy', t.random(7), indicesBelow(t, 7, []));
+    const pixels = indicesBelow(t, 5, [2, 3, 4], u8);
+    await t.check('crossEntropy', t.random([2, 5, 3, 4], f16), pixels, { axis: 1, ignoreIndex: 0 });
+    const masked = rowsOf(
+      t,
+      [(j) => (j ? -Infinity : 3), (j) => (j ? 1 : -Infinity), () => NaN],
+      3,
+    );
+    for (const last of [0, -100])
+      await t.check('crossEntropy', masked, t.list([0, 0, last], i32), { reduction: 'none' });
+  },
+
+  async 'a label out of range rejects the read'(t) {
+    const logits = t.upload(t.random([2, 3]));
+    for (const [labels, type] of [
+      [[0, 3], i32],
+      [[-1, 0], i32],
+      [[0, 2 ** 32 - 100], u32],
+      [[2n ** 32n, 0n], i64],
+    ]) {
+      const given = t.upload(t.list(labels, type));
+      const loss = t.keep(() => crossEntropy(logits, given));
+      for (const wait of [() => loss.read(), () => t.gpu.sync()])
+        await t.refuses(wait, ['crossEntropy', 'label', 'ignoreIndex']);
+    }
+    const [floats, many] = [t.random(2), indicesBelow(t, 3, 3)].map((x) => t.upload(x));
+    await t.refuses(() => crossEntropy(logits, floats), ['crossEntropy', 'integers']);
+    await t.refuses(() => crossEntropy(logits, many), ['crossEntropy', '[3]', 'axis']);
+    await t.refuses(
+      () => crossEntropy(logits, many, { axis: 0, ignoreIndex: 0.5 }),
+      ['ignoreIndex'],
+    );
+  },
+
   async 'rows of half floats'(t) {
     for (const type of t.upTo([f16], [bf16]))
       for (const n of t.upTo([131], [8, 1024, 20_001])) {
@@ -135,7 +213,7 @@ export const cases = {
 export const thorough = {
   async 'rows of random shapes and views'(t) {
     for (const shape of t.draws(2, () => randomShape(t)))
-      for (const name of ['softmax', 'layerNorm'])
+      for (const name of ['softmax', 'logSoftmax', 'layerNorm', 'rmsNorm'])
         await t.as({ view: randomView(t), out: randomView(t) }).check(name, t.random(shape));
   },
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "library/conv/steps.h"
 #include "library/copy/copy.h"
 #include "library/matmul/product.h"
 #include "runtime/views.h"
@@ -11,7 +12,6 @@
 namespace gridloom {
 namespace {
 
-constexpr double kMaxStep = 1 << 15;
 // A thread of the direct kernel has up to so many filters and rows, while that leaves enough
 // threads.
 constexpr uint32_t kDirectFilters = 4;
@@ -22,30 +22,13 @@ constexpr uint32_t kMaxDirectHeight = 11; // Of a filter, whose columns are unro
 constexpr uint32_t kEnoughDirectThreads = 1 << 16;
 // With few threads, a longer sum is better split among them, as a product's is.
 constexpr uint32_t kShortDepth = 256;
-
-uint32_t wholeFrom(Job& job, const char* name, uint32_t axis, double least) {
-  const double value = job.call.number(name, axis);
-  const bool isGood = job.require(
-      value >= least && value <= kMaxStep && value == std::trunc(value),
-      "stride, dilation and groups are whole numbers from 1 to 32768, and padding from 0.");
-  return isGood ? static_cast<uint32_t>(value) : 1;
-}
-
-// Along the height, which is axis 0, or the width.
-struct Steps {
-  Steps(Job& job, uint32_t axis)
-      : stride(wholeFrom(job, "stride", axis, 1)), padding(wholeFrom(job, "padding", axis, 0)),
-        dilation(wholeFrom(job, "dilation", axis, 1)) {}
-
-  uint32_t stride;
-  uint32_t padding;
-  uint32_t dilation;
-};
+// Of the scratch array of a transposed convolution.
+constexpr double kMaxTermBytes = 1 << 27;
 
 // With so few channels in or out, a product's tiles would be mostly empty.
 bool isThin(Job& job, const Product& product) {
   const Shape& w = job.call.array("w").shape;
-  const Steps down(job, 0);
+  const Steps down = Steps::of(job, 0);
   const bool isBusy =
       product.size.k <= kShortDepth ||
       product.c.length / std::min(product.size.m, kDirectFilters) >= kEnoughDirectThreads;
@@ -84,60 +67,53 @@ void convolveDirectly(Job& job, const Product& product) {
       .constant("filters", filters)
       .constant("rows", rows)
       .flag("isUnrolled", isUnrolled)
-      .constant("strideY", Steps(job, 0).stride)
+      .constant("strideY", Steps::of(job, 0).stride)
       .run(LaunchSize::threads(threadsFor(filters, rows)));
 }
 
-} // namespace
-
-void inferConv2d(Job& job) {
-  const Array& x = job.call.array("x");
-  const Array& w = job.call.array("w");
-  job.requireFloats(x);
-  job.requireFloats(w);
-  job.require(x.shape.rank() == 4 && w.shape.rank() == 4,
-              "it takes NCHW images and OIHW filters. Reshape them.");
-  const uint32_t groups = wholeFrom(job, "groups", 0, 1);
-  job.require(
-      x.shape[1] == uint64_t{w.shape[1]} * groups && w.shape[0] % groups == 0,
-      "the channels do not fit. Give filters of [O, C / groups, H, W], where groups divides O.");
-  Shape shape{x.shape[0], w.shape[0]};
-  for (const uint32_t axis : {0, 1}) {
-    const auto [stride, padding, dilation] = Steps(job, axis);
-    const uint32_t taps = w.shape[2 + axis];
-    const double room = x.shape[2 + axis] + (2. * padding) - ((taps - 1.) * dilation);
-    if (!job.require(taps != 0 && room >= 1,
-                     "the filter is empty or larger than the padded image. Add padding."))
-      return;
-    shape.push(static_cast<uint32_t>(std::ceil(room / stride)));
+// Checks what both kinds of convolution take, and gives the groups.
+uint32_t checkImages(Job& job, const char* layouts) {
+  for (const char* name : {"x", "w"}) {
+    job.requireFloats(job.call.array(name));
+    job.require(job.call.array(name).shape.rank() == 4, layouts);
   }
-  if (const Array* bias = job.call.optional("bias"); bias != nullptr && job.requireFloats(*bias))
+  return wholeFrom(job, "groups", 0, 1);
+}
+
+void returnsImages(Job& job, const Shape& shape) {
+  const Call& call = job.call;
+  if (const Array* bias = call.optional("bias"); bias != nullptr && job.requireFloats(*bias))
     job.require(bias->shape == Shape{shape[1]}, "bias needs one number for each filter.");
-  job.returns(typeOfProduct(job, x.type == w.type ? x.type : kF32, job.call["bias"]), shape);
+  job.require(call.callback || !call.has("inputs"), "'inputs' needs an epilogue. Pass both.");
+  const Elementwise epilogue = Elementwise::of(call, "inputs");
+  epilogue.check(job, shape);
+  std::vector<Operand> inputs = epilogue.operands;
+  if (call.has("bias")) inputs.push_back(call["bias"][0]);
+  const Type type = call.array("x").type;
+  job.returns(typeOfProduct(job, type == call.array("w").type ? type : kF32, inputs), shape);
+}
+
+Elementwise epilogueFor(Job& job, const Shape& shape) {
+  Elementwise epilogue = Elementwise::of(job.call, "inputs");
+  epilogue.fit(job, shape);
+  return epilogue;
 }
 
 // For each group, the product of its filters and the patches under all the output's pixels.
-void planConv2d(Job& job) {
+void convolve(Job& job, const Array& y, const Elementwise& epilogue) {
   const Array& w = job.call.array("w");
-  const Array y = job.result();
   const Shape& shape = y.shape;
-  if (y.length == 0) return;
   const Array x = inOrder(job, job.call.array("x")).asView();
   const Storage storage(job, x);
   Shape geometry;
   Shape filter;
   for (const uint32_t axis : {0, 1}) {
-    const auto [stride, padding, dilation] = Steps(job, axis);
+    const auto [stride, padding, dilation] = Steps::of(job, axis);
     for (const uint32_t value : {x.shape[2 + axis], shape[2 + axis], stride, padding})
       geometry.push(value);
     for (const uint32_t value : {w.shape[2 + axis], dilation}) filter.push(value);
   }
 
-  Elementwise epilogue;
-  if (const Array* bias = job.call.optional("bias")) {
-    epilogue = {nullptr, "add", {{job.take(reshaped(*bias, Shape{shape[1], 1, 1}))}}};
-    epilogue.fit(job, shape);
-  }
   const uint32_t groups = wholeFrom(job, "groups", 0, 1);
   const uint32_t filters = shape[1] / groups;
   const uint32_t depth = w.shape[1] * w.shape[2] * w.shape[3];
@@ -157,6 +133,113 @@ void planConv2d(Job& job) {
       {filters, depth, shape[0] * pixels, groups}, {groups}, weights, patches, y, epilogue, pixels};
   if (isThin(job, product)) convolveDirectly(job, product);
   else multiply(job, product);
+}
+
+} // namespace
+
+void inferConv2d(Job& job) {
+  const Shape& x = job.call.array("x").shape;
+  const Shape& w = job.call.array("w").shape;
+  const uint32_t groups = checkImages(job, "it takes NCHW images and OIHW filters. Reshape them.");
+  job.require(
+      x[1] == uint64_t{w[1]} * groups && w[0] % groups == 0,
+      "the channels do not fit. Give filters of [O, C / groups, H, W], where groups divides O.");
+  Shape shape{x[0], w[0]};
+  for (const uint32_t axis : {0, 1})
+    shape.push(Steps::of(job, axis).placesFor(job, x[2 + axis], w[2 + axis]));
+  returnsImages(job, shape);
+}
+
+void planConv2d(Job& job) {
+  const Array y = job.result();
+  if (y.length == 0) return;
+  Elementwise epilogue = epilogueFor(job, y.shape);
+  const Array* bias = job.call.optional("bias");
+  if (bias == nullptr) {
+    convolve(job, y, epilogue);
+    return;
+  }
+  Elementwise adding{nullptr, "add", {{job.take(reshaped(*bias, Shape{y.shape[1], 1, 1}))}}};
+  adding.fit(job, y.shape);
+  // A product has room for one function. A recording fuses the second with it.
+  const Array biased = epilogue ? job.allocate(kF32, y.shape) : y;
+  convolve(job, biased, adding);
+  if (!epilogue) return;
+  epilogue.operands.insert(epilogue.operands.begin(), {biased});
+  mapInto(job, epilogue, y, job.call.has("type") ? kVoid : y.type);
+}
+
+void inferConvTranspose2d(Job& job) {
+  const Shape& x = job.call.array("x").shape;
+  const Shape& w = job.call.array("w").shape;
+  const uint32_t groups = checkImages(job, "it takes NCHW images and IOHW filters. Reshape them.");
+  job.require(
+      x[1] == w[0] && w[0] % groups == 0,
+      "the channels do not fit. Give filters of [C, O / groups, H, W], where groups divides C.");
+  std::array<double, 4> sizes{1. * x[0], 1. * w[1] * groups};
+  for (const uint32_t axis : {0, 1}) {
+    const auto [stride, padding, dilation] = Steps::of(job, axis);
+    const uint32_t extra = wholeFrom(job, "outputPadding", axis, 0);
+    job.require(extra < std::max(stride, dilation),
+                "outputPadding must be less than the stride or the dilation.");
+    sizes[2 + axis] = ((x[2 + axis] - 1.) * stride) + ((w[2 + axis] - 1.) * dilation) + 1 + extra -
+                      (2. * padding);
+    job.require(x[2 + axis] != 0 && w[2 + axis] != 0 && sizes[2 + axis] >= 1,
+                "the image or the filter is empty, or the padding leaves nothing. Use less of it.");
+  }
+  returnsImages(job, shapeOf(job, sizes));
+}
+
+// A product gives what each pixel adds through each tap, and then each pixel of the result gathers
+// its terms. Unlike a convolution of a spread-out image, this multiplies no zeros.
+void planConvTranspose2d(Job& job) {
+  const Array y = job.result();
+  if (y.length == 0) return;
+  const Array x = inOrder(job, job.call.array("x"));
+  const Array w = inOrder(job, job.call.array("w"));
+  const Elementwise epilogue = epilogueFor(job, y.shape);
+  const uint32_t images = x.shape[0];
+  const uint32_t groups = wholeFrom(job, "groups", 0, 1);
+  const uint32_t depth = w.shape[0] / groups;
+  const uint32_t filters = w.shape[1];
+  const uint32_t taps = w.shape[2] * w.shape[3];
+  const uint32_t pixels = x.shape[2] * x.shape[3];
+  Shape geometry;
+  Shape filter;
+  for (const uint32_t axis : {0, 1}) {
+    const auto [stride, padding, dilation] = Steps::of(job, axis);
+    for (const uint32_t value : {x.shape[2 + axis], padding}) geometry.push(value);
+    for (const uint32_t value : {w.shape[2 + axis], stride, dilation}) filter.push(value);
+  }
+
+  // The terms outnumber the result, so they may be made for some of the filters at a time.
+  const double room = std::min(kMaxTermBytes, static_cast<double>(job.device().maxArrayBytes));
+  const auto most = static_cast<uint32_t>(
+      std::clamp(room / (4. * images * groups * taps * pixels), 1., 1. * filters));
+  const Array target = most == filters ? y : job.allocate(y.type, y.shape);
+  for (uint32_t first = 0; first < filters; first += most) {
+    const uint32_t count = std::min(most, filters - first);
+    const Array terms = job.allocate(kF32, {images, groups, count * taps, pixels});
+    multiply(job, {{count * taps, depth, pixels, images * groups},
+                   {images, groups},
+                   {w, false, first * taps, 1, filters * taps, {0, depth * filters * taps}},
+                   {x, false, 0, 1, pixels, {groups * depth * pixels, depth * pixels}},
+                   terms});
+    Launch launch(job, "gatherTerms");
+    if (const Array* bias = job.call.optional("bias")) launch.in("bias", *bias);
+    if (epilogue) epilogue.pass(launch);
+    if (!job.call.has("type")) launch.holding(y.type);
+    if (most == filters) launch.fills("y", target);
+    else launch.out("y", target);
+    launch.in("terms", terms)
+        .values("sizes", {images, groups, count, y.shape[2], y.shape[3]})
+        .values("geometry", geometry)
+        .constants("filter", filter)
+        .value("first", first)
+        .value("filters", filters)
+        .run(LaunchSize::threads(1. * y.length / filters * count));
+  }
+  if (most != filters) copy(job, target, y);
 }
 
 } // namespace gridloom

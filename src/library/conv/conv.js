@@ -76,3 +76,33 @@ export function directConvolution(args, g) {
     });
   });
 }
+
+// A thread has a pixel of a transposed convolution. The `terms` are [images, groups, filters, taps,
+// pixels], for the filters of each group from `first` on.
+export function gatherTerms(args, g) {
+  const { terms, y, sizes, first, filters, bias = null, f = null } = args;
+  const [height, paddingY, width, paddingX] = args.geometry;
+  const [tapsY, strideY, dilationY, tapsX, strideX, dilationX] = args.filter;
+  const [image, group, filter, row, column] = placesOf(g.id, sizes, g);
+  const plane = (image * sizes[1] + group) * sizes[2] + filter;
+  // Visits the taps that reach a place along one axis, each with the pixel that it comes from.
+  const eachTap = (place, size, taps, stride, dilation, visit) => {
+    const [start, step] = dilation === 1 ? [place % stride, stride] : [0, 1];
+    for (let i = 0; i < Math.ceil(taps / step); i++) {
+      const tap = start + i * step;
+      const spread = place - tap * dilation;
+      const source = (spread / stride) | 0;
+      if (tap < taps && source * stride === spread && source >= 0 && source < size)
+        visit(tap, source);
+    }
+  };
+  const channel = group * filters + first + filter;
+  let sum = bias === null ? g.f32(0) : bias[channel];
+  eachTap(row + paddingY, height, tapsY, strideY, dilationY, (tapY, top) =>
+    eachTap(column + paddingX, width, tapsX, strideX, dilationX, (tapX, left) => {
+      sum += terms[(((plane * tapsY + tapY) * tapsX + tapX) * height + top) * width + left];
+    }),
+  );
+  const index = ((image * sizes[1] * filters + channel) * sizes[3] + row) * sizes[4] + column;
+  y[index] = held(args, f === null ? sum : applied(args, [sum], index, g), g);
+}

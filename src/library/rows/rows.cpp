@@ -37,6 +37,10 @@ Array exponentialsOf(Job& job, const Rows& rows) {
   return statesOf(job, "exponentials", {Scalar::F32, 2}, rows.x, rows.lines);
 }
 
+Array squaresOf(Job& job, const Rows& rows) {
+  return statesOf(job, "summingSquares", {Scalar::F32, 3}, rows.x, rows.lines);
+}
+
 Array momentsOf(Job& job, const Rows& rows) {
   const Teams teams = rows.teams(job, kManyNumbers);
   const Array chunks =
@@ -89,6 +93,11 @@ void scaleRows(Job& job, const Scaling& scaling) {
   rows.teams(job, numbers).run(launch);
 }
 
+// As kLossReductions lists them.
+enum class Losses : uint8_t { Mean, Sum, Each };
+
+Losses lossesOf(const Call& call) { return Losses{static_cast<uint8_t>(call.number("reduction"))}; }
+
 } // namespace
 
 void inferRows(Job& job) {
@@ -102,17 +111,75 @@ void inferRows(Job& job) {
   job.returns(x.type, x.shape);
 }
 
-void inferLayerNorm(Job& job) {
+void inferNorm(Job& job) {
   job.require(job.call.number("epsilon") >= 0, "epsilon must be 0 or more.");
   inferRows(job);
 }
 
 void planSoftmax(Job& job) { scaleRows(job, {"softmax", exponentialsOf}); }
 
+void planLogSoftmax(Job& job) { scaleRows(job, {"logSoftmax", exponentialsOf}); }
+
+void planRmsNorm(Job& job) {
+  const Call& call = job.call;
+  scaleRows(job, {"rmsNorm", squaresOf, call.optional("weight"), nullptr, call.number("epsilon")});
+}
+
 void planLayerNorm(Job& job) {
   const Call& call = job.call;
   scaleRows(job, {"layerNorm", momentsOf, call.optional("weight"), call.optional("bias"),
                   call.number("epsilon")});
+}
+
+Shape shapeOfRows(Job& job, const Array& logits) {
+  job.requireFloats(logits);
+  const uint32_t own = axisOf(job, logits);
+  job.require(logits.shape[own] != 0, "the logits have an empty axis. Check the length first.");
+  Shape shape;
+  for (uint32_t axis = 0; axis < logits.shape.rank(); ++axis)
+    if (axis != own) shape.push(logits.shape[axis]);
+  return shape;
+}
+
+void inferCrossEntropy(Job& job) {
+  const Array& labels = job.call.array("labels");
+  const Shape shape = shapeOfRows(job, job.call.array("logits"));
+  job.requireType(labels, kAny & ~(kFractions | kBools | setOf(Scalar::F64)), "integers as labels");
+  job.require(labels.shape == shape,
+              "the labels need the shape of the logits without their classes. Reshape them, or "
+              "name the classes' axis.");
+  const double ignored = job.call.number("ignoreIndex");
+  job.require(std::abs(ignored) < INT32_MAX && ignored == std::trunc(ignored),
+              "ignoreIndex must be a whole number that is smaller than 2 ** 31 - 1.");
+  job.returns(kF32, lossesOf(job.call) == Losses::Each ? shape : Shape{});
+}
+
+void planCrossEntropy(Job& job) {
+  const Array x = inOrder(job, job.call.array("logits"));
+  const Array& labels = job.call.array("labels");
+  const uint32_t axis = axisOf(job, x);
+  const Lines lines = Lines::along(x.shape, axis, axis + 1);
+  const Losses wanted = lossesOf(job.call);
+  const bool isMean = wanted == Losses::Mean;
+  const Type type = isMean ? Type{Scalar::F32, 2} : kF32;
+  const Array y = job.result();
+  const Array losses = wanted == Losses::Each ? y : job.allocate(type, labels.shape);
+  if (labels.length != 0)
+    Launch(job, "crossEntropy")
+        .in("x", x)
+        .in("labels", labels)
+        .in("found", exponentialsOf(job, {x, lines, 1}))
+        .out("y", losses)
+        .value("length", lines.length)
+        .factor("inner", lines.inner)
+        .value("ignored", kI32, job.call.number("ignoreIndex"))
+        .flag("isCounted", isMean)
+        .trap("a label is out of range. Count the classes from 0, or pass it as ignoreIndex.",
+              code::kArgument)
+        .run(LaunchSize::threads(labels.length));
+  if (wanted != Losses::Each)
+    reduceInto(job, isMean ? "averagingCounted" : "summing", type, losses, {1, labels.length, 1},
+               y);
 }
 
 } // namespace gridloom

@@ -1,4 +1,4 @@
-// Functions that scale each row of the last axis by what they find in it.
+// Functions that scale each row by what they find in it, and the loss that is made of one.
 #pragma once
 
 #include "library/job.h"
@@ -6,8 +6,17 @@
 namespace gridloom {
 
 void inferRows(Job& job);
-void inferLayerNorm(Job& job);
+void inferNorm(Job& job);
 void planSoftmax(Job& job);
+void planLogSoftmax(Job& job);
+void planRmsNorm(Job& job);
 void planLayerNorm(Job& job);
+
+// Checks the logits, and gives their shape without the call's axis.
+Shape shapeOfRows(Job& job, const Array& logits);
+
+constexpr const char* kLossReductions = "mean sum none";
+void inferCrossEntropy(Job& job);
+void planCrossEntropy(Job& job);
 
 } // namespace gridloom

@@ -53,7 +53,7 @@ export function higher(peak, score) {
   return score > peak ? score : peak;
 }
 
-export function softmax(args, g) {
+function weighedRow(args, g) {
   const { found = null } = args;
   const { team, values, total, store } = heldRow(args, g);
   const { line } = team;
@@ -61,8 +61,41 @@ export function softmax(args, g) {
     found === null ? higher(lowestPeak(), total(values, higher, lowestPeak())) : found[line].x;
   const weights = values.map((value) => Math.exp(value - peak));
   const sum = found === null ? total(weights, add, 0) : found[line].y;
+  return { values, peak, weights, sum, store };
+}
+
+export function softmax(args, g) {
+  const { weights, sum, store } = weighedRow(args, g);
   const scale = sum === 0 ? NaN : 1 / sum;
   store((i) => weights[i] * scale);
+}
+
+// The fence stops a device from adding a small logarithm to a large peak first.
+function logShare(score, peak, sum) {
+  return Math.fround(score - peak) - (sum === 0 ? NaN : Math.log(sum));
+}
+
+export function logSoftmax(args, g) {
+  const { values, peak, sum, store } = weighedRow(args, g);
+  store((i) => logShare(values[i], peak, sum));
+}
+
+// A thread has a row, whose `exponentials` have been `found`. For a mean, it also gives 1 if the
+// row counts.
+export function crossEntropy({ x, labels, found, y, length, inner, ignored, isCounted }, g) {
+  // A conversion saturates, so a label that is too large stays so.
+  const label = g.i32(labels[g.id]);
+  const counts = label !== ignored;
+  if (counts && label >>> 0 >= length >>> 0) g._trap();
+  const row = (g.id / inner) | 0;
+  const score = x[(row * (length - 1) + g.clamp(label, 0, length - 1)) * inner + g.id];
+  const loss = counts ? 0 - logShare(score, found[g.id].x, found[g.id].y) : 0;
+  y[g.id] = isCounted ? g.vec(loss, counts ? 1 : 0) : loss;
+}
+
+// A reducer of vec(term, count).
+export function averagingCounted(_, g) {
+  return { identity: g.vec(0, 0), combine: add, finish: ({ x, y }) => (y === 0 ? NaN : x / y) };
 }
 
 // A reducer to vec(peak, the sum of exp(score - peak)).
@@ -79,6 +112,40 @@ export function exponentials(_, g) {
       return a.x < b.x ? g.vec(b.x, a.y * share + b.y) : g.vec(a.x, a.y + b.y * share);
     },
   };
+}
+
+// A square in three units, as in Blue's norm: in one of them, a sum neither overflows nor vanishes.
+// The fences stop a device from squaring first.
+function squaresOf(value, g) {
+  const scaled = g.vec(Math.fround(value * 2 ** 80), value, Math.fround(value * 2 ** -80));
+  return scaled * scaled;
+}
+
+// A reducer to their sums.
+export function summingSquares(_, g) {
+  return { identity: g.vec(0, 0, 0), lift: (value) => squaresOf(value, g), combine: add };
+}
+
+export function rmsNorm(args, g) {
+  const { count, rootEpsilon, lanes, found = null, weight = null } = args;
+  const { team, values, distancesFrom, store } = heldRow(args, g);
+  const own = distancesFrom(0, 1)
+    .flatMap((value) => lanesOf(value, lanes, g))
+    .map((value) => squaresOf(value, g))
+    .reduce((a, b) => a + b);
+  const sums = found === null ? teamTotal(g.vec(g.f32, 3), own, add, team, g) : found[team.line];
+  const [small, usual, large] = sums / count + squaresOf(rootEpsilon, g);
+  const [factor, mean] =
+    usual > 2 ** 80
+      ? g.vec(2 ** -80, large)
+      : usual < 2 ** -80
+        ? g.vec(2 ** 80, small)
+        : g.vec(1, usual);
+  const scale = g.rsqrt(mean);
+  store((i, place) => {
+    const normal = Math.fround(values[i] * factor) * scale;
+    return weight === null ? normal : normal * weight[place];
+  });
 }
 
 // Values are measured from a pivot, the point of their range that is nearest to 0. No distance from

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "library/job.h"
+
+namespace gridloom {
+
+enum class Pooling : uint8_t { Max, Average };
+
+// `x` is [..., height, width].
+void inferPool2d(Job& job);
+void planPool2d(Job& job);
+
+} // namespace gridloom

@@ -1,0 +1,12 @@
+// Rotary position embeddings, of Su and others (2021).
+#pragma once
+
+#include "library/job.h"
+
+namespace gridloom {
+
+// `x` is [..., length, depth].
+void inferRope(Job& job);
+void planRope(Job& job);
+
+} // namespace gridloom
