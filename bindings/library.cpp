@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "library/matmul/weights.h"
 #include "session.h"
 
 namespace gridloom {
@@ -83,6 +84,14 @@ EMSCRIPTEN_KEEPALIVE bool writeFrom(uint32_t array, uint32_t source, double offs
             .counts = {1, 1},
             .outs = {state.arrays[array]}};
   return state.accept(state.recorder->call(call));
+}
+
+// The shape is in `numbers`. It gives 0 for a mistake.
+EMSCRIPTEN_KEEPALIVE uint32_t weightRowsInPart(double format, uint32_t rank, double bytes) {
+  Session& state = session();
+  const Result<uint32_t> rows =
+      rowsInPart(format, {state.numbers.data(), rank}, bytes, state.runtime->info);
+  return state.accept(rows) ? *rows : 0;
 }
 
 } // extern "C"

@@ -76,3 +76,4 @@ export * from './library/map.js';
 export * from './library/random.js';
 export * from './library/reduce.js';
 export * from './library/sort.js';
+export { dequantize, quantized, type WeightFormat, type Weights } from './library/weights.js';

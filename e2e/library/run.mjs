@@ -27,6 +27,7 @@ import * as sort from './cases/sort.mjs';
 import * as statistics from './cases/statistics.mjs';
 import * as take from './cases/take.mjs';
 import * as views from './cases/views.mjs';
+import * as weights from './cases/weights.mjs';
 import { Trial } from './trial.mjs';
 
 const FAMILIES = {
@@ -44,6 +45,7 @@ const FAMILIES = {
   scan,
   sort,
   matmul,
+  weights,
   neural,
   rope,
   sample,

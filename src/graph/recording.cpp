@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "graph/producers.h"
 #include "runtime/views.h"
 #include "schedule/fusion.h"
 #include "support/integers.h"
@@ -98,12 +99,12 @@ Result<Array> Recording::boundView(const Array& array, std::span<const Array> in
   return array;
 }
 
-Result<void> Recording::emitPlanned(Stream& stream, std::span<const Array> inputs,
+Result<void> Recording::emit(Stream& stream, FunctionRef<Result<void>(Call)> take, std::span<const Array> inputs,
                                     bool hasVariables) const {
   std::vector<uint32_t> variables(numbers_.size());
   for (uint32_t i = 0; hasVariables && i < variables.size(); ++i) variables[i] = i + 1;
   return graph_->emit(
-      stream, [&](const Call& call) { return plan(graph_->library, stream, call); },
+      stream, take,
       {[&](const Array& array) { return boundView(array, inputs); }, numbers_, variables});
 }
 
@@ -146,7 +147,11 @@ Result<Recording::Planned*> Recording::planned() {
     buffers.push_back(input.buffer);
   }
   Schedule schedule(graph_->runtime);
-  Result<void> status = emitPlanned(schedule, inputs, true);
+  Producers producers(graph_->library, schedule);
+  const auto take = [&](Call call) {
+    return kernels_ != nullptr ? producers.plan(std::move(call)) : plan(graph_->library, schedule, call);
+  };
+  Result<void> status = emit(schedule, take, inputs, true);
   if (status && kernels_ != nullptr) {
     removeDeadSteps(schedule);
     status = fuseSteps(schedule, *kernels_);
@@ -210,7 +215,7 @@ Result<std::vector<std::shared_ptr<Pipeline>>> Recording::pipelines() {
 
 Result<void> Recording::sendTo(Stream& stream) {
   return bindNumbers({}).and_then([&] { return bindArrays({}, stream); }).and_then([&] {
-    return emitPlanned(stream, arrays_, false);
+    return emit(stream, [&](const Call& call) { return plan(graph_->library, stream, call); }, arrays_, false);
   });
 }
 

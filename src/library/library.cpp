@@ -17,9 +17,11 @@
 #include "library/join/join.js.h"
 #include "library/make/make.js.h"
 #include "library/map/map.js.h"
+#include "library/matmul/formats.js.h"
 #include "library/matmul/matmul.js.h"
 #include "library/matmul/quantize.js.h"
 #include "library/matmul/tensor.js.h"
+#include "library/matmul/vectors.js.h"
 #include "library/ordered/ordered.js.h"
 #include "library/pixels/pixels.js.h"
 #include "library/random/random.js.h"
@@ -40,7 +42,7 @@ EmbeddedModules& libraryModules() {
       kCopy,      kMap,      kTeams,   kOrder, kReduce, kScan,    kTiles,     kMatmul,
       kTensor,    kQuantize, kRows,    kSort,  kConv,   kFft,     kAttention, kRandom,
       kHistogram, kIndirect, kPixels,  kHeld,  kFixed,  kPacking, kFilter,    kJoin,
-      kMake,      kOrdered,  kScatter, kTake,  kPool,   kRope,    kSample};
+      kMake,      kOrdered,  kScatter, kTake,  kPool,   kRope,    kSample, kFormats, kVectors};
   return modules;
 }
 

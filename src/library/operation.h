@@ -84,6 +84,9 @@ struct Call {
   Label label = nullptr;
   std::vector<Array> outs = {};    // By result, the caller's array, or one without a buffer.
   std::vector<Array> results = {}; // Once it has been inferred.
+  // While a recording is planned: the call whose whole result is this one's first operand, if its
+  // own operands still hold what they did. A planner may do that work itself, and so leave it dead.
+  const Call* producer = nullptr;
 
   // These take the name of an attribute. One that the operation lacks counts as left out.
   bool has(const char* name) const { return find(name).has_value(); }

@@ -9,6 +9,7 @@
 #include "library/join/join.h"
 #include "library/make/make.h"
 #include "library/matmul/matmul.h"
+#include "library/matmul/weights.h"
 #include "library/ordered/ordered.h"
 #include "library/pixels/pixels.h"
 #include "library/random/random.h"
@@ -51,6 +52,10 @@ constexpr Attribute kWindow{"size", Kind::Pair};
 constexpr Attribute kStride{"stride", Kind::Pair, 1};
 constexpr Attribute kPadding{"padding", Kind::Pair, 0};
 constexpr Attribute kDilation{"dilation", Kind::Pair, 1};
+// With kShape, these pass `Weights`.
+constexpr Attribute kParts{"parts", Kind::Arrays};
+constexpr Attribute kFormat{"format", Kind::Choice, NAN, kWeightFormats};
+constexpr Attribute kIsTransposed = flag("isTransposed");
 
 constexpr uint8_t as(auto variant) { return std::to_underlying(variant); }
 
@@ -73,7 +78,9 @@ constexpr Operation kOperations[] = { // NOLINT(modernize-avoid-c-arrays): it ke
    {{"mode", Kind::Choice, 0, kPadModes}, {"value", Kind::Element}}},
   {"roll", inferRoll, planRoll, {kX, {"shift", Kind::Numbers}}, {kAxes}},
 
-  {"take", inferTake, planTake, {kX, kIndices}, {number("axis")}, {}, as(Taking::Whole)},
+  {.name = "take", .infer = inferTake, .plan = planTake,
+   .arguments = {kX, kIndices, kParts, kFormat, kShape, kIsTransposed}, .options = {number("axis")},
+   .variant = as(Taking::Whole), .optionalArguments = 4},
   {"takeAlongAxis", inferTake, planTake, {kX, kIndices}, {kLastAxis}, {}, as(Taking::AlongAxis)},
   {"scatterAdd", inferScatterAdd, planScatterAdd, {array("target"), kIndices, {"values", Kind::Operand}},
    {number("axis", 0)}},
@@ -107,9 +114,13 @@ constexpr Operation kOperations[] = { // NOLINT(modernize-avoid-c-arrays): it ke
 
   // With `scales`, b has the values of quantised weights.
   {.name = "matmul", .infer = inferMatmul, .plan = planMatmul,
-   .arguments = {array("a"), array("b"), array("scales"), number("bits"), number("block"), number("k")},
+   .arguments = {array("a"), array("b"), kParts, kFormat, kShape, kIsTransposed,
+                 array("scales"), number("bits"), number("block"), number("k")},
    .options = {{"epilogue", Kind::Function}, {"inputs", Kind::Operands}, kType},
-   .optionalArguments = 4},
+   .optionalArguments = 8},
+  {.name = "quantized", .infer = inferQuantized, .plan = planQuantized,
+   .arguments = {array("bytes"), kFormat, kShape}, .isRecordable = false},
+  {"dequantize", inferDequantize, planDequantize, {array("w"), kParts, kFormat, kShape, kIsTransposed}, {kType}},
   {"quantize", inferQuantize, planQuantize, {array("w")}, {number("bits", 8), number("block", 32)},
    {"values", "scales"}},
   {"conv2d", inferConv2d, planConv2d, {kX, array("w")},

@@ -7,6 +7,7 @@ import { call, type Float, type LabelOption, type OutOption, type Scalar } from 
 import type { Operand } from './map.js';
 import type { Common, EpilogueOptions, Mixed } from './products.js';
 import type { TypeOption } from './reduce.js';
+import { Weights } from './weights.js';
 
 type F32 = Scalar<'f32'>;
 
@@ -28,26 +29,25 @@ export interface MatmulOptions<T extends Float, I extends readonly Operand[]>
 /** The matrix product, as NumPy's: vectors count as a row or a column, and batches broadcast. */
 export function matmul<R extends Float, I extends readonly Operand[] = []>(
   a: GpuArray<Float>,
-  b: GpuArray<Float> | Quantized,
+  b: GpuArray<Float> | Quantized | Weights,
   options: MatmulOptions<R, I> & TypeOption<R>,
 ): GpuArray<R>;
 export function matmul<A extends Float, B extends Float = A, I extends readonly Operand[] = []>(
   a: GpuArray<A>,
-  b: GpuArray<B> | Quantized,
+  b: GpuArray<B> | Quantized | Weights,
   options?: MatmulOptions<NoInfer<Common<A, B> | Mixed<A, I>>, I>,
 ): GpuArray<Mixed<Common<A, B>, I>>;
 export function matmul(
   a: GpuArray,
-  b: GpuArray | Quantized,
+  b: GpuArray | Quantized | Weights,
   options: OutOption<ElementType> & { readonly epilogue?: unknown; readonly inputs?: unknown } = {},
   ...extra: []
 ): GpuArray {
   if (options?.inputs !== undefined && options.epilogue === undefined)
     throw wrongArgument("matmul: 'inputs' needs an epilogue", options.epilogue);
-  const args =
-    b instanceof GpuArray || !b?.scales
-      ? [a, b]
-      : [a, b.values, b.scales, b.bits, b.block, b.shape?.[0]];
+  const args = b instanceof Weights ? [a, b.parts[0], ...b.arguments] : [a, b];
+  if (!(b instanceof GpuArray || b instanceof Weights) && b?.scales)
+    args.splice(1, 1, b.values, ...new Array(4), b.scales, b.bits, b.block, b.shape?.[0]);
   return call(operations.matmul, args, options, extra);
 }
 

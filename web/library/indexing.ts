@@ -6,6 +6,7 @@ import { checkOptions } from '../base/error.js';
 import type { DataType, ElementType, ScalarName } from '../base/types.js';
 import { type AxisOption, call, type OutOption, type Scalar } from '../calls/call.js';
 import type { TotalOf, TypeOption } from './reduce.js';
+import { Weights } from './weights.js';
 
 /** `map` and `arange` may be typed as floats or integers, so only the call can tell. */
 type Indices = GpuArray<Scalar<ScalarName>>;
@@ -15,10 +16,22 @@ type Numeric = DataType<ScalarName>;
 export function take<T extends ElementType>(
   x: GpuArray<T>,
   indices: Indices,
-  options: OutOption<T> & { readonly axis?: number } = {},
+  options?: OutOption<T> & { readonly axis?: number },
+): GpuArray<T>;
+/** The rows at `indices`, as of a table of embeddings. */
+export function take(
+  x: Weights,
+  indices: Indices,
+  options?: OutOption<Scalar<'f32'>> & { readonly axis?: 0 },
+): GpuArray<Scalar<'f32'>>;
+export function take(
+  x: GpuArray | Weights,
+  indices: Indices,
+  options: object = {},
   ...extra: []
-): GpuArray<T> {
-  return call(operations.take, [x, indices], options, extra);
+): GpuArray {
+  const args = x instanceof Weights ? [x.parts[0], indices, ...x.arguments] : [x, indices];
+  return call(operations.take, args, options, extra);
 }
 
 /** For each line along an axis, the elements at that line's own indices, such as those of `argsort`. */

@@ -8,8 +8,6 @@
 namespace gridloom {
 namespace {
 
-// Neighbouring threads read this many neighbouring elements, where there are so many.
-constexpr uint32_t kCoalesced = 32;
 // Up to this many steps, a team alone is quicker than another launch.
 constexpr uint32_t kMaxLoneSteps = 8;
 
@@ -26,9 +24,9 @@ Lines Lines::along(const Shape& shape, uint32_t first, uint32_t end) {
   return lines;
 }
 
-Teams::Teams(Lines lines, uint32_t items, uint32_t workgroup, bool coalesces)
+Teams::Teams(Lines lines, uint32_t items, uint32_t workgroup, uint32_t coalesced)
     : lines(lines), along(powerFor(ceilDivide(lines.length, items),
-                                   workgroup / powerFor(lines.inner, coalesces ? kCoalesced : 1))),
+                                   workgroup / powerFor(lines.inner, coalesced))),
       across(powerFor(lines.inner, workgroup / along)), step(along * items), span(lines.length),
       groups(ceilDivide(lines.outer, workgroup / along / across) *
              ceilDivide(lines.inner, across)) {}

@@ -18,8 +18,8 @@ struct Lines {
 
 struct Teams {
   // As many threads to a line as cover it with `items` each, if the workgroup has them.
-  // If it `coalesces`, lines that lie side by side come first.
-  Teams(Lines lines, uint32_t items, uint32_t workgroup, bool coalesces = true);
+  // But first, neighbouring threads take so many `coalesced` lines that lie side by side.
+  Teams(Lines lines, uint32_t items, uint32_t workgroup, uint32_t coalesced = 32);
 
   // Cuts lines that take many steps into chunks, until there are about so many workgroups.
   void split(uint32_t enoughGroups);

@@ -4,7 +4,8 @@
 #include <cmath>
 
 #include "library/copy/copy.h"
-#include "library/matmul/product.h"
+#include "library/matmul/weights.h"
+#include "runtime/views.h"
 
 namespace gridloom {
 namespace {
@@ -17,12 +18,14 @@ Shape batchOf(const Shape& shape) {
 
 // That of the right operand, as a matrix of floats.
 Shape rightShape(const Call& call) {
+  if (call.has("parts")) return {Weights(call).depth, Weights(call).rows};
   const Shape& b = call.array("b").shape;
   return call.has("scales") ? Shape{call.array("a").shape.fromEnd(0), b.fromEnd(0)} : b;
 }
 
 // Finds the strides of the batch axes, and merges the axes that it can.
-void multiplyBatches(Job& job, Product& product, const Array& a, const Array& b) {
+Product withLeft(Job& job, Product product, Array a, const Array& b) {
+  product.a = Factor::of(job, a, false);
   Shape& sizes = product.batchSizes;
   std::array<Shape, 2> strides;
   for (uint32_t fromEnd = sizes.rank() + 1; fromEnd > 1; --fromEnd) {
@@ -41,7 +44,53 @@ void multiplyBatches(Job& job, Product& product, const Array& a, const Array& b)
     size.m *= std::exchange(size.batches, 1);
     sizes = aStrides = bStrides = {};
   }
-  multiply(job, product);
+  return product;
+}
+
+// The call that made `a`, if that is an rmsNorm of its rows which a product could take over.
+const Call* normOf(const Call& call) {
+  const Call* norm = call.producer;
+  if (norm == nullptr || std::string_view(norm->operation->name) != "rmsNorm") return nullptr;
+  const Array& x = norm->array("x");
+  const bool isOfRows = x.shape.axisAt(norm->number("axis")) == x.shape.rank() - 1 &&
+                        x.shape.fromEnd(0) == call.array("a").shape.fromEnd(0);
+  return isOfRows && norm->results[0].type == kF32 ? norm : nullptr;
+}
+
+// The product has all but its left factor.
+void multiplyBy(Job& job, Product product, const Array& a, const Array& b) {
+  product.norm = normOf(job.call);
+  if (product.norm != nullptr)
+    if (const Result<Array> x = reshaped(product.norm->array("x"), a.shape))
+      if (const Product whole = withLeft(job, product, *x, b); takesNorm(job, whole)) {
+        multiply(job, whole);
+        return;
+      }
+  product.norm = nullptr;
+  multiply(job, withLeft(job, product, a, b));
+}
+
+// Each part fills some columns.
+void multiplyByWeights(Job& job, Product product) {
+  const Weights weights(job.call);
+  const Array& a = job.call.array("a");
+  if (weights.parts.size() == 1) {
+    weights.eachPart([&](const Factor& part, uint32_t, uint32_t) { product.b = part; });
+    multiplyBy(job, product, a, {});
+    return;
+  }
+  const Array c = product.c;
+  const Elementwise epilogue = std::exchange(product.epilogue, {});
+  const Array sums = epilogue ? job.allocate(kF32, c.shape) : c;
+  const Array left = apartFromResults(job, a);
+  weights.eachPart([&](const Factor& part, uint32_t first, uint32_t count) {
+    if (job.hasFailed()) return;
+    product.b = part;
+    product.size.n = count;
+    product.c = job.take(sliced(sums, first, first + count, -1));
+    multiply(job, withLeft(job, product, left, {}));
+  });
+  if (epilogue) finishProduct(job, epilogue, sums, c);
 }
 
 bool checkFormat(Job& job, double bits, double block) {
@@ -71,9 +120,13 @@ void inferMatmul(Job& job) {
   const Call& call = job.call;
   const Array& a = call.array("a");
   const Shape b = rightShape(call);
-  const bool isQuantised = call.has("scales");
-  if (isQuantised) checkWeights(job);
-  else job.requireFloats(call.array("b"));
+  const bool isQuantised = call.has("scales") || call.has("parts");
+  if (call.has("scales")) checkWeights(job);
+  if (!isQuantised) job.requireFloats(call.array("b"));
+  if (call.has("parts") && (!call.flag("isTransposed") || a.shape.fromEnd(0) != b[0]))
+    job.check(failure(code::kArgument, {"matmul of ", a.shape.text(), ": weights of ", Weights(call).text(), " take rows of ", b[0],
+                               ", as in matmul(x, w.transpose()). For any other product, use "
+                               "dequantize(w)."}));
   job.requireFloats(a);
   job.require(a.shape.rank() != 0 && b.rank() != 0, "each needs an axis. Reshape them.");
   job.require(a.shape.fromEnd(0) == b.fromEnd(b.rank() == 1 ? 0 : 1),
@@ -88,8 +141,7 @@ void inferMatmul(Job& job) {
 
 void planMatmul(Job& job) {
   const Call& call = job.call;
-  Array a = call.array("a");
-  Array b = call.array("b");
+  const Array& a = call.array("a");
   const Shape right = rightShape(call);
   const Shape batch = broadcastShape(job, batchOf(a.shape), batchOf(right));
   Product product{{a.shape.fromEnd(1), a.shape.fromEnd(0), right.rank() == 1 ? 1 : right.fromEnd(0),
@@ -101,18 +153,23 @@ void planMatmul(Job& job) {
                   Elementwise::of(call, "inputs")};
   if (job.hasFailed() || product.c.length == 0) return;
   product.epilogue.fit(job, product.c.shape);
-  product.a = Factor::of(job, a, false);
+  if (call.has("parts")) {
+    multiplyByWeights(job, product);
+    return;
+  }
+  Array b = call.array("b");
   if (call.has("scales")) {
     product.b = {.array = b,
                  .depthStride = right[1],
                  .reader = "quantizedLines",
+                 .run = 32 / static_cast<uint32_t>(call.number("bits")),
                  .scales = call.array("scales"),
                  .constants = {static_cast<uint32_t>(call.number("bits")),
                                static_cast<uint32_t>(call.number("block"))}};
   } else {
     product.b = Factor::of(job, b, b.shape.rank() > 1);
   }
-  multiplyBatches(job, product, a, b);
+  multiplyBy(job, product, a, b);
 }
 
 void inferQuantize(Job& job) {

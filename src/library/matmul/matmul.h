@@ -5,7 +5,7 @@
 namespace gridloom {
 
 // As NumPy's: a vector counts as a row or a column, and the leading axes broadcast. With `scales`,
-// b has weights of [k, n] in blocks along k. See quantize.js.
+// b has weights of [k, n] in blocks along k. See quantize.js. With `parts`, it is `Weights`.
 void inferMatmul(Job& job);
 void planMatmul(Job& job);
 

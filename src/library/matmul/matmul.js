@@ -1,26 +1,23 @@
 // c = a × b, for batches of an m×k and a k×n matrix. Each operand names the function that reads it.
 import { fits, held } from '../blocks/held.js';
-import { add, lanesOf, teamOf, teamTotal } from '../blocks/teams.js';
+import { lanesOf } from '../blocks/teams.js';
 import { loaderOf, multiplyTiles, shareOf, stagingFor } from '../blocks/tiles.js';
 import { applied } from '../map/map.js';
 
-// Reads lines at fixed strides. A wide array holds vectors, and counts in them.
+// Reads lines at fixed strides. A wide array holds vectors, and counts in them. A reader of packed
+// numbers also has `runAt`, which decodes several at once: see vectors.js.
 export function stridedLines({ array, isDeep, isWide, lineStride, depthStride }, start) {
-  const read = (cursor, j) => array[cursor + (isDeep ? j : j * depthStride)];
   return {
     cursorOf: (line) => start + (isDeep ? line * lineStride : isWide ? line >> 2 : line),
-    read,
-    runAt: (cursor, j) => [read(cursor, j)],
+    read: (cursor, j) => array[cursor + (isDeep ? j : j * depthStride)],
   };
 }
 
 // The same where neither the lines nor their depths are in a row.
 export function spreadLines({ array, lineStride, depthStride }, start) {
-  const read = (cursor, j) => array[cursor + j * depthStride];
   return {
     cursorOf: (line) => start + line * lineStride,
-    read,
-    runAt: (cursor, j) => [read(cursor, j)],
+    read: (cursor, j) => array[cursor + j * depthStride],
   };
 }
 
@@ -142,50 +139,4 @@ export function tiledProduct(args, g) {
     });
   });
   if (!allFit) g._trap();
-}
-
-// A few `vectors` times a matrix, at the speed that the matrix can be read. A team takes a line of it,
-// or four side by side, in runs along k. With `runs` of 4, both operands are read as vectors along k.
-export function vectorProduct(args, g) {
-  const { k, batches, batchSizes, vectors, loads, runs, isFlipped } = args;
-  const [few, many] = isFlipped ? [args.n, args.m] : [args.m, args.n];
-  const [small, large] = isFlipped ? [args.b, args.a] : [args.a, args.b];
-  const team = teamOf(args, g);
-  const { isDeep } = large;
-  const lanes = large.isWide ? 4 : 1;
-  const batch = isDeep ? (team.row / many) | 0 : team.row;
-  const line = isDeep ? team.row - batch * many : lanes * team.column;
-  const [matrix, vector] = [
-    sourceOf(large, many, batchSizes, batch, g),
-    sourceOf(small, few, batchSizes, batch, g),
-  ];
-  const cursor = matrix.cursorOf(line);
-  const cursors = g.unroll(vectors, (i) => vector.cursorOf(Math.min(i, few - 1)));
-
-  const type = lanes === 1 ? g.f32 : g.vec(g.f32, 4);
-  const sums = g.array(type, vectors);
-  for (let first = team.begin + team.rank; first < team.end; first += loads * team.along) {
-    const places = g.unroll(loads, (i) => Math.min(first + i * team.along, team.end - 1));
-    places
-      .map((place) => matrix.runAt(cursor, place))
-      .forEach((run, i) => {
-        cursors.forEach((own, v) => {
-          const terms = run.map((weight, u) => {
-            const j = places[i] * run.length + u;
-            if (runs === 4) return g.dot(vector.read(own, j), weight);
-            return (u === 0 || j < k ? vector.read(own, j) : 0) * weight;
-          });
-          if (first + i * team.along < team.end) sums[v] += terms.reduce((a, b) => a + b);
-        });
-      });
-  }
-
-  g.unroll(vectors, (v) => {
-    const total = teamTotal(type, sums[v], add, team, g);
-    if (!team.isLive || team.rank > 0 || v >= few) return;
-    lanesOf(total, lanes, g).forEach((sum, lane) => {
-      const [row, column] = isFlipped ? [line + lane, v] : [v, line + lane];
-      storeSums(args, team.chunk * batches + batch, row, column, [sum], g);
-    });
-  });
 }

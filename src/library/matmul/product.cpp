@@ -15,6 +15,9 @@ constexpr double kMinTunedProducts = 1 << 24;
 constexpr uint32_t kMaxVectors = 4;
 constexpr uint32_t kMaxUnrolledTaps = 49;
 constexpr uint32_t kEnoughVectorGroups = 2048;
+// Such a product is one launch, unless it has fewer workgroups than this, and each thread more steps.
+constexpr uint32_t kMinVectorGroups = 128;
+constexpr uint32_t kMaxVectorSteps = 32;
 
 constexpr uint32_t kMinNarrow = 1 << 17;
 constexpr uint32_t kMaxNarrowDepth = 128;
@@ -27,7 +30,7 @@ bool isNarrow(const Product& product) {
   const auto [m, k, n, batches] = product.size;
   const bool isShallow = k <= kMaxUnrolledDepth && (n <= 32 || std::min(m, k) <= 8);
   return (isShallow || (k <= kMaxNarrowDepth && n <= kMaxVectors)) && k != 0 &&
-         product.c.length >= kMinNarrow && product.pixels == 0 && !product.b.scales.buffer;
+         product.c.length >= kMinNarrow && product.pixels == 0 && product.b.run == 1;
 }
 
 uint32_t lanesOf(const Factor& factor, uint32_t lines) {
@@ -38,7 +41,7 @@ uint32_t lanesOf(const Factor& factor, uint32_t lines) {
 // the epilogue follows their sum.
 void fill(Job& job, const Product& product, Launch& launch, uint32_t splits, uint32_t lanes,
           FunctionRef<void()> run) {
-  const auto& [size, batchSizes, a, b, c, epilogue, pixels] = product;
+  const auto& [size, batchSizes, a, b, c, epilogue, pixels, norm] = product;
   const Array slices = splits == 1 ? c : job.allocate(kF32, {splits, c.length});
   launch.fills("c", slices.packed(lanes))
       .value("m", size.m)
@@ -58,10 +61,7 @@ void fill(Job& job, const Product& product, Launch& launch, uint32_t splits, uin
   if (splits == 1) return;
   const Array sums = epilogue ? job.allocate(kF32, c.shape) : c;
   reduceInto(job, "summing", kF32, slices, {1, splits, c.length}, sums, isHeld);
-  if (!epilogue) return;
-  Elementwise after = epilogue;
-  after.operands.insert(after.operands.begin(), {sums});
-  mapInto(job, after, c, isHeld ? c.type : kVoid);
+  if (epilogue) finishProduct(job, epilogue, sums, c);
 }
 
 void multiplyPlainly(Job& job, const Product& product) {
@@ -86,34 +86,94 @@ void multiplyPlainly(Job& job, const Product& product) {
        [&] { launch.run(LaunchSize::threads(1. * size.batches * bands * width)); });
 }
 
-void multiplyVectors(Job& job, const Product& product) {
-  const MatmulSize& size = product.size;
-  const bool isFlipped = size.n < size.m && product.b.scales.buffer == nullptr;
-  const Factor& large = isFlipped ? product.a : product.b;
-  const Factor& small = isFlipped ? product.b : product.a;
-  const uint32_t lines = isFlipped ? size.m : size.n;
-  const bool isDeep = large.isDeep;
-  const bool areBothDeep = isDeep && small.isDeep;
-  const uint32_t runs =
-      areBothDeep && large.isAligned(4, size.k) && small.isAligned(4, size.k) ? 4 : 1;
-  const uint32_t lanes = lanesOf(large, lines);
-  const uint32_t perStep = large.scales.buffer ? 32 / large.constants[0] : runs;
-  const auto steps = static_cast<uint32_t>(ceilDivide(size.k, perStep));
-  const uint32_t loads = large.scales.buffer ? 2 : 4;
-
-  Teams teams(isDeep ? Lines{size.batches * lines, steps, 1}
-                     : Lines{size.batches, steps, lines / lanes},
-              loads, job.workgroup());
-  teams.split(kEnoughVectorGroups);
-  Launch launch(job, "vectorProduct");
-  large.pass(launch, isFlipped ? "a" : "b", runs * lanes);
-  small.pass(launch, isFlipped ? "b" : "a", runs);
-  launch.constant("vectors", (isFlipped ? size.n : size.m) == 1 ? 1 : kMaxVectors)
-      .constant("loads", loads)
-      .constant("runs", runs)
-      .flag("isFlipped", isFlipped);
-  fill(job, product, launch, teams.chunks, 1, [&] { teams.run(launch); });
+uint32_t knob(const Job& job, size_t i, uint32_t usual) { // KNOB
+  const Label& label = job.call.label;
+  return label && label->size() > i + 1 && (*label)[0] == '#' && (*label)[i + 1] != '_' ? 1U << ((*label)[i + 1] - 'a') : usual;
 }
+
+bool hasFewVectors(const Product& product) {
+  const MatmulSize& size = product.size;
+  return size.k >= 32 && product.pixels == 0 && !isNarrow(product) &&
+         (product.b.run > 1 ? size.m : std::min(size.m, size.n)) <= kMaxVectors;
+}
+
+// How vectors.js shares out a product that `hasFewVectors`.
+class VectorProduct {
+public:
+  VectorProduct(const Job& job, const Product& product)
+      : product_(product), isFlipped(product.size.n < product.size.m && product.b.run == 1),
+        large_(isFlipped ? product.a : product.b), small_(isFlipped ? product.b : product.a),
+        lines_(isFlipped ? product.size.m : product.size.n),
+        lanes_(large_.panel != 0 ? 4 : lanesOf(large_, lines_)), runs_(readsAtOnce()),
+        run_(large_.run > 1 ? large_.run : runs_),
+        loads_(knob(job, 0, std::clamp(16 / run_, 1U, large_.run > 1 ? 2U : 4U))),
+        panel_(large_.isDeep ? 1 : (large_.panel != 0 ? large_.panel : lines_)),
+        workgroup_(knob(job, 2, job.workgroup())), teams(share(job)) {}
+
+  void run(Job& job) const {
+    const MatmulSize& size = product_.size;
+    Launch launch(job, "vectorProduct", workgroup_);
+    large_.pass(launch, isFlipped ? "a" : "b", large_.isDeep ? runs_ : lanes_);
+    small_.pass(launch, isFlipped ? "b" : "a", runs_);
+    if (const Call* norm = product_.norm) {
+      launch.real("rootEpsilon", kF32, std::sqrt(norm->number("epsilon")));
+      if (norm->has("weight")) launch.in("gains", norm->array("weight").packed(runs_));
+    }
+    launch.constant("vectors", (isFlipped ? size.n : size.m) == 1 ? 1 : kMaxVectors)
+        .constant("loads", loads_)
+        .constant("run", run_)
+        .constant("runs", runs_)
+        .value("panel", panel_)
+        .value("panels", panels())
+        .flag("isRagged", size.k % run_ != 0)
+        .flag("isFlipped", isFlipped);
+    fill(job, product_, launch, teams.chunks, 1, [&] { teams.run(launch); });
+  }
+
+private:
+  uint32_t panels() const { return static_cast<uint32_t>(ceilDivide(lines_, panel_)); }
+
+  uint32_t readsAtOnce() const {
+    const uint32_t k = product_.size.k;
+    const Array* gains = product_.norm != nullptr ? product_.norm->optional("weight") : nullptr;
+    const bool isAligned = small_.isDeep && small_.isAligned(4, k) &&
+                           (gains == nullptr || gains->isAligned(4));
+    return isAligned && (large_.isDeep ? large_.isAligned(4, k) : large_.run > 1) ? 4 : 1;
+  }
+
+  // Fewer lines to a workgroup make more workgroups, down to the 32 bytes that memory is read in.
+  Teams share(const Job& job) const {
+    const Lines lines{product_.size.batches * panels(),
+                      static_cast<uint32_t>(ceilDivide(product_.size.k, run_)), panel_ / lanes_};
+    const uint32_t fewest = 32 / (lanes_ * large_.array.type.bytes());
+    uint32_t across = 32;
+    while (across > fewest &&
+           Teams(lines, loads_, workgroup_, across).groups < knob(job, 1, 2 * kMinVectorGroups))
+      across /= 2;
+    Teams shared(lines, loads_ * knob(job, 4, 1), workgroup_, across);
+    if (knob(job, 3, 0) || (shared.groups < kMinVectorGroups && lines.length > kMaxVectorSteps * shared.step)) {
+      shared = Teams(lines, loads_, workgroup_);
+      shared.split(kEnoughVectorGroups);
+    }
+    return shared;
+  }
+
+  const Product& product_;
+public:
+  bool isFlipped;
+private:
+  const Factor& large_;
+  const Factor& small_;
+  uint32_t lines_;
+  uint32_t lanes_;
+  uint32_t runs_;
+  uint32_t run_;
+  uint32_t loads_;
+  uint32_t panel_;
+  uint32_t workgroup_;
+public:
+  Teams teams;
+};
 
 void multiplyTiles(Job& job, const Product& product, const Tile& tile, uint32_t span) {
   const MatmulSize& size = product.size;
@@ -214,18 +274,27 @@ Type typeOfProduct(Job& job, Type factors, std::span<const Operand> inputs) {
   return job.hasFailed() ? kF32 : type;
 }
 
+void finishProduct(Job& job, Elementwise epilogue, const Array& sums, const Array& c) {
+  epilogue.operands.insert(epilogue.operands.begin(), {sums});
+  mapInto(job, epilogue, c, job.call.type() == kVoid ? c.type : kVoid);
+}
+
+bool takesNorm(const Job& job, const Product& product) {
+  if (!hasFewVectors(product) || knob(job, 5, 0)) return false;
+  const VectorProduct plan(job, product);
+  return !plan.isFlipped && plan.teams.chunks == 1;
+}
+
 void multiply(Job& job, const Product& product) {
   if (job.hasFailed() || product.c.length == 0) return;
   const MatmulSize& size = product.size;
   const DeviceInfo& device = job.device();
-  const bool isQuantised = product.b.scales.buffer != nullptr;
   if (isNarrow(product)) {
     multiplyPlainly(job, product);
     return;
   }
-  if (size.k >= 32 && product.pixels == 0 &&
-      (isQuantised ? size.m : std::min(size.m, size.n)) <= kMaxVectors) {
-    multiplyVectors(job, product);
+  if (hasFewVectors(product)) {
+    VectorProduct(job, product).run(job);
     return;
   }
   const bool usesTensors = size.n % 4 == 0 && product.c.isAligned(4) &&
@@ -249,6 +318,7 @@ void multiply(Job& job, const Product& product) {
                   nameOf(product.b.array.type), " ",
                   (product.a.isDeep ? 0 : 2) + (product.b.isDeep ? 0 : 6) +
                       (9 * lanesOf(product.b, size.n))});
+    if (product.b.panel != 0) append(key, {" format ", product.b.constants[0]});
     for (const uint32_t extent : {size.batches, size.m, size.k, size.n})
       Tuner::addToKey(key, extent, 8);
   }

@@ -19,6 +19,8 @@ struct Factor {
   // The function of the kernel text that reads it, and what else that needs.
   const char* reader = "stridedLines";
   bool hasVectors = true; // It can be read in vectors, where those are aligned.
+  uint32_t run = 1;       // The numbers along a line that its `runAt` decodes, if they are packed.
+  uint32_t panel = 0;     // If so many lines lie together, and the last of them are padded.
   Array scales = {};
   Shape values = {};
   Shape constants = {};
@@ -42,10 +44,18 @@ struct Product {
   Array c;
   Elementwise epilogue = {};
   uint32_t pixels = 0; // See storeSums in matmul.js.
+  // An rmsNorm of a's rows that is yet to be done. See `takesNorm`.
+  const Call* norm = nullptr;
 };
 
 // The factors' own type, unless the caller asks for another, or the epilogue brings one in.
 Type typeOfProduct(Job& job, Type factors, std::span<const Operand> inputs);
+
+// Runs an epilogue in a launch of its own.
+void finishProduct(Job& job, Elementwise epilogue, const Array& sums, const Array& c);
+
+// Whether one launch can normalise the rows of `a` on the way.
+bool takesNorm(const Job& job, const Product& product);
 
 void multiply(Job& job, const Product& product);
 

@@ -34,7 +34,7 @@ export function quantizedLines(operand, start, g) {
       levelOf(words.read(cursor, j >> Math.log2(perWord)), j & (perWord - 1)) * scaleAt(cursor, j),
     runAt(cursor, place) {
       const [word, scale] = [words.read(cursor, place), scaleAt(cursor, place * perWord)];
-      return g.unroll(perWord, (i) => levelOf(word, i) * scale);
+      return [{ weights: g.unroll(perWord, (i) => levelOf(word, i) * scale) }];
     },
   };
 }

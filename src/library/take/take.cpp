@@ -1,6 +1,7 @@
 #include "library/take/take.h"
 
 #include "library/copy/copy.h"
+#include "library/matmul/weights.h"
 
 namespace gridloom {
 namespace {
@@ -118,10 +119,11 @@ void requireIndices(Job& job, const Array& indices) {
 
 void inferTake(Job& job) {
   requireIndices(job, job.call.array("indices"));
-  job.returns(job.call.array("x").type, selectionOf(job).shape);
+  if (job.call.has("parts")) inferDequantize(job);
+  else job.returns(job.call.array("x").type, selectionOf(job).shape);
 }
 
-void planTake(Job& job) { gather(job, job.call.array("x"), selectionOf(job), job.result()); }
+void planTake(Job& job) { if (job.call.has("parts")) planDequantize(job); else gather(job, job.call.array("x"), selectionOf(job), job.result()); }
 
 void gather(Job& job, const Array& x, const Selection& selection, const Array& y) {
   if (job.hasFailed() || y.length == 0) return;
