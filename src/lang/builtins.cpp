@@ -226,6 +226,8 @@ Value dot(const BuiltinCall& call) {
 
 Value reduce(const BuiltinCall& call, Op op, double ifEmpty) {
   if (call.arguments.empty()) return Value::of(ifEmpty);
+  if (call.arguments.size() == 1 && op == Op::Hypot && call[0].hasLanes())
+    return call.in.out.fail({"This works lane by lane, on two. Over the lanes, write Math.hypot(...v)."});
   if (call.arguments.size() == 1)
     return op == Op::Hypot ? call.apply(Op::Abs, {call[0]})
                            : call.apply(Op::Mul, {call[0], Value::of(1)});
@@ -324,13 +326,20 @@ bool isNoNumber(const BuiltinCall& call) {
          (!value.isNumeric() && !value.hasLanes()) || (value.type.isLong() && !value.hasLanes());
 }
 
+// A read out of range is no number either.
+Value ifPresent(const BuiltinCall& call, const Value& answer) {
+  if (call[0].read == kNoId) return answer;
+  Numbers& numbers = call.in.numbers;
+  return numbers.unary(Operator::Not, numbers.either(numbers.isUndefined(call[0]), numbers.unary(Operator::Not, answer)));
+}
+
 Value isFinite(const BuiltinCall& call) {
   if (isNoNumber(call)) return Value::boolean(false);
   if (call[0].isKnownNumber()) return Value::boolean(std::isfinite(call[0].number));
   Numbers& numbers = call.in.numbers;
   const Value nan = call.apply(Op::IsNaN, {call[0]});
   const Value either = numbers.binary(Operator::BitOr, nan, call.apply(Op::IsInf, {call[0]}));
-  return numbers.unary(Operator::Not, either);
+  return ifPresent(call, numbers.unary(Operator::Not, either));
 }
 
 Value isInteger(const BuiltinCall& call) {
@@ -339,7 +348,7 @@ Value isInteger(const BuiltinCall& call) {
   const Value truncated = call.apply(Op::Trunc, {call[0]});
   // Infinity less itself is NaN, which only a device's floats may get wrong.
   if (call[0].isNumber)
-    return call.apply(Op::Eq, {call.apply(Op::Sub, {call[0], truncated}), Value::of(0)});
+    return ifPresent(call, call.apply(Op::Eq, {call.apply(Op::Sub, {call[0], truncated}), Value::of(0)}));
   const Value whole = call.apply(Op::Eq, {truncated, call[0]});
   return numbers.truth(numbers.binary(Operator::BitAnd, whole, isFinite(call)));
 }

@@ -110,6 +110,7 @@ private:
 
   // exceptions.cpp
   void throwStatement(const Node& node);
+  void trap(const std::string& message) override;
   void throwError(const std::string& message);
   Value present(const Value& value);
 

@@ -35,7 +35,7 @@ void Elaborator::throwStatement(const Node& node) {
   throwError(message);
 }
 
-void Elaborator::throwError(const std::string& message) {
+void Elaborator::trap(const std::string& message) {
   if (kernel_ == nullptr) out.fail({message});
   if (out.mistake) return;
   lastThrown_.emplace(std::string(code::kThrown), message, out.at);
@@ -44,7 +44,11 @@ void Elaborator::throwError(const std::string& message) {
   const auto place = std::ranges::find(traps, error.message, &Error::message) - traps.begin();
   if (std::cmp_equal(place, traps.size())) traps.push_back(error);
   arrays.trap(static_cast<uint32_t>(place + 1));
-  flow.endThread(true);
+}
+
+void Elaborator::throwError(const std::string& message) {
+  trap(message);
+  if (!out.mistake) flow.endThread(true);
 }
 
 void Elaborator::refuseIfAllThrow() {

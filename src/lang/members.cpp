@@ -66,7 +66,7 @@ Value Members::member(const Value& object, std::string_view key) {
       return out_.fail(
           {"This would copy a whole array of the GPU in each thread. Use a loop, or x[g.id]."});
     Value type = namespaceValue(Namespace::Array);
-    type.number = static_cast<double>(&classOf(object) - kListClasses.data());
+    type.number = object.type.isStruct() ? 0 : object.number;
     return type;
   }
   static constexpr std::string_view kResizers =
@@ -145,7 +145,7 @@ Value Members::makeList(const Value& type, Arguments arguments) {
   return array;
 }
 
-// What a typed array makes of the value. In a Float64Array, a whole number stays one.
+// What a typed array makes of the value.
 Value Members::asItemOf(const Value& list, const Value& value) {
   if (!isTyped(list)) return value;
   const Type type{classOf(list).scalar};
@@ -157,9 +157,7 @@ Value Members::asItemOf(const Value& list, const Value& value) {
   number = numbers_.unary(Operator::Add, number);
   if (classOf(list).name.contains("Clamped"))
     number = inliner_.callEmbedded("clampedByte", {&number, 1});
-  const bool isWholeNumber =
-      number.isKnownNumber() ? number.number == std::trunc(number.number) : isWhole(number.numeric);
-  if (type == kF64) return isWholeNumber ? number : numbers_.convert(number, type);
+  if (type == kF64) return numbers_.convert(number, type);
   if (number.isKnownNumber())
     return Value::of(decode(type.scalar, encode(type.scalar, number.number)));
   if (type == kF32) return numbers_.convert(number, type);
@@ -357,6 +355,15 @@ void Members::setElement(const Value& object, const Value& index, const Value& v
                " items. Use new Float32Array(length), or g.array(type, length)."});
   } else {
     runTimeIndices.push_back(out_.at);
+    // JavaScript would make the list longer.
+    if (!isTyped(object) && !out_.isTrusted)
+      flow_.branch(
+          numbers_.binary(Operator::Ge, index, Value::of(object.count)),
+          [&] {
+            inliner_.trap("RangeError: a run-time index cannot make a list grow. Make it long "
+                          "enough first, as in new Array(length).fill(0).");
+          },
+          [] {}, true);
     const Value item = asItemOf(object, value);
     for (uint32_t i = 0; i < object.count && !out_.mistake; ++i) {
       const Value matches = numbers_.apply(Op::Eq, std::array{index, Value::of(i)});

@@ -239,6 +239,13 @@ Value Numbers::apply(Op op, std::span<const Value> operands) {
   return emit(op, isWide ? form : Form{Float, form.lanes}, operands);
 }
 
+// The form of a function such as Math.sin of exact numbers. Beside an f64, an f32 would spoil it.
+Form Numbers::inexact(Op op, Form form) const {
+  const bool isDouble = out_.hasDoubles && !out_.isTrusted && isExact(form.numeric) &&
+                        contains(infoOf(op).accepts, kF64);
+  return {isDouble ? Double : Float, form.lanes};
+}
+
 // An op that also takes floats, on operands that have none among them.
 Value Numbers::exactly(Op op, Form form, std::span<const Value> operands) {
   const bool mayTurnNegative = form.numeric == U32 && (op == Op::Sub || op == Op::Neg);
@@ -263,13 +270,13 @@ Value Numbers::exactly(Op op, Form form, std::span<const Value> operands) {
   case Op::Log2:
   case Op::Log10: form = {Ratio, form.lanes, true}; break;
   case Op::Sqrt:
-    form = isWhole(form.numeric) ? Form{Ratio, form.lanes, true} : Form{Float, form.lanes};
+    form = isWhole(form.numeric) ? Form{Ratio, form.lanes, true} : inexact(op, form);
     break;
   case Op::IsInf:
     if (isWhole(form.numeric))
       return arithmetic(Op::Eq, apply(Op::Abs, operands), Value::of(HUGE_VAL));
     [[fallthrough]];
-  default: form = {Float, form.lanes};
+  default: form = inexact(op, form);
   }
   return emit(op, form, operands);
 }
@@ -362,7 +369,7 @@ Value Numbers::power(const Value& base, const Value& exponent) {
         exponent.isKnownNumber() ? count > 0x1p24 && count < 0x1p53 : exponent.type.isInteger();
     return mayBeLarge && isInteger(exponent) && form.lanes == 1
                ? callEmbedded("powerOfInteger", base, exponent)
-               : emit(Op::Pow, {Float, form.lanes}, operands);
+               : emit(Op::Pow, inexact(Op::Pow, form), operands);
   }
   // A float's power may overflow where that of its inverse does not.
   if (exponent.number < 0 && isExact(form.numeric))

@@ -69,6 +69,7 @@ private:
   Form operandForm(std::span<const Value> operands);
   Value emit(Op op, Form form, std::span<const Value> operands);
   Value arithmetic(Op op, const Value& a, const Value& b);
+  Form inexact(Op op, Form form) const;
   Value exactly(Op op, Form form, std::span<const Value> operands);
   Value onBits(Op op, Form form, std::span<const Value> operands);
   Value round(Op op, const Value& value);

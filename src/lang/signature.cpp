@@ -143,6 +143,8 @@ KernelEntry importKernel(Semantics& semantics, Builtins& builtins, const Kernel&
   std::vector<Value> values;
   for (const Parameter& entry : kernel.parameters) {
     const bool isConstant = entry.role == Parameter::Role::Constant;
+    for (const Part& part : isConstant ? std::vector<Part>{} : partsOf(entry.type))
+      semantics.out.hasDoubles |= part.type.scalar == Scalar::F64;
     values.push_back(isConstant ? Value{}
                                 : importer.parameter(entry, static_cast<uint16_t>(names.size())));
     names.emplace_back(entry.isCaptured ? std::string_view() : entry.name);

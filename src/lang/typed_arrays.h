@@ -10,7 +10,7 @@ struct ListClass {
   Scalar scalar;
 };
 
-constexpr auto kListClasses = std::to_array<ListClass>({
+inline constexpr auto kListClasses = std::to_array<ListClass>({
     {"Array", Scalar::Void},
     {"Float32Array", Scalar::F32},
     {"Float64Array", Scalar::F64},

@@ -173,6 +173,8 @@ public:
   virtual Value embedded(std::string_view name) = 0;
   // Calls such a function.
   virtual Value callEmbedded(std::string_view name, Arguments arguments) = 0;
+  // Has reads of the launch's results reject with this message. The thread goes on.
+  virtual void trap(const std::string& message) = 0;
 
 protected:
   ~Inliner() = default;
@@ -203,6 +205,7 @@ public:
   // In the text of the library and the prelude, whose authors have seen to it that nothing
   // overflows. There arithmetic on words of one type stays in that type, and a fraction is an f32.
   bool isTrusted = false;
+  bool hasDoubles = false; // Among the kernel's parameters.
 
   Value fail(std::initializer_list<Piece> message, std::string_view kind = code::kCompile);
   // Fails with "<wanted>, but this is <what the value is>."

@@ -1,5 +1,5 @@
 // f64 against JavaScript, whose own number it is. Errors count in the steps of a double.
-import { f32, f64, i32, i64, input, kernel, output, struct, u32, u64, vec } from 'gridloom';
+import { f32, f64, fn, i32, i64, input, kernel, output, struct, u32, u64, vec } from 'gridloom';
 import { seeded } from '../../bench/random.mjs';
 import { show } from '../compare.mjs';
 import { arithmeticOn, MATH } from '../intrinsics.mjs';
@@ -269,6 +269,23 @@ export default {
         expected,
         (i) => `result ${(i / 96) | 0} of thread ${i % 96}`,
       );
+    },
+  },
+
+  'a function of a captured number stays a double once that has changed': {
+    async inspect(gpu) {
+      let angle = 0;
+      const turned = fn((v) => v * Math.cos(angle) + Math.sqrt(angle) + angle ** 0.3, () => [angle]);
+      const turn = kernel({ y: output(f64), turned }, ({ y, turned }, g) => {
+        y[g.id] = turned(g.f64(1));
+      });
+      const [y, problems] = [gpu.zeros(f64, 1), []];
+      for (angle of [0.3, 0.7, 1e9 + 0.5, 5]) {
+        gpu.run(turn, { y });
+        const [actual] = await y.read();
+        if (!(Math.abs(actual / turned(1) - 1) < 1e-14)) problems.push(`${angle} gives ${actual}`);
+      }
+      return problems;
     },
   },
 

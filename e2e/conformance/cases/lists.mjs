@@ -1,8 +1,14 @@
 // Typed arrays, the methods of lists, and lists that grow.
 // biome-ignore-all lint: These kernels do on purpose what a linter warns of.
-import { atRunTime, checking, rightOrRefused } from '../checks.mjs';
+import { atRunTime, checking, rightOrRefused, throwing } from '../checks.mjs';
 
 export default {
+  'a run-time index does not make a list grow in silence': throwing('cannot make a list grow', (a) => {
+    const list = [0, 1];
+    list[a & 3] = 7;
+    return [list.length];
+  }),
+
   'typed arrays round and wrap': checking([
     (a, b) =>
       [Int8Array, Uint8Array, Int16Array, Uint16Array, Uint8ClampedArray].flatMap((Type) => {
@@ -32,6 +38,12 @@ export default {
       doubles[(a + 1) % 3] = 0.1;
       return [doubles[a % 3] - 2 ** 40, doubles[(a + 1) % 3] === 0.1];
     },
+    (a) => {
+      const total = Float64Array.of(1e9);
+      total[0] += Math.fround(a + 0.5);
+      return [total[0] - 1e9];
+    },
+    (a) => [Number.isFinite([1, 2][a]), Number.isInteger([1, 2][a])],
     // An assignment gives the value before it is wrapped.
     (a) => {
       const bytes = new Uint8Array([255, 255, 0]);
