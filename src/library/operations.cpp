@@ -52,9 +52,10 @@ constexpr Attribute kWindow{"size", Kind::Pair};
 constexpr Attribute kStride{"stride", Kind::Pair, 1};
 constexpr Attribute kPadding{"padding", Kind::Pair, 0};
 constexpr Attribute kDilation{"dilation", Kind::Pair, 1};
-// With kShape, these pass `Weights`.
+// These four pass `Weights`.
 constexpr Attribute kParts{"parts", Kind::Arrays};
 constexpr Attribute kFormat{"format", Kind::Choice, NAN, kWeightFormats};
+constexpr Attribute kSizes{"sizes", Kind::Numbers};
 constexpr Attribute kIsTransposed = flag("isTransposed");
 
 constexpr uint8_t as(auto variant) { return std::to_underlying(variant); }
@@ -79,7 +80,7 @@ constexpr Operation kOperations[] = { // NOLINT(modernize-avoid-c-arrays): it ke
   {"roll", inferRoll, planRoll, {kX, {"shift", Kind::Numbers}}, {kAxes}},
 
   {.name = "take", .infer = inferTake, .plan = planTake,
-   .arguments = {kX, kIndices, kParts, kFormat, kShape, kIsTransposed}, .options = {number("axis")},
+   .arguments = {kX, kIndices, kParts, kFormat, kSizes, kIsTransposed}, .options = {number("axis")},
    .variant = as(Taking::Whole), .optionalArguments = 4},
   {"takeAlongAxis", inferTake, planTake, {kX, kIndices}, {kLastAxis}, {}, as(Taking::AlongAxis)},
   {"scatterAdd", inferScatterAdd, planScatterAdd, {array("target"), kIndices, {"values", Kind::Operand}},
@@ -114,13 +115,13 @@ constexpr Operation kOperations[] = { // NOLINT(modernize-avoid-c-arrays): it ke
 
   // With `scales`, b has the values of quantised weights.
   {.name = "matmul", .infer = inferMatmul, .plan = planMatmul,
-   .arguments = {array("a"), array("b"), kParts, kFormat, kShape, kIsTransposed,
+   .arguments = {array("a"), array("b"), kParts, kFormat, kSizes, kIsTransposed,
                  array("scales"), number("bits"), number("block"), number("k")},
    .options = {{"epilogue", Kind::Function}, {"inputs", Kind::Operands}, kType},
    .optionalArguments = 8},
   {.name = "quantized", .infer = inferQuantized, .plan = planQuantized,
-   .arguments = {array("bytes"), kFormat, kShape}, .isRecordable = false},
-  {"dequantize", inferDequantize, planDequantize, {array("w"), kParts, kFormat, kShape, kIsTransposed}, {kType}},
+   .arguments = {array("bytes"), kFormat, kSizes}, .isRecordable = false},
+  {"dequantize", inferDequantize, planDequantize, {array("w"), kParts, kFormat, kSizes, kIsTransposed}, {kType}},
   {"quantize", inferQuantize, planQuantize, {array("w")}, {number("bits", 8), number("block", 32)},
    {"values", "scales"}},
   {"conv2d", inferConv2d, planConv2d, {kX, array("w")},

@@ -75,7 +75,7 @@ async function checkRecorded(t, what, body, answer) {
   await t.compare(what, recording.result, answer);
   recording.result.dispose();
   recording.dispose();
-  return kernels.flatMap(({ name, launches }) => new Array(launches).fill(name));
+  return kernels.flatMap(({ name, calls }) => new Array(calls).fill(name));
 }
 
 function normalised(t, x, gains, epsilon) {

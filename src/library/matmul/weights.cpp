@@ -41,8 +41,8 @@ constexpr std::array<WeightFormat, 8> kLayouts{{{"q8_0", 32, 17, 32, 0},
 
 Weights::Weights(const Call& call)
     : format(static_cast<uint32_t>(call.number("format"))),
-      rows(static_cast<uint32_t>(call.number("shape", 0))),
-      depth(static_cast<uint32_t>(call.number("shape", 1))), parts(call["parts"]) {}
+      rows(static_cast<uint32_t>(call.number("sizes", 0))),
+      depth(static_cast<uint32_t>(call.number("sizes", 1))), parts(call["parts"]) {}
 
 std::string Weights::text() const {
   return concat({kLayouts[format].name, " ", Shape{rows, depth}.text()});

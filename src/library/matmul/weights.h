@@ -10,7 +10,7 @@ namespace gridloom {
 constexpr const char* kWeightFormats = "q8_0 q4_0 q4_k q5_k q6_k f32 f16 bf16";
 
 struct Weights {
-  // Those of a call with the attributes `parts`, `format` and `shape`.
+  // Those of a call with the attributes `parts`, `format` and `sizes`.
   explicit Weights(const Call& call);
 
   uint32_t format;
