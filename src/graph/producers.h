@@ -1,4 +1,5 @@
-// Plans calls into a schedule, and tells each which call made its first operand: see Call::producer.
+// Plans calls into a schedule, and tells each which call made its first operand: see
+// Call::producer.
 #pragma once
 
 #include "library/operation.h"

@@ -99,8 +99,8 @@ Result<Array> Recording::boundView(const Array& array, std::span<const Array> in
   return array;
 }
 
-Result<void> Recording::emit(Stream& stream, FunctionRef<Result<void>(Call)> take, std::span<const Array> inputs,
-                                    bool hasVariables) const {
+Result<void> Recording::emit(Stream& stream, FunctionRef<Result<void>(Call)> take,
+                             std::span<const Array> inputs, bool hasVariables) const {
   std::vector<uint32_t> variables(numbers_.size());
   for (uint32_t i = 0; hasVariables && i < variables.size(); ++i) variables[i] = i + 1;
   return graph_->emit(
@@ -149,7 +149,8 @@ Result<Recording::Planned*> Recording::planned() {
   Schedule schedule(graph_->runtime);
   Producers producers(graph_->library, schedule);
   const auto take = [&](Call call) {
-    return kernels_ != nullptr ? producers.plan(std::move(call)) : plan(graph_->library, schedule, call);
+    return kernels_ != nullptr ? producers.plan(std::move(call))
+                               : plan(graph_->library, schedule, call);
   };
   Result<void> status = emit(schedule, take, inputs, true);
   if (status && kernels_ != nullptr) {
@@ -215,7 +216,9 @@ Result<std::vector<std::shared_ptr<Pipeline>>> Recording::pipelines() {
 
 Result<void> Recording::sendTo(Stream& stream) {
   return bindNumbers({}).and_then([&] { return bindArrays({}, stream); }).and_then([&] {
-    return emit(stream, [&](const Call& call) { return plan(graph_->library, stream, call); }, arrays_, false);
+    return emit(
+        stream, [&](const Call& call) { return plan(graph_->library, stream, call); }, arrays_,
+        false);
   });
 }
 

@@ -43,7 +43,8 @@ private:
   bool isQuickerToCopy(size_t input) const;
   Result<void> copyViews();
   Result<Array> boundView(const Array& array, std::span<const Array> inputs) const;
-  Result<void> emit(Stream& stream, FunctionRef<Result<void>(Call)> take, std::span<const Array> inputs, bool hasVariables) const;
+  Result<void> emit(Stream& stream, FunctionRef<Result<void>(Call)> take,
+                    std::span<const Array> inputs, bool hasVariables) const;
   Result<Planned*> planned();
   Result<void> run();
   Result<void> appendTo(Graph& outer);

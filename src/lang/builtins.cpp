@@ -227,7 +227,8 @@ Value dot(const BuiltinCall& call) {
 Value reduce(const BuiltinCall& call, Op op, double ifEmpty) {
   if (call.arguments.empty()) return Value::of(ifEmpty);
   if (call.arguments.size() == 1 && op == Op::Hypot && call[0].hasLanes())
-    return call.in.out.fail({"This works lane by lane, on two. Over the lanes, write Math.hypot(...v)."});
+    return call.in.out.fail(
+        {"This works lane by lane, on two. Over the lanes, write Math.hypot(...v)."});
   if (call.arguments.size() == 1)
     return op == Op::Hypot ? call.apply(Op::Abs, {call[0]})
                            : call.apply(Op::Mul, {call[0], Value::of(1)});
@@ -330,7 +331,8 @@ bool isNoNumber(const BuiltinCall& call) {
 Value ifPresent(const BuiltinCall& call, const Value& answer) {
   if (call[0].read == kNoId) return answer;
   Numbers& numbers = call.in.numbers;
-  return numbers.unary(Operator::Not, numbers.either(numbers.isUndefined(call[0]), numbers.unary(Operator::Not, answer)));
+  return numbers.unary(Operator::Not, numbers.either(numbers.isUndefined(call[0]),
+                                                     numbers.unary(Operator::Not, answer)));
 }
 
 Value isFinite(const BuiltinCall& call) {
@@ -348,7 +350,8 @@ Value isInteger(const BuiltinCall& call) {
   const Value truncated = call.apply(Op::Trunc, {call[0]});
   // Infinity less itself is NaN, which only a device's floats may get wrong.
   if (call[0].isNumber)
-    return ifPresent(call, call.apply(Op::Eq, {call.apply(Op::Sub, {call[0], truncated}), Value::of(0)}));
+    return ifPresent(call,
+                     call.apply(Op::Eq, {call.apply(Op::Sub, {call[0], truncated}), Value::of(0)}));
   const Value whole = call.apply(Op::Eq, {truncated, call[0]});
   return numbers.truth(numbers.binary(Operator::BitAnd, whole, isFinite(call)));
 }

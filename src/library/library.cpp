@@ -39,10 +39,10 @@ namespace gridloom {
 EmbeddedModules& libraryModules() {
   using namespace embedded;
   static EmbeddedModules modules{
-      kCopy,      kMap,      kTeams,   kOrder, kReduce, kScan,    kTiles,     kMatmul,
-      kTensor,    kQuantize, kRows,    kSort,  kConv,   kFft,     kAttention, kRandom,
-      kHistogram, kIndirect, kPixels,  kHeld,  kFixed,  kPacking, kFilter,    kJoin,
-      kMake,      kOrdered,  kScatter, kTake,  kPool,   kRope,    kSample, kFormats, kVectors};
+      kCopy,     kMap,  kTeams, kOrder,   kReduce,  kScan,      kTiles,  kMatmul,    kTensor,
+      kQuantize, kRows, kSort,  kConv,    kFft,     kAttention, kRandom, kHistogram, kIndirect,
+      kPixels,   kHeld, kFixed, kPacking, kFilter,  kJoin,      kMake,   kOrdered,   kScatter,
+      kTake,     kPool, kRope,  kSample,  kFormats, kVectors};
   return modules;
 }
 

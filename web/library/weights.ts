@@ -76,7 +76,11 @@ export function quantized(
   return gpu.scope(() => {
     const parts = Array.from({ length: Math.ceil(rows / most) || 1 }, (_, i) => {
       const count = Math.min(most, rows - i * most);
-      const own = new DataView(data.buffer, data.byteOffset + i * most * rowBytes, count * rowBytes);
+      const own = new DataView(
+        data.buffer,
+        data.byteOffset + i * most * rowBytes,
+        count * rowBytes,
+      );
       const upload = () => gpu.array(own, { type: u16 });
       return gpu.scope(() =>
         call<GpuArray>(operations.quantized, [upload(), format, [count, depth]], {}),

@@ -275,7 +275,10 @@ export default {
   'a function of a captured number stays a double once that has changed': {
     async inspect(gpu) {
       let angle = 0;
-      const turned = fn((v) => v * Math.cos(angle) + Math.sqrt(angle) + angle ** 0.3, () => [angle]);
+      const turned = fn(
+        (v) => v * Math.cos(angle) + Math.sqrt(angle) + angle ** 0.3,
+        () => [angle],
+      );
       const turn = kernel({ y: output(f64), turned }, ({ y, turned }, g) => {
         y[g.id] = turned(g.f64(1));
       });

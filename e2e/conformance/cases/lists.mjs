@@ -3,11 +3,14 @@
 import { atRunTime, checking, rightOrRefused, throwing } from '../checks.mjs';
 
 export default {
-  'a run-time index does not make a list grow in silence': throwing('cannot make a list grow', (a) => {
-    const list = [0, 1];
-    list[a & 3] = 7;
-    return [list.length];
-  }),
+  'a run-time index does not make a list grow in silence': throwing(
+    'cannot make a list grow',
+    (a) => {
+      const list = [0, 1];
+      list[a & 3] = 7;
+      return [list.length];
+    },
+  ),
 
   'typed arrays round and wrap': checking([
     (a, b) =>

@@ -127,12 +127,20 @@ export const cases = {
     const turned = t.keep(() => dequantize(w.transpose()));
     await t.compare('transposed', turned, same(f32, transposed(t, tensor)));
     for (const type of [f16, bf16])
-      await t.compare(`as ${type}`, t.keep(() => dequantize(w, { type })), same(type, tensor));
+      await t.compare(
+        `as ${type}`,
+        t.keep(() => dequantize(w, { type })),
+        same(type, tensor),
+      );
     if (!t.isChecked) await checkRows(t, weights, [-1, 20, 21, 2 ** 31 - 1]);
   },
 
   async 'no rows, and short ones'(t) {
-    for (const [rows, depth] of [[0, 32], [3, 0], [5, 3]]) {
+    for (const [rows, depth] of [
+      [0, 32],
+      [3, 0],
+      [5, 3],
+    ]) {
       const weights = draw(t, 'f16', rows, depth);
       await checkProduct(t, weights, [2]);
       t.equal('the shape', t.keep(() => dequantize(weights.w)).shape, [rows, depth]);
@@ -148,7 +156,9 @@ export const cases = {
     });
     const bound = (value) => (typeof value === 'function' ? value.bind(device) : value);
     const gpu = await t.open({
-      device: new Proxy(device, { get: (_, key) => (key === 'limits' ? limits : bound(device[key])) }),
+      device: new Proxy(device, {
+        get: (_, key) => (key === 'limits' ? limits : bound(device[key])),
+      }),
     });
     const small = t.as({ gpu });
     for (const format of ['q4_0', 'bf16']) {
@@ -163,7 +173,14 @@ export const cases = {
   },
 
   async 'one row is one launch, with its norm and what follows'(t) {
-    const tries = t.upTo([[20, 256]], [[576, 1536]], [[2048, 8192], [512, 2048]]);
+    const tries = t.upTo(
+      [[20, 256]],
+      [[576, 1536]],
+      [
+        [2048, 8192],
+        [512, 2048],
+      ],
+    );
     for (const [rows, depth] of tries) {
       const { w, tensor } = draw(t, 'q4_0', rows, depth);
       const columns = transposed(t, tensor);
@@ -173,7 +190,11 @@ export const cases = {
         epilogue: (sum, r) => sum + r,
         inputs: [residual],
       });
-      const layouts = [w.transpose(), t.upload(columns), t.keep(() => t.upload(tensor).transpose())];
+      const layouts = [
+        w.transpose(),
+        t.upload(columns),
+        t.keep(() => t.upload(tensor).transpose()),
+      ];
       for (const b of layouts) {
         const body = () =>
           map((sum, r) => sum + r, matmul(rmsNorm(input, { weight, epsilon: 1e-5 }), b), other);
@@ -195,7 +216,11 @@ export const cases = {
     const { w, tensor } = draw(t, 'q4_0', 7, 64);
     const x = t.random([1, 64]);
     const normal = normalised(t, x, null, 1e-5);
-    for (const [what, factor] of [['input', 1], ['result', -2], ['both', 1]]) {
+    for (const [what, factor] of [
+      ['input', 1],
+      ['result', -2],
+      ['both', 1],
+    ]) {
       const input = t.upload(x);
       const body = () => {
         const result = rmsNorm(input, { epsilon: 1e-5, out: what === 'both' ? input : undefined });
@@ -210,8 +235,10 @@ export const cases = {
 
   async mistakes(t) {
     const { w, file } = draw(t, 'q4_0', 4, 64);
-    const make = (options, bytes = file) =>
-      () => quantized(t.gpu, bytes, { format: 'q4_0', shape: [4, 64], ...options });
+    const make =
+      (options, bytes = file) =>
+      () =>
+        quantized(t.gpu, bytes, { format: 'q4_0', shape: [4, 64], ...options });
     await t.refuses(make({}, file.subarray(1)), ['quantized', '144 bytes', '143']);
     await t.refuses(make({ format: 'q2_k' }), ['format', 'q6_k']);
     await t.refuses(make({ shape: [64, 4] }), ['blocks of 32', '[out, in]']);

@@ -124,9 +124,11 @@ void inferMatmul(Job& job) {
   if (call.has("scales")) checkWeights(job);
   if (!isQuantised) job.requireFloats(call.array("b"));
   if (call.has("parts") && (!call.flag("isTransposed") || a.shape.fromEnd(0) != b[0]))
-    job.check(failure(code::kArgument, {"matmul of ", a.shape.text(), ": weights of ", Weights(call).text(), " take rows of ", b[0],
-                               ", as in matmul(x, w.transpose()). For any other product, use "
-                               "dequantize(w)."}));
+    job.check(
+        failure(code::kArgument, {"matmul of ", a.shape.text(), ": weights of ",
+                                  Weights(call).text(), " take rows of ", b[0],
+                                  ", as in matmul(x, w.transpose()). For any other product, use "
+                                  "dequantize(w)."}));
   job.requireFloats(a);
   job.require(a.shape.rank() != 0 && b.rank() != 0, "each needs an axis. Reshape them.");
   job.require(a.shape.fromEnd(0) == b.fromEnd(b.rank() == 1 ? 0 : 1),

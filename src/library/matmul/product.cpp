@@ -15,7 +15,8 @@ constexpr double kMinTunedProducts = 1 << 24;
 constexpr uint32_t kMaxVectors = 4;
 constexpr uint32_t kMaxUnrolledTaps = 49;
 constexpr uint32_t kEnoughVectorGroups = 2048;
-// Such a product is one launch, unless it has fewer workgroups than this, and each thread more steps.
+// Such a product is one launch, unless it has fewer workgroups than this, and each thread more
+// steps.
 constexpr uint32_t kMinVectorGroups = 128;
 constexpr uint32_t kMaxVectorSteps = 32;
 
@@ -88,7 +89,9 @@ void multiplyPlainly(Job& job, const Product& product) {
 
 uint32_t knob(const Job& job, size_t i, uint32_t usual) { // KNOB
   const Label& label = job.call.label;
-  return label && label->size() > i + 1 && (*label)[0] == '#' && (*label)[i + 1] != '_' ? 1U << ((*label)[i + 1] - 'a') : usual;
+  return label && label->size() > i + 1 && (*label)[0] == '#' && (*label)[i + 1] != '_'
+             ? 1U << ((*label)[i + 1] - 'a')
+             : usual;
 }
 
 bool hasFewVectors(const Product& product) {
@@ -136,8 +139,8 @@ private:
   uint32_t readsAtOnce() const {
     const uint32_t k = product_.size.k;
     const Array* gains = product_.norm != nullptr ? product_.norm->optional("weight") : nullptr;
-    const bool isAligned = small_.isDeep && small_.isAligned(4, k) &&
-                           (gains == nullptr || gains->isAligned(4));
+    const bool isAligned =
+        small_.isDeep && small_.isAligned(4, k) && (gains == nullptr || gains->isAligned(4));
     return isAligned && (large_.isDeep ? large_.isAligned(4, k) : large_.run > 1) ? 4 : 1;
   }
 
@@ -151,7 +154,8 @@ private:
            Teams(lines, loads_, workgroup_, across).groups < knob(job, 1, 2 * kMinVectorGroups))
       across /= 2;
     Teams shared(lines, loads_ * knob(job, 4, 1), workgroup_, across);
-    if (knob(job, 3, 0) || (shared.groups < kMinVectorGroups && lines.length > kMaxVectorSteps * shared.step)) {
+    if (knob(job, 3, 0) ||
+        (shared.groups < kMinVectorGroups && lines.length > kMaxVectorSteps * shared.step)) {
       shared = Teams(lines, loads_, workgroup_);
       shared.split(kEnoughVectorGroups);
     }
@@ -159,8 +163,10 @@ private:
   }
 
   const Product& product_;
+
 public:
   bool isFlipped;
+
 private:
   const Factor& large_;
   const Factor& small_;
@@ -171,6 +177,7 @@ private:
   uint32_t loads_;
   uint32_t panel_;
   uint32_t workgroup_;
+
 public:
   Teams teams;
 };

@@ -117,8 +117,11 @@ void inferDequantize(Job& job) {
   const Weights weights(call);
   const Array* indices = call.optional("indices");
   Shape shape = indices != nullptr ? indices->shape : Shape{weights.rows};
-  if (indices != nullptr && (call.flag("isTransposed") || (call.has("axis") && call.number("axis") != 0)))
-    job.check(failure(code::kArgument, {"take of ", weights.text(), ": it takes only the rows of weights that are not transposed. For others, use dequantize."}));
+  if (indices != nullptr &&
+      (call.flag("isTransposed") || (call.has("axis") && call.number("axis") != 0)))
+    job.check(failure(code::kArgument, {"take of ", weights.text(),
+                                        ": it takes only the rows of weights that are not "
+                                        "transposed. For others, use dequantize."}));
   if (!job.require(shape.rank() < kMaxRank, "the result would have more than 8 axes. Merge some.",
                    code::kLimit))
     return;

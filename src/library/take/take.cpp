@@ -123,7 +123,10 @@ void inferTake(Job& job) {
   else job.returns(job.call.array("x").type, selectionOf(job).shape);
 }
 
-void planTake(Job& job) { if (job.call.has("parts")) planDequantize(job); else gather(job, job.call.array("x"), selectionOf(job), job.result()); }
+void planTake(Job& job) {
+  if (job.call.has("parts")) planDequantize(job);
+  else gather(job, job.call.array("x"), selectionOf(job), job.result());
+}
 
 void gather(Job& job, const Array& x, const Selection& selection, const Array& y) {
   if (job.hasFailed() || y.length == 0) return;
