@@ -11,6 +11,11 @@ using Pipelines = std::vector<std::shared_ptr<Pipeline>>;
 
 Recorder& recorder() { return *session().recorder; }
 
+void beginAll(const Pipelines& pipelines) {
+  for (const std::shared_ptr<Pipeline>& pipeline : pipelines)
+    session().runtime->shaders.begin(*pipeline);
+}
+
 bool beginRecording() { return session().accept(recorder().begin()); }
 
 // Returns the array that stands for it.
@@ -37,8 +42,12 @@ uint32_t endRecording(bool isOptimised) {
   for (Array& array : session().arrays.all())
     if (array.buffer && status) status = recorder().keep(array);
   std::shared_ptr<Recording> recording = recorder().end(isOptimised);
+  if (!session().accept(status)) return 0;
   // Planning it now shows its mistakes.
-  if (!session().accept(status) || !session().accept(recording->pipelines())) return 0;
+  const Result<Pipelines> pipelines = recording->pipelines();
+  if (!session().accept(pipelines)) return 0;
+  // One that is not optimised may be a tuner's candidate, which might never run.
+  if (isOptimised) beginAll(*pipelines);
   return session().recordings.add(std::move(recording));
 }
 
@@ -56,8 +65,7 @@ uint32_t findValue(uint32_t recording, const std::string& name) {
 // Starts to build them in the background, and returns a ticket for `endBuild`.
 uint32_t beginBuild(Result<Pipelines> pipelines) {
   if (!session().accept(pipelines)) return 0;
-  for (const std::shared_ptr<Pipeline>& pipeline : *pipelines)
-    session().runtime->shaders.begin(*pipeline);
+  beginAll(*pipelines);
   return session().builds.add(*std::move(pipelines));
 }
 

@@ -11,7 +11,7 @@ using gridloom::Handle;
 HOST(Handle, createBuffer, double bytes, bool isReadback)
 HOST(Handle, createLayout, const uint32_t* writable, size_t count, uint32_t launchBytes)
 HOST(Handle, createPipeline, Handle layout, const char* code, size_t codeBytes, const char* name,
-     size_t nameBytes, bool inBackground)
+     size_t nameBytes)
 HOST(Handle, createBindGroup, Handle layout, const Handle* buffers, size_t count,
      const uint32_t* words)
 HOST(void, release, Handle handle)
@@ -21,6 +21,7 @@ HOST(void, clear, Handle buffer, double offset, double bytes)
 HOST(void, copy, Handle from, double fromOffset, Handle to, double toOffset, double bytes)
 HOST(void, timeBatch)
 HOST(void, submit, uint32_t batch, const uint32_t* words, size_t count, Handle trap)
+HOST(void, catchUp)
 HOST(void, transfer, uint32_t buffer, double offset)
 HOST(void, schedule, uint8_t chore)
 
@@ -34,10 +35,9 @@ Handle WebDevice::createLayout(std::span<const uint32_t> writable, uint32_t laun
   return host_createLayout(writable.data(), writable.size(), launchBytes);
 }
 
-Handle WebDevice::createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout,
-                                 bool inBackground) {
+Handle WebDevice::createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout) {
   return host_createPipeline(layout, shader->code.data(), shader->code.size(), shader->name.data(),
-                             shader->name.size(), inBackground);
+                             shader->name.size());
 }
 
 Handle WebDevice::createBindGroup(Handle layout, std::span<const Handle> buffers,
@@ -68,6 +68,8 @@ void WebDevice::timeBatch() { host_timeBatch(); }
 void WebDevice::submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle trap) {
   host_submit(batch, launchWords.data(), launchWords.size(), trap);
 }
+
+void WebDevice::catchUp() { host_catchUp(); }
 
 void WebDevice::transfer(Handle buffer, uint64_t offset) {
   host_transfer(buffer, static_cast<double>(offset));

@@ -11,8 +11,7 @@ class WebDevice final : public Device {
 public:
   Handle createBuffer(uint64_t bytes, BufferUse use) override;
   Handle createLayout(std::span<const uint32_t> writable, uint32_t launchBytes) override;
-  Handle createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout,
-                        bool inBackground) override;
+  Handle createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout) override;
   Handle createBindGroup(Handle layout, std::span<const Handle> buffers,
                          std::span<const uint32_t> words) override;
   void release(Handle handle) override;
@@ -23,6 +22,7 @@ public:
             uint64_t bytes) override;
   void timeBatch() override;
   void submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle trap) override;
+  void catchUp() override;
   void transfer(Handle buffer, uint64_t offset) override;
   void schedule(Chore chore) override;
 };

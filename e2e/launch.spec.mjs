@@ -112,11 +112,11 @@ test('a wrong shape is named', async ({ inPage }) => {
 test('a shape can be prepared and recorded', async ({ inPage }) => {
   const found = await inPage(async ({ gpu, kernel, output, i32, list, callsOf }, body) => {
     const places = kernel({ y: output(i32) }, body);
-    const blocking = callsOf(gpu.device, 'createComputePipeline');
     const [y, size] = [gpu.zeros(i32, 6), { shape: [2, 3] }];
     await gpu.prepare(places, { y }, size);
+    const late = callsOf(gpu.device, 'createShaderModule');
     gpu.record(() => gpu.run(places, { y }, size)).replay();
-    return [await list(y), blocking.length];
+    return [await list(y), late.length];
   }, PLACES);
   expect(found).toEqual([placesIn([2, 3]), 0]);
 });

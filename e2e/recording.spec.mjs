@@ -421,7 +421,6 @@ test('an indirect launch takes its counts from the device', async ({ inPage }) =
 
 test('prepare compiles in the background, and runs nothing', async ({ inPage }) => {
   const result = await inPage(async ({ gpu, saxpy, double, sum, list, callsOf }) => {
-    const blocking = callsOf(gpu.device, 'createComputePipeline');
     const [x, y] = [gpu.array([1, 2]), gpu.array([0, 0])];
     const step = gpu.record(() => gpu.run(double, { x: y, y }));
     const before = gpu.memory().liveBytes;
@@ -433,12 +432,13 @@ test('prepare compiles in the background, and runs nothing', async ({ inPage }) 
     ]);
     const leaked = gpu.memory().liveBytes - before;
     const untouched = await list(y);
+    const late = callsOf(gpu.device, 'createShaderModule');
     gpu.run(double, { x, y }, { threads: 3 });
     gpu.run(saxpy, { a: 1, x, y });
     step.replay();
-    return { leaked, untouched, total: await list(sum(y)), blocking: blocking.length };
+    return { leaked, untouched, total: await list(sum(y)), late: late.length };
   });
-  expect(result).toEqual({ leaked: 0, untouched: [0, 0], total: [18], blocking: 0 });
+  expect(result).toEqual({ leaked: 0, untouched: [0, 0], total: [18], late: 0 });
 });
 
 test('prepare reports mistakes, and a launch need not wait for it', async ({ inPage }) => {

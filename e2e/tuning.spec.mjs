@@ -19,12 +19,12 @@ test('a search finds the quicker kernel, which a later page remembers', async ({
 
   const later = await inNewPage(page, async ({ gpu, init, markOf, callsOf }) => {
     await gpu.tuned();
-    const trials = callsOf(gpu.device, 'createComputePipelineAsync');
+    const built = callsOf(gpu.device, 'createComputePipelineAsync');
     const marks = [await markOf(gpu), await markOf(await init({ tuning: false }))];
     await gpu.tuned();
-    return { marks, trials: trials.length };
+    return { marks, built: built.length };
   });
-  expect(later).toEqual({ marks: [QUICK, SLOW], trials: 0 });
+  expect(later).toEqual({ marks: [QUICK, SLOW], built: 1 });
 });
 
 test('a recording starts no search, and uses the choices that there are', async ({ page }) => {
@@ -148,11 +148,11 @@ test('a search waits for the program to do enough work, and then ends by itself'
   page,
 }) => {
   const result = await inNewPage(page, async ({ gpu, f32, slow, quick, markOf, callsOf }) => {
-    const rivals = callsOf(gpu.device, 'createComputePipelineAsync');
+    const built = callsOf(gpu.device, 'createComputePipelineAsync');
     const pause = () => new Promise((resolve) => setTimeout(resolve, 200));
     const first = await markOf(gpu, undefined, 1);
     await pause();
-    const builtAtFirst = rivals.length;
+    const builtAtFirst = built.length;
     const y = gpu.zeros(f32, 1);
     const tuned = gpu.tune('mark', { slow, quick });
     while (!JSON.stringify(gpu.exportTuning()).includes('mark')) {
@@ -165,7 +165,7 @@ test('a search waits for the program to do enough work, and then ends by itself'
   });
   expect(result).toMatchObject({
     first: SLOW,
-    builtAtFirst: 0,
+    builtAtFirst: 1,
     last: result.isQuick ? QUICK : SLOW,
   });
 });

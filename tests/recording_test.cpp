@@ -52,10 +52,11 @@ TEST_F(Recordings, BuildAhead) {
   EXPECT_EQ(counts.pipelines, 1);
 }
 
-TEST_F(Recordings, ALaunchDoesNotWaitForTheBackground) {
+TEST_F(Recordings, ALaunchTakesThePipelineThatIsBeingBuilt) {
   buildAhead([&] { gpu.run(saxpy, {1.0, x, y}); });
   gpu.run(saxpy, {1.0, x, y});
   EXPECT_EQ(gpu.read(y), (Values{1, 2, 3}));
+  EXPECT_EQ(counts.pipelines, 1);
 }
 
 class Tuning : public OnDevice {

@@ -34,7 +34,6 @@ Handle StrictDevice::watch(Handle handle, Object object, const std::string& fail
   track(handle, std::move(object));
   reports_.emplace_back([this, handle, serial = serial_, failure](Runtime& runtime) {
     if (!live_.contains(handle) || live_[handle].serial != serial) return;
-    live_[handle].isBuilding = false;
     runtime.resourceFinished(handle, faultOf(failure));
   });
   return handle;
@@ -65,8 +64,7 @@ Handle StrictDevice::createLayout(std::span<const uint32_t> writable, uint32_t l
                {.bytes = launchBytes, .entries = {writable.begin(), writable.end()}});
 }
 
-Handle StrictDevice::createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout,
-                                    bool inBackground) {
+Handle StrictDevice::createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout) {
   const auto program = std::static_pointer_cast<const Program>(shader);
   EXPECT_LE(program->sharedBytes, info_.maxSharedBytes);
   if (const Result<void> valid = verify(program->module.main); !valid)
@@ -79,8 +77,7 @@ Handle StrictDevice::createPipeline(const std::shared_ptr<const Shader>& shader,
       if (!memory.isParameter()) memory.length += 8;
       if (memory.space == Space::Table) memory.table.resize(memory.length, 0x7b7b7b7b);
     }
-  return watch(CpuDevice::createPipeline(roomy, layout, inBackground),
-               {.layout = layout, .program = program, .isBuilding = inBackground},
+  return watch(CpuDevice::createPipeline(roomy, layout), {.layout = layout, .program = program},
                std::exchange(nextPipelineFails, {}));
 }
 
@@ -110,7 +107,6 @@ void StrictDevice::dispatch(Handle pipeline, Handle bindGroup, uint32_t launchOf
   const Object& group = use(bindGroup);
   for (const Handle buffer : group.entries) use(buffer);
   EXPECT_EQ(use(pipeline).layout, group.layout);
-  EXPECT_FALSE(use(pipeline).isBuilding) << "A pipeline is used before it is built.";
   EXPECT_TRUE(indirect == 0 || use(indirect).bytes >= kIndirectWordBytes + 12);
   batchCost_ += costOf(*use(pipeline).program);
   EXPECT_LE(std::ranges::max(groups), info_.maxGroups);

@@ -55,8 +55,7 @@ public:
 
   Handle createBuffer(uint64_t bytes, BufferUse use) override;
   Handle createLayout(std::span<const uint32_t> writable, uint32_t launchBytes) override;
-  Handle createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout,
-                        bool inBackground) override;
+  Handle createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout) override;
   Handle createBindGroup(Handle layout, std::span<const Handle> buffers,
                          std::span<const uint32_t> words) override;
   void release(Handle handle) override;
@@ -85,7 +84,6 @@ private:
     Handle layout = 0;
     std::vector<uint32_t> entries = {}; // A layout's `writable`, or a bind group's buffers.
     std::shared_ptr<const Program> program = nullptr;
-    bool isBuilding = false;
     uint64_t serial = 0; // Handles are reused.
   };
 

@@ -158,14 +158,15 @@ TEST_F(SlowDevice, TheLibrarysBatchesAreNeitherLongNorShort) {
 TEST_F(Timed, BatchesStartSmallAfterAReadAndThenGrow) {
   const auto submitsFor = [&](int launches) {
     counts = {};
-    for (int i = 0; i < launches; ++i) gpu.run(saxpy, {1.0, x, y}, threads(1 << 21));
+    for (int i = 0; i < launches; ++i) gpu.run(saxpy, {1.0, x, y});
     return counts.submits;
   };
   submitsFor(2000);
   EXPECT_LE(submitsFor(154), 1);
   gpu.read(y);
-  EXPECT_GE(submitsFor(154), 4);
-  submitsFor(1000);
+  EXPECT_EQ(submitsFor(17), 1);
+  EXPECT_EQ(submitsFor(128), 4);
+  submitsFor(1200);
   EXPECT_LE(submitsFor(2560), 11);
 }
 

@@ -8,10 +8,10 @@
 namespace gridloom {
 namespace {
 
-// A batch is not submitted early with less. That work, apart from starting its launches, takes an
-// H100 0.13 ms.
-constexpr uint64_t kMinEarlyCommands = 16;
-constexpr double kMinEarlyWork = 0x1p32;
+// After the device has been idle, the first batch starts it soon. Each of the next keeps it busy
+// while the host encodes another, and is long enough to be worth a submit.
+constexpr uint64_t kFirstCommands = 16;
+constexpr uint64_t kNextCommands = 32;
 
 } // namespace
 
@@ -19,8 +19,9 @@ uint32_t Batch::prepare(double work, std::span<const uint32_t> words, bool isPri
   // So each of a batch's launches can have a word of the trap buffer.
   assert(maxCommands_ <= kTrapWords);
   const size_t offset = (end_ + alignment_ - 1) & ~(alignment_ - 1);
-  const bool isRipe = commands_ >= std::max(kMinEarlyCommands, commandsSinceIdle_ / 4) &&
-                      work_ >= kMinEarlyWork + (commands_ * kWorkOfStarting);
+  const bool isRipe =
+      commands_ >=
+      (commandsSinceIdle_ == 0 ? kFirstCommands : std::max(kNextCommands, commandsSinceIdle_ / 4));
   if (commands_ == maxCommands_ || isRipe || offset + roundUp(words.size(), 4) > words_.size() ||
       (commands_ != 0 && work_ + work > kMaxBatchWork)) {
     flush();

@@ -40,7 +40,8 @@ private:
   uint32_t maxCommands_;
   BatchNumber number_ = 1;
   uint32_t commands_ = 0;
-  uint64_t commandsSinceIdle_ = 0; // Of earlier batches.
+  // Of earlier batches. The first ones wait for pipelines, and gain nothing by being small.
+  uint64_t commandsSinceIdle_ = UINT32_MAX;
   double work_ = 0;
   std::vector<uint32_t> words_ = std::vector<uint32_t>(kLaunchBufferBytes / 4);
   size_t end_ = 0;

@@ -34,8 +34,7 @@ Handle CpuDevice::createLayout(std::span<const uint32_t> /*writable*/, uint32_t 
   return objects_.add({});
 }
 
-Handle CpuDevice::createPipeline(const std::shared_ptr<const Shader>& shader, Handle /*layout*/,
-                                 bool /*inBackground*/) {
+Handle CpuDevice::createPipeline(const std::shared_ptr<const Shader>& shader, Handle /*layout*/) {
   return objects_.add(
       {{}, std::make_shared<const Loaded>(std::static_pointer_cast<const Program>(shader))});
 }

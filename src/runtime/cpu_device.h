@@ -21,8 +21,7 @@ public:
 
   Handle createBuffer(uint64_t bytes, BufferUse use) override;
   Handle createLayout(std::span<const uint32_t> writable, uint32_t launchBytes) override;
-  Handle createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout,
-                        bool inBackground) override;
+  Handle createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout) override;
   Handle createBindGroup(Handle layout, std::span<const Handle> buffers,
                          std::span<const uint32_t> words) override;
   void release(Handle handle) override { objects_.take(handle); }

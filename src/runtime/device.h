@@ -72,9 +72,9 @@ public:
   virtual Handle createBuffer(uint64_t bytes, BufferUse use) = 0;
   // `writable` has 1 or 0 for each array. The launch words are bound after those, if there are any.
   virtual Handle createLayout(std::span<const uint32_t> writable, uint32_t launchBytes) = 0;
-  // One that is built in the background cannot be used until it has been reported.
-  virtual Handle createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout,
-                                bool inBackground) = 0;
+  // It may be built in the background, beside others. It can be used at once: then that work and
+  // all after it waits in the device, and the pipeline is reported before the batch is.
+  virtual Handle createPipeline(const std::shared_ptr<const Shader>& shader, Handle layout) = 0;
   // `words` says how much of each buffer to bind. If it is empty, that is all of them.
   virtual Handle createBindGroup(Handle layout, std::span<const Handle> buffers,
                                  std::span<const uint32_t> words) = 0;
@@ -92,6 +92,9 @@ public:
   // If there is a `trap` buffer, those of its kTrapWords that the batch has set are reported
   // with their values before the batch is, and zeroed.
   virtual void submit(BatchNumber batch, std::span<const uint32_t> launchWords, Handle trap) = 0;
+  // All that has been submitted must be in the GPU's queue when this returns, since the user's own
+  // commands may follow.
+  virtual void catchUp() {}
   // Hands a buffer to the owner's oldest request to write or read one. That overtakes the open
   // batch.
   virtual void transfer(Handle buffer, uint64_t offset) = 0;

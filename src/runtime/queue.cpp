@@ -36,7 +36,9 @@ Command Queue::seeded(Command command) {
 }
 
 void Queue::settle() {
-  if (std::exchange(isDue_, false)) flush();
+  if (!std::exchange(isDue_, false)) return;
+  flush();
+  device_.catchUp();
 }
 
 void Queue::resume() {
@@ -116,7 +118,7 @@ void Queue::encode(const Command& command) {
   const bool isProbe = command.work.isGuess && mode_ == Mode::Plain &&
                        command.pipeline->batchesSinceProbe >= kBatchesPerProbe;
   const bool goesAlone =
-      isDispatch && (shaders_.finish(*command.pipeline) || mode_ == Mode::Profile || isProbe);
+      isDispatch && (shaders_.use(*command.pipeline) || mode_ == Mode::Profile || isProbe);
   if (goesAlone) flush();
   if (isProbe) {
     device_.timeBatch();
@@ -184,6 +186,7 @@ void Queue::expose(Buffer& buffer) {
   if (!std::exchange(buffer.isExposed, true) && !buffer.isZeroed)
     clear(buffer, buffer.usedBytes, buffer.capacity - buffer.usedBytes);
   flush();
+  device_.catchUp();
 }
 
 void Queue::forget(const Buffer& buffer) {

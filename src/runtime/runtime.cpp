@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "runtime/views.h"
+#include "support/integers.h"
 
 namespace gridloom {
 
@@ -97,11 +98,12 @@ Result<void> Runtime::write(const Array& array, double offset, double count) {
 }
 
 Result<std::shared_ptr<Buffer>> Runtime::read(const Array& array) {
-  if (!array.isPlain())
+  if (array.walk().rank() != 0 || array.byteOffset() % 4 != 0 || !array.buffer->canCopyFrom)
     return copier.clone(*this, array).and_then([&](const Array& copy) { return read(copy); });
-  Result<std::shared_ptr<Buffer>> staging = allocator.acquire(array.bytes(), BufferUse::Readback);
+  const uint64_t bytes = roundUp(uint64_t{array.length} * array.type.bytes(), 4);
+  Result<std::shared_ptr<Buffer>> staging = allocator.acquire(bytes, BufferUse::Readback);
   if (!staging) return staging;
-  queue.issue({Copy, {array.buffer, *staging}, 2, array.bytes()});
+  queue.issue({Copy, {array.buffer, *staging}, 2, bytes, array.byteOffset()});
   queue.issue({Read, {*staging}});
   queue.settle();
   return staging;

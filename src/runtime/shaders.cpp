@@ -79,14 +79,12 @@ const std::shared_ptr<Pipeline>& Shaders::pipelineOf(Compiled& compiled) {
 void Shaders::begin(Pipeline& pipeline) {
   if (pipeline.state != Pipeline::State::Unbuilt) return;
   pipeline.state = Pipeline::State::Building;
-  pipeline.handle = device_.createPipeline(pipeline.shader, pipeline.layout, true);
+  pipeline.handle = device_.createPipeline(pipeline.shader, pipeline.layout);
 }
 
-bool Shaders::finish(Pipeline& pipeline) {
-  if (std::exchange(pipeline.state, Pipeline::State::Built) == Pipeline::State::Built) return false;
-  if (pipeline.handle != 0) device_.release(pipeline.handle);
-  pipeline.handle = device_.createPipeline(pipeline.shader, pipeline.layout, false);
-  return true;
+bool Shaders::use(Pipeline& pipeline) {
+  begin(pipeline);
+  return std::exchange(pipeline.state, Pipeline::State::Built) != Pipeline::State::Built;
 }
 
 bool Shaders::confirm(Handle pipeline, const Fault& fault) {

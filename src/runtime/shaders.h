@@ -56,8 +56,8 @@ public:
   const std::shared_ptr<Pipeline>& pipelineOf(Compiled& compiled);
   // Starts to build it in the background, if nothing has.
   void begin(Pipeline& pipeline);
-  // Makes it ready to use. True if the device may yet reject it.
-  bool finish(Pipeline& pipeline);
+  // Call before a launch. True for the first one, if the device may yet reject the pipeline.
+  bool use(Pipeline& pipeline);
   // Takes the device's report. True if the pipeline has failed after a launch.
   bool confirm(Handle pipeline, const Fault& fault);
 

@@ -35,7 +35,7 @@ export abstract class Backend {
   /** Gives a transfer that shows such rows. */
   abstract showOn(canvas: Canvas, pitch: number): Transfer;
   abstract copyTo(texture: GPUTexture, width: number, height: number, pitch: number): Transfer;
-  /** Settles when C++ has heard of all that it has asked for, except pipelines in the background. */
+  /** Settles when C++ has heard of all that it has asked for, except pipelines that no work has used. */
   abstract reported(): Promise<void>;
   abstract built(): Promise<unknown>;
   /** Waits for all submitted work. It rejects if the device is gone. */

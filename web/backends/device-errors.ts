@@ -10,7 +10,7 @@ export function lost(reason: string): GridloomError {
   );
 }
 
-export function rejected(what: string, reason: string): GridloomError {
+function rejected(what: string, reason: string): GridloomError {
   const cure = 'Unless the reason lies in WGSL or a buffer of your own, please report this.';
   return new GridloomError(
     'rejected',

@@ -3,10 +3,12 @@ import { INDIRECT_OFFSET, LAUNCH_BYTES } from '../../build/wasm/bindings/constan
 import { GridloomError } from '../base/error.js';
 import type { Engine } from '../engine/engine.js';
 import { Backend, type Transfer } from './backend.js';
+import { Backlog } from './backlog.js';
 import { type BatchReport, BatchReporter } from './batch-report.js';
+import { Build } from './build.js';
 import { type Canvas, contextOf, type Image } from './canvas.js';
 import { type Abilities, featuresCode } from './device.js';
-import { lost, type Outcome, rejected, watch } from './device-errors.js';
+import { lost, watch } from './device-errors.js';
 import { Poller } from './poller.js';
 import * as Usage from './usages.js';
 
@@ -37,6 +39,8 @@ export class WebGpu extends Backend {
   readonly #ownBuffers = new Set<unknown>();
   readonly #handles = new Map<unknown, number>();
   readonly #building = new Set<Promise<void>>();
+  /** Each method that uses the encoder or the queue puts itself here, while this holds. */
+  readonly #backlog = new Backlog();
 
   #encoder: GPUCommandEncoder | undefined;
   #pass: GPUComputePassEncoder | undefined;
@@ -90,7 +94,13 @@ export class WebGpu extends Backend {
     const close = watch(this.#device, `a buffer of ${size} bytes`, 'out-of-memory');
     const buffer = this.#device.createBuffer({ size, usage });
     this.#ownBuffers.add(buffer);
-    return this.#addWatched(buffer, close());
+    const [handle, outcome] = [this.#add(buffer), close()];
+    this.#inOrder(async () => {
+      const error = await outcome;
+      // The handle may belong to another object by now.
+      if (this.#objects[handle] === buffer) this.#reportResource(handle, error);
+    });
+    return handle;
   }
 
   createLayout(writable: number, count: number, launchBytes: number): number {
@@ -118,32 +128,19 @@ export class WebGpu extends Backend {
     codeBytes: number,
     name: number,
     nameBytes: number,
-    inBackground: boolean,
   ): number {
-    const device = this.#device;
-    const label = this.#text(name, nameBytes);
-    const what = `the shader of '${label}'`;
-    const close = watch(device, what, 'internal');
-    const module = device.createShaderModule({ label, code: this.#text(code, codeBytes) });
-    const descriptor = {
-      label,
-      layout: (this.#objects[layout] as Layout).pipeline,
-      compute: { module },
-    };
-    if (!inBackground) return this.#addWatched(device.createComputePipeline(descriptor), close());
-
-    const parsed = close();
-    const handle = this.#add(descriptor);
-    const building = device
-      .createComputePipelineAsync(descriptor)
-      .catch((cause: Error) => rejected(what, cause.message))
-      .then(async (built) => {
-        const error = (await parsed) ?? (built instanceof GridloomError ? built : undefined);
-        this.#building.delete(building);
-        if (this.#objects[handle] !== descriptor) return;
-        this.#objects[handle] = built;
-        this.#reportResource(handle, error);
-      });
+    const build = new Build(
+      this.#device,
+      this.#text(name, nameBytes),
+      this.#text(code, codeBytes),
+      (this.#objects[layout] as Layout).pipeline,
+    );
+    const handle = this.#add(build);
+    const building = build.outcome.then((error) => {
+      this.#building.delete(building);
+      // The handle may belong to another object by now.
+      if (this.#objects[handle] === build) this.#reportResource(handle, error);
+    });
     this.#building.add(building);
     return handle;
   }
@@ -162,6 +159,8 @@ export class WebGpu extends Backend {
   }
 
   release(handle: number): void {
+    // Steps know objects by their handles, and the memory may be needed at once.
+    this.catchUp();
     const object = this.#objects[handle];
     // Whoever kept the buffer of an array and forgot the array may still be using it.
     const isKept = this.#handles.delete(object) && this.isCollecting;
@@ -179,9 +178,17 @@ export class WebGpu extends Backend {
     z: number,
     indirect: number,
   ): void {
+    const build = this.#objects[pipelineHandle] as Build;
+    if (!build.isAwaited) this.#await(build);
+    if (this.#backlog.isHolding) {
+      // A closure would cost every launch an allocation.
+      const step = this.dispatch.bind(this, pipelineHandle, groupHandle, offset, x, y, z, indirect);
+      this.#backlog.add(step);
+      return;
+    }
+    const pipeline = build.finish();
     this.#pass ??= this.#commands().beginComputePass(this.#reporter.passDescriptor());
     const pass = this.#pass;
-    const pipeline = this.#objects[pipelineHandle] as GPUComputePipeline;
     const group = this.#objects[groupHandle] as Group;
     if (pipeline !== this.#pipeline) pass.setPipeline(pipeline);
     if (group !== this.#group || offset !== this.#offset[0]) {
@@ -197,43 +204,44 @@ export class WebGpu extends Backend {
   }
 
   clear(buffer: number, offset: number, bytes: number): void {
-    this.#commands().clearBuffer(this.bufferOf(buffer), offset, bytes);
+    if (this.#backlog.isHolding) this.#backlog.add(this.clear.bind(this, buffer, offset, bytes));
+    else this.#commands().clearBuffer(this.bufferOf(buffer), offset, bytes);
   }
 
   copy(from: number, fromOffset: number, to: number, toOffset: number, bytes: number): void {
-    this.#commands().copyBufferToBuffer(
-      this.bufferOf(from),
-      fromOffset,
-      this.bufferOf(to),
-      toOffset,
-      bytes,
-    );
+    if (this.#backlog.isHolding)
+      this.#backlog.add(this.copy.bind(this, from, fromOffset, to, toOffset, bytes));
+    else
+      this.#commands().copyBufferToBuffer(
+        this.bufferOf(from),
+        fromOffset,
+        this.bufferOf(to),
+        toOffset,
+        bytes,
+      );
   }
 
   timeBatch(): void {
-    this.#reporter.isTimed = true;
+    if (this.#backlog.isHolding) this.#backlog.add(this.timeBatch.bind(this));
+    else this.#reporter.isTimed = true;
   }
 
   submit(batch: number, words: number, count: number, trap: number): void {
-    const { queue } = this.#device;
-    const { wasm, memory } = this.engine;
-    const close = watch(this.#device, 'a batch of commands');
-    const encoder = this.#commands();
-    this.#encoder = undefined;
-    const readReport = this.#reporter.close(encoder, trap ? this.bufferOf(trap) : undefined);
-    if (count) queue.writeBuffer(this.bufferOf(0), 0, memory, words >>> 0, 4 * count);
-    queue.submit([encoder.finish()]);
-    for (const texture of this.#spentTextures.splice(0)) texture.destroy();
-    const outcome = close();
-    const report =
-      readReport && this.#poller.until(readReport()).catch((cause: Error) => lost(cause.message));
+    const { wasm } = this.engine;
+    const own = this.#words(words, count);
+    const kept = this.#backlog.takes(own.byteLength) ? own.slice() : own;
+    const sent = this.#backlog.inTurn(() => this.#send(kept, trap));
     this.#inOrder(async () => {
-      const found: BatchReport | GridloomError = (await outcome) ?? (await report) ?? {};
+      const found = await sent;
       if (found instanceof GridloomError) return wasm.batchFailed(batch, found.code, found.message);
       if (found.times) wasm._batchTimed(batch, ...found.times);
       for (const trap of found.traps ?? []) wasm._trapped(batch, ...trap);
       wasm._batchSucceeded(batch);
     });
+  }
+
+  catchUp(): void {
+    this.#backlog.catchUp();
   }
 
   // Called by the facade
@@ -256,6 +264,12 @@ export class WebGpu extends Backend {
   }
 
   write(buffer: number, offset: number, data: ArrayBufferView<ArrayBuffer>): void {
+    if (this.#backlog.takes(data.byteLength)) {
+      // The caller may change its data.
+      const copy = new Uint8Array(data.buffer, data.byteOffset, data.byteLength).slice();
+      this.#backlog.add(this.write.bind(this, buffer, offset, copy));
+      return;
+    }
     const { queue } = this.#device;
     const odd = data.byteLength % 4;
     const whole = data.byteLength - odd;
@@ -274,7 +288,7 @@ export class WebGpu extends Backend {
     try {
       if (!bytes) return await this.idle().then(() => new ArrayBuffer(0));
       const mapped = 4 * Math.ceil(bytes / 4);
-      await this.#poller.until(buffer.mapAsync(Usage.MAP_READ, 0, mapped));
+      await this.#waitFor(() => buffer.mapAsync(Usage.MAP_READ, 0, mapped));
       const data = buffer.getMappedRange(0, mapped).slice(0, bytes);
       buffer.unmap();
       return data;
@@ -291,7 +305,11 @@ export class WebGpu extends Backend {
     const texture = this.#device.createTexture({ size, format: 'rgba8unorm', usage });
     this.#device.queue.copyExternalImageToTexture({ source }, { texture }, size);
     // In the batch of the launch that takes the rows, so that the two fail together.
-    return (buffer) => {
+    const transfer = (buffer: number): void => {
+      if (this.#backlog.isHolding) {
+        this.#backlog.add(() => transfer(buffer));
+        return;
+      }
       this.#commands().copyTextureToBuffer(
         { texture },
         { buffer: this.bufferOf(buffer), bytesPerRow: 4 * pitch },
@@ -299,6 +317,7 @@ export class WebGpu extends Backend {
       );
       this.#spentTextures.push(texture);
     };
+    return transfer;
   }
 
   showOn(canvas: Canvas, pitch: number): Transfer {
@@ -332,6 +351,8 @@ export class WebGpu extends Backend {
         `gpu.draw: the texture is ${texture.width} wide and ${texture.height} high, but the array is ${width} and ${height}. Make them equal.`,
       );
     return (buffer) => {
+      // A canvas's texture does not outlast the task, and the user's may be used at once.
+      this.catchUp();
       const encoder = this.#device.createCommandEncoder();
       const rows = { buffer: this.bufferOf(buffer), bytesPerRow: 4 * pitch };
       encoder.copyBufferToTexture(rows, { texture }, [width, height]);
@@ -348,13 +369,14 @@ export class WebGpu extends Backend {
   }
 
   async idle(): Promise<void> {
-    await this.#poller.until(this.#device.queue.onSubmittedWorkDone()).catch((cause: Error) => {
+    await this.#waitFor(() => this.#device.queue.onSubmittedWorkDone()).catch((cause: Error) => {
       this.#ended ??= lost(cause.message);
     });
     if (this.#ended) throw this.#ended;
   }
 
   override destroy(): void {
+    this.catchUp();
     super.destroy();
     this.#ended = new GridloomError(
       'disposed',
@@ -365,19 +387,39 @@ export class WebGpu extends Backend {
     if (this.#ownsDevice) this.#device.destroy();
   }
 
+  /** Before its first launch. */
+  #await(build: Build): void {
+    build.isAwaited = true;
+    // `createPipeline` reports it first, so C++ knows why the batch fails.
+    this.#inOrder(async () => void (await build.outcome));
+    if (!build.isReady) this.#backlog.add(() => build.finish(), build);
+  }
+
+  /** Submits the open batch, and says how it went. */
+  async #send(words: Uint32Array<ArrayBuffer>, trap: number): Promise<BatchReport | GridloomError> {
+    const { queue } = this.#device;
+    const close = watch(this.#device, 'a batch of commands');
+    const encoder = this.#commands();
+    this.#encoder = undefined;
+    const readReport = this.#reporter.close(encoder, trap ? this.bufferOf(trap) : undefined);
+    if (words.length)
+      queue.writeBuffer(this.bufferOf(0), 0, words.buffer, words.byteOffset, words.byteLength);
+    queue.submit([encoder.finish()]);
+    for (const texture of this.#spentTextures.splice(0)) texture.destroy();
+    const outcome = close();
+    const report =
+      readReport && this.#poller.until(readReport()).catch((cause: Error) => lost(cause.message));
+    return (await outcome) ?? (await report) ?? {};
+  }
+
+  /** For a promise of the device, which is asked for after all the work so far. */
+  #waitFor<T>(ask: () => Promise<T>): Promise<T> {
+    return this.#backlog.inTurn(() => this.#poller.until(ask()));
+  }
+
   #add(object: unknown): number {
     const handle = this.#freeHandles.pop() ?? this.#objects.length;
     this.#objects[handle] = object;
-    return handle;
-  }
-
-  #addWatched(object: unknown, outcome: Outcome): number {
-    const handle = this.#add(object);
-    this.#inOrder(async () => {
-      const error = await outcome;
-      // The handle may belong to another object by now.
-      if (this.#objects[handle] === object) this.#reportResource(handle, error);
-    });
     return handle;
   }
 
@@ -400,7 +442,7 @@ export class WebGpu extends Backend {
     );
   }
 
-  #words(address: number, count: number): Uint32Array {
+  #words(address: number, count: number): Uint32Array<ArrayBuffer> {
     return new Uint32Array(this.engine.memory, address >>> 0, count);
   }
 

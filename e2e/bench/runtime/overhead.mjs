@@ -19,6 +19,7 @@ export function idleDevice() {
     queue: { ...methods('writeBuffer submit', nothing), onSubmittedWorkDone: async () => {} },
     ...methods('createShaderModule createComputePipeline createPipelineLayout', () => ({})),
     ...methods('createBindGroupLayout createBindGroup', () => ({})),
+    createComputePipelineAsync: async () => ({}),
     createBuffer: ({ size }) => ({ size, destroy: nothing }),
     createCommandEncoder: () => encoder,
     pushErrorScope: nothing,
@@ -42,6 +43,8 @@ export default async function measureOverhead({ kinds }, send) {
       const samples = [];
       while (samples.length < count) {
         await library.sync();
+        // Batches start small after a wait, and this many bring them to their full size.
+        await repeat(MANY);
         // The first launch of a batch asks for its submit.
         repeat(1);
         const before = meter();
