@@ -43,7 +43,7 @@ export const cases = {
           [2, 513],
           [2, 4099],
         ],
-        [...rowShapes(t), [1, 151_936]],
+        [...rowShapes(t), [1, 151_936], [1, 600_001]],
       ),
     ];
     for (const shape of shapes)

@@ -88,13 +88,16 @@ export function gatherTerms(args, g) {
   // Visits the taps that reach a place along one axis, each with the pixel that it comes from.
   const eachTap = (place, size, taps, stride, dilation, visit) => {
     const [start, step] = dilation === 1 ? [place % stride, stride] : [0, 1];
-    for (let i = 0; i < Math.ceil(taps / step); i++) {
+    const tryTap = (i) => {
       const tap = start + i * step;
       const spread = place - tap * dilation;
       const source = (spread / stride) | 0;
       if (tap < taps && source * stride === spread && source >= 0 && source < size)
         visit(tap, source);
-    }
+    };
+    const tries = Math.ceil(taps / step);
+    if (tries <= 4) g.unroll(tries, tryTap);
+    else for (let i = 0; i < tries; i++) tryTap(i);
   };
   const channel = group * filters + first + filter;
   let sum = bias === null ? g.f32(0) : bias[channel];
