@@ -68,7 +68,7 @@ function crossEntropy(logits, labels, { axis = -1, reduction = 'mean', ignoreInd
 /** The probability that `sample` gives each token of a row. */
 export function chancesOf(row, { temperature = 1, topK = Infinity, topP = 1 } = {}) {
   const peak = largestOf(row);
-  if (temperature === 0) return Array.from(row, (_, j) => +(j === row.indexOf(peak)));
+  if (temperature === 0) return Array(row.length).fill(0).with(row.indexOf(peak), 1);
   const weightOf = (logit) => Math.exp((logit - peak) / temperature);
   const sorted = Array.from(row).sort((a, b) => (a < b) - (a > b));
   const top = sorted.filter((logit) => logit >= sorted[Math.min(topK, row.length) - 1]);
