@@ -1,4 +1,4 @@
-// Builds the package and the playground, and serves the playground.
+// Builds the package and the site, which has the playground and the models' pages, and serves it.
 import './site.mjs';
 import { site } from './playground.mjs';
 import { serve } from './serve.mjs';

@@ -3,6 +3,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
+import { installModelReaders } from './models.mjs';
 import { findProgram, inIdleTime, root, run, runAll } from './process.mjs';
 import { sources } from './sources.mjs';
 import {
@@ -136,7 +137,8 @@ const STEPS = {
   layers: () => run(process.execPath, ['scripts/layers.mjs']),
   biome: () => run('npx', ['biome', 'check', '--error-on-warnings']),
   types() {
-    for (const project of ['web/playground', 'scripts', 'e2e/consumer'])
+    installModelReaders();
+    for (const project of ['web/playground', 'scripts', 'e2e/consumer', 'examples/models'])
       run('npx', ['tsc', '-p', project]);
     // TypeScript 5 has no types of WebGPU.
     const tsc5 = 'node_modules/typescript5/bin/tsc';
