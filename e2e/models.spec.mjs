@@ -1,5 +1,7 @@
 // examples/models, against PyTorch's answers. e2e/models/check.mjs has the slow checks.
-import { existsSync } from 'node:fs';
+import { once } from 'node:events';
+import { createReadStream, existsSync } from 'node:fs';
+import { createServer } from 'node:http';
 import path from 'node:path';
 import { test as base, expect } from '@playwright/test';
 import { download, LABELS, MINILM, RESNET } from './models/download.mjs';
@@ -46,13 +48,17 @@ async function mockHub(page, answer) {
   await page.route('https://huggingface.co/**', async (route) => {
     const [model, name] = new URL(route.request().url()).pathname.slice(1).split('/resolve/main/');
     requests.push(name);
-    const headers = { 'access-control-allow-origin': '*' };
-    await route.fulfill({ headers, ...((await answer(model, name)) ?? { status: 404 }) });
+    const response = (await answer(model, name)) ?? { status: 404 };
+    const headers = { 'access-control-allow-origin': '*', ...response.headers };
+    await route.fulfill({ ...response, headers });
   });
   return requests;
 }
 
-/** Downloads in Node, since a browser under test may have no network. */
+/**
+ * Downloads in Node, since a browser under test may have no network. The files are too large for
+ * Playwright to pass on, so the hub redirects to a server.
+ */
 async function serveReal(page, ...models) {
   const folders = {};
   for (const model of models)
@@ -60,9 +66,18 @@ async function serveReal(page, ...models) {
       console.warn(`Skipped, as ${model} cannot be downloaded: ${error}`);
       test.skip(true, `${model} cannot be downloaded: ${error}`);
     });
-  return mockHub(page, (model, name) => {
+  const files = [];
+  const server = createServer((request, response) => {
+    response.setHeader('access-control-allow-origin', '*');
+    createReadStream(files[request.url.slice(1)]).pipe(response);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  page.on('close', () => server.close());
+  await mockHub(page, (model, name) => {
     const file = path.join(folders[model], name);
-    return existsSync(file) ? { path: file } : undefined;
+    if (!existsSync(file)) return undefined;
+    const location = `http://127.0.0.1:${server.address().port}/${files.push(file) - 1}`;
+    return { status: 302, headers: { location } };
   });
 }
 

@@ -21,6 +21,13 @@ export async function buildModels() {
     format: 'esm',
     minify: true,
     target: 'es2022',
+    // These two name their builds for browsers in `browser`, which esbuild ignores beside `exports`.
+    alias: Object.fromEntries(
+      ['@huggingface/gguf', '@huggingface/hub'].map((name) => [
+        name,
+        `../files/node_modules/${name}/dist/browser/index.mjs`,
+      ]),
+    ),
     logOverride: { 'ignored-bare-import': 'silent' },
     loader: { '.html': 'copy' },
   });

@@ -20,7 +20,8 @@ import {
  * @typedef {import('gridloom').GpuArray<typeof f32>} Floats
  * @typedef {import('gridloom').GpuArray<typeof i32>} Tokens
  * @typedef {import('./tensors.js').Tensors} Tensors
- * @typedef {{ temperature?: number, topK?: number, topP?: number }} Sampling
+ * @typedef {{ temperature?: number, topK?: number, topP?: number }} Sampling With no seed, which
+ *   would give every replay the same random number
  *
  * @typedef {object} LlamaConfig
  * @property {number} vocabulary
