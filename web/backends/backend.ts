@@ -98,7 +98,9 @@ export abstract class Backend {
     if (!this.isDestroyed) this.engine.wasm._endTask();
   };
 
-  readonly #trim = (): void => {
+  readonly #trim = async (): Promise<void> => {
+    // To destroy a buffer would cut short the wait for pipelines that are being built.
+    await this.reported();
     if (!this.isDestroyed) this.engine.wasm._trimIdle();
   };
 }
