@@ -1,5 +1,6 @@
 // Gridloom beside its peers: GPU work, compile time and download size. See --help.
 import { writeFile } from 'node:fs/promises';
+import { networksSuite } from './networks/suite.mjs';
 import { parseOptions, USAGE } from './options.mjs';
 import { programOverheadSuite, programsSuite } from './programs/suites.mjs';
 import { formatTable } from './report.mjs';
@@ -36,6 +37,7 @@ async function main(options) {
     wide: wideSuite,
     data: dataSuite,
     examples: examplesSuite,
+    networks: networksSuite,
     programs: programsSuite,
     programOverhead: programOverheadSuite,
     command: commandSuite,

@@ -10,11 +10,12 @@ export const USAGE = `Usage: node e2e/bench/main.mjs [options]
   --swiftshader      run in Chromium on its software adapter, even if there is a GPU
   --quick            small sizes
   --only <regex>     rows to run, by name: matmul MxKxN, sum N, models, arrays, language,
-                     doubles, naive, wide, data, examples, programs, command, runtime,
-                     overhead, startup, compile, size, ...
+                     doubles, naive, wide, data, examples, programs, programs llama,
+                     command, runtime, overhead, startup, compile, size, ...
   --contenders a,b   some of ${NAMES.join(', ')}
   --seed <n>         add shapes drawn at random, in rows named 'drawn ...'
   --limit <seconds>  time allowed to each contender (default 40)
+  --profile          also print the time of each of Gridloom's kernels in the networks
   --json <file>      also write the results there
   --help`;
 
@@ -29,6 +30,7 @@ export function parseOptions() {
       contenders: { type: 'string', default: NAMES.join() },
       seed: { type: 'string' },
       limit: { type: 'string', default: '40' },
+      profile: { type: 'boolean' },
       json: { type: 'string' },
       help: { type: 'boolean' },
     },

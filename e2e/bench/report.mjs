@@ -1,4 +1,4 @@
-const figure = (value) => (value < 1000 ? value.toPrecision(3) : value.toFixed(0));
+export const figure = (value) => (value < 1000 ? value.toPrecision(3) : value.toFixed(0));
 const cell = (result) => result?.status ?? (result ? figure(result.ms) : '');
 
 /** The fastest peer that gave the right answer, and how many times faster Gridloom is. */

@@ -11,13 +11,13 @@ import { ROWS } from './language/rows.mjs';
 import * as naive from './naive/rows.mjs';
 import { drawnWorkloads, modelWorkloads, standardWorkloads } from './workloads.mjs';
 
-const SOFTWARE =
+export const SOFTWARE =
   'A software adapter: these figures say nothing about GPU speed. Sizes are --quick.';
-const NO_ADAPTER = 'On Linux it needs a Vulkan driver and the loader, libvulkan.so.1.';
+export const NO_ADAPTER = 'On Linux it needs a Vulkan driver and the loader, libvulkan.so.1.';
 
 export const named = (names) => names.map((name) => ({ name }));
 
-const chosen = (all, options) => all.filter(({ name }) => options.contenders.includes(name));
+export const chosen = (all, options) => all.filter(({ name }) => options.contenders.includes(name));
 
 /** Without these Dawn offers neither f16 nor subgroup matrices on NVIDIA's Vulkan driver. */
 const F16_FLAGS = ['enable-dawn-features=allow_unsafe_apis,vulkan_enable_f16_on_nvidia'];

@@ -21,12 +21,13 @@ const HEADS_INSIDE = [0, 2, 1, 3];
 /** Each thread of CumSum or of a long DFT walks the whole line, so a longer one would take minutes. */
 const LONGEST_LINE = 2 ** 17;
 
-const createSession = (node, feeds) =>
-  InferenceSession.create(encodeModel(node, feeds), {
-    executionProviders: [{ name: 'webgpu', validationMode: 'wgpuOnly' }],
+export const createSession = (model, { preferredLayout, ...options } = {}) =>
+  InferenceSession.create(model, {
+    executionProviders: [{ name: 'webgpu', validationMode: 'wgpuOnly', preferredLayout }],
     preferredOutputLocation: 'gpu-buffer',
     // Halves the cost of a call. It also reuses the output, a favour that no other library gets.
     enableGraphCapture: true,
+    ...options,
   });
 
 /** `describe(options, inputs)` gives the rest of the node, as `encodeModel` takes it. */
@@ -36,7 +37,7 @@ const oneNode =
     const [given, options] = [args.slice(0, -1), args.at(-1)];
     const { inputs = given, ...node } = describe(options, given);
     const feeds = Object.fromEntries(inputs.map((tensor, i) => [`input${i}`, tensor]));
-    const session = await createSession({ opType, ...node }, feeds);
+    const session = await createSession(encodeModel({ opType, ...node }, feeds));
     const call = async () => Object.values(await session.run(feeds));
     return { call, inPlace: true, close: () => session.release() };
   };
@@ -98,7 +99,7 @@ export async function open() {
   env.wasm.numThreads = 1;
   env.wasm.wasmBinary = await load(new URL(WASM, import.meta.url));
   // The device comes with the first session and lasts as long as any does, so this one stays.
-  await createSession({ opType: 'Neg' }, { x: { type: 'float32', dims: [1] } });
+  await createSession(encodeModel({ opType: 'Neg' }, { x: { type: 'float32', dims: [1] } }));
   const device = await env.webgpu.device;
   return {
     device,

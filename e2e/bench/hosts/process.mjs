@@ -6,11 +6,12 @@ import { once } from 'node:events';
 
 const CHILD = new URL('child.mjs', import.meta.url);
 
-/** A host that starts a fresh Node for each task, with `execArgv` as its options. */
+/** A host that starts a fresh Node for each task, with `execArgv` as its options and `env` added. */
 export function processHost(execArgv = []) {
-  return async (task, args, receive, signal) => {
+  return async (task, args, receive, signal, env) => {
     const child = fork(CHILD, [task, JSON.stringify(args)], {
       execArgv,
+      env: { ...process.env, ...env },
       signal,
       killSignal: 'SIGKILL',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
