@@ -37,7 +37,7 @@ async function timeDecoder(decoder, row) {
   // This ties the loop that is timed to the logits that are judged.
   const logits = await decoder.logits([...prompt, ...tokens.slice(0, -1)]);
   const largest = logits.reduce((a, b) => Math.max(a, b));
-  if (!(logits[tokens.at(-1)] >= largest * (1 - (decoder.tolerance ?? NEARLY_LARGEST))))
+  if (!(logits[tokens.at(-1)] >= largest * (1 - NEARLY_LARGEST)))
     throw new Error(
       `it generated ${tokens}, but the logits end that with ${logits.indexOf(largest)}`,
     );

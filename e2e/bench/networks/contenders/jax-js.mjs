@@ -39,6 +39,9 @@ function byBlocks(x, matrix) {
   return sums.mul(matrix.scales).sum(-1).reshape([1, -1]);
 }
 
+/** Along the second axis. Unlike `split`, this makes views. */
+const cut = (x, at) => [x.ref.slice([], [0, at]), x.slice([], [at])];
+
 /** In two stages, as it leaves a maximum to one thread. */
 function argmax(logits) {
   const rows = logits.reshape([-1, 256]);
@@ -48,7 +51,7 @@ function argmax(logits) {
 }
 
 function modelOf(config, weights, linear) {
-  const { heads, keyHeads, depth, epsilon, context } = config;
+  const { hidden, heads, keyHeads, depth, epsilon, context } = config;
   const rmsNorm = (x, weight) =>
     x.ref.div(np.sqrt(np.square(x).mean(-1, { keepdims: true }).add(epsilon))).mul(weight);
 
@@ -62,8 +65,8 @@ function modelOf(config, weights, linear) {
   const layer = jit((x, block, angles, { cache, position }) => {
     const count = x.shape[0];
     const all = linear(rmsNorm(x.ref, block.attentionNorm), block.qkv).reshape([count, -1, depth]);
-    const [qk, v] = np.split(all, [heads + keyHeads], 1);
-    const [q, k] = np.split(rotate(qk, angles), [heads], 1);
+    const [qk, v] = cut(all, heads + keyHeads);
+    const [q, k] = cut(rotate(qk, angles), heads);
     let mixed;
     if (cache) {
       const isNew = np.arange(context).equal(position.ref).reshape([-1, 1, 1]);
@@ -75,7 +78,7 @@ function modelOf(config, weights, linear) {
       cache = [k, v].map((part) => np.pad(part, { 0: [0, context - count] }));
     }
     x = x.add(linear(mixed.reshape([count, -1]), block.o));
-    const [gate, up] = np.split(linear(rmsNorm(x.ref, block.feedForwardNorm), block.gateUp), 2, 1);
+    const [gate, up] = cut(linear(rmsNorm(x.ref, block.feedForwardNorm), block.gateUp), hidden);
     return [x.add(linear(nn.silu(gate).mul(up), block.down)), cache];
   });
 

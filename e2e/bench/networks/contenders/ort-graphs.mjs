@@ -62,9 +62,11 @@ export function llama(graph, { config, count }, weights, accuracy) {
     const next = layers[i + 1];
     [normed, x] = addAndNorm(x, change, next?.attentionNorm ?? finalNorm, !!next);
   }
-  const bounds = [count - 1, count, 1].map((value) => graph.integers([value]));
-  const last = count > 1 ? graph.node('Slice', [normed, ...bounds]) : normed;
-  return { logits: linear(last, embedding), caches };
+  if (count > 1) {
+    const bounds = [count - 1, count, 1].map((value) => graph.integers([value]));
+    normed = graph.node('Slice', [normed, ...bounds]);
+  }
+  return { logits: linear(normed, embedding), caches };
 }
 
 /** From 'tokens'. No sentence is padded, so it is spared the mask. `attention` names the operator. */
@@ -105,7 +107,7 @@ export function bert(graph, { config, count }, weights, attention) {
   return graph.node('Div', [pooled, graph.node('ReduceL2', [pooled, graph.integers([1])])]);
 }
 
-/** From `images`, of [batch, 3, side, side]. The optimiser fuses what follows each Conv. */
+/** From `images`, of [batch, 3, side, side]. The optimiser fuses a ReLU into the Conv before it. */
 export function resnet(graph, images, { stem, blocks, classifier }) {
   const window = (stride, padding) => ({ strides: [stride, stride], pads: Array(4).fill(padding) });
   const convolve = (x, { weight, bias, shape, stride, padding }) =>

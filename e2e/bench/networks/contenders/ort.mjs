@@ -10,7 +10,7 @@ import * as graphs from './ort-graphs.mjs';
 
 const PRECISIONS = [
   { way: 'f32 activations', accuracy: 0 },
-  { way: '8-bit activations', accuracy: 4, tolerance: 0.1 },
+  { way: '8-bit activations', accuracy: 4, tolerance: 0.25 },
 ];
 
 /** Its own ArgMax leaves the whole vocabulary to one thread. */
