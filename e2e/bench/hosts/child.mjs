@@ -8,5 +8,6 @@ try {
 } catch (error) {
   await post({ error: error?.message ?? String(error) });
 }
-// Dawn would keep the event loop alive.
-process.exit();
+// The parent ends this process: Dawn keeps the event loop alive, and `process.exit()` can hang.
+process.on('disconnect', () => process.exit());
+await post({ isDone: true });

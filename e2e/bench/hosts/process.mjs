@@ -17,16 +17,20 @@ export function processHost(execArgv = []) {
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
     let thrown;
+    let hasFinished = false;
     let log = '';
     child.stderr.on('data', (text) => {
       log += text;
     });
-    child.on('message', ({ value, error }) => {
-      if (error === undefined) receive(value);
+    child.on('message', ({ value, error, isDone }) => {
+      if (isDone) {
+        hasFinished = true;
+        child.kill('SIGKILL');
+      } else if (error === undefined) receive(value);
       else thrown = error;
     });
     const [code, killer] = await once(child, 'close');
     if (thrown !== undefined) throw new Error(thrown);
-    if (code !== 0) throw new Error(`exited with ${killer ?? code}\n${log.slice(-1000)}`);
+    if (!hasFinished) throw new Error(`exited with ${killer ?? code}\n${log.slice(-1000)}`);
   };
 }

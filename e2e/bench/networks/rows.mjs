@@ -27,6 +27,7 @@ const resnet = (batch) => ({
   side: [224, 32],
 });
 
+// Quick counts are under 32: from there on, onnxruntime's attention is wrong on lavapipe.
 const ROWS = {
   // After a prompt of `count` tokens, it generates `steps` more.
   'llama decode': {
@@ -40,10 +41,10 @@ const ROWS = {
     network: 'prompt',
     peers: ['ort', 'jax-js'],
     config: llama(512),
-    count: [512, 48],
+    count: [512, 24],
   },
-  'minilm 1x32': minilm({ batch: [1, 1], count: [32, 32] }),
-  'minilm 64x128': minilm({ batch: [64, 3], count: [128, 48] }),
+  'minilm 1x32': minilm({ batch: [1, 1], count: [32, 16] }),
+  'minilm 64x128': minilm({ batch: [64, 3], count: [128, 24] }),
   'resnet-18 batch 1': resnet([1, 1]),
   'resnet-18 batch 32': resnet([32, 3]),
 };

@@ -1,5 +1,6 @@
 // Real networks, as a part of a run like those of ../suites.mjs. Each contender has a process for
 // each row, and its figure is that of its quickest way that is right.
+import { collect } from '../collect.mjs';
 import { LIBRARIES } from '../contenders.mjs';
 import { openGpuHost } from '../hosts/gpu.mjs';
 import { processHost } from '../hosts/process.mjs';
@@ -11,13 +12,14 @@ import { listRows } from './rows.mjs';
 const FINE_TIMESTAMPS = 'disable-dawn-features=timestamp_quantization';
 /** A first token is cold only if the driver has kept no shaders from an earlier process. */
 const NO_SHADER_CACHE = { __GL_SHADER_DISK_CACHE: '0', MESA_SHADER_CACHE_DISABLE: 'true' };
-const REFERENCE_MS = 300_000;
 
-async function referenceOf(row) {
-  const sent = [];
-  const signal = AbortSignal.timeout(REFERENCE_MS);
-  await processHost()('networks/reference.mjs', { row }, (output) => sent.push(output), signal);
-  return sent[0];
+/** Without one, the contenders can still confirm each other. */
+async function referenceOf(row, { limit }) {
+  const [result] = await collect([row], limit, (_rows, receive, signal) =>
+    processHost()('networks/reference.mjs', { row }, receive, signal),
+  );
+  if (result.status) console.error(`${row.name} has no reference: ${result.detail}`);
+  return result.status ? [] : result;
 }
 
 function printRun(
@@ -95,7 +97,7 @@ export async function networksSuite(options) {
   const rows = await Promise.all(
     select(options.quick || adapter.software).map(async (row) => ({
       ...row,
-      reference: await referenceOf(row),
+      reference: await referenceOf(row, options),
       runs: [],
       failures: {},
     })),
