@@ -1,4 +1,4 @@
-import { attention, bf16, bool, f16, f32, i32 } from 'gridloom';
+import { attention, bf16, bool, f16, f32, i32, map } from 'gridloom';
 import { attention as expected } from '../expected/attention.mjs';
 import { randomView, shadersMadeBy } from './shared.mjs';
 
@@ -149,6 +149,25 @@ export const cases = {
       await t.refuses(() => step.replay({ length: 0.5 }), ['length']);
       step.result.dispose();
       step.dispose();
+    }
+  },
+
+  async 'recorded work follows a result in any layout'(t) {
+    const { gpu } = t;
+    for (const { batch, heads, keyHeads, queries, keys, depth } of kernelsOf(t)) {
+      const cache = [batch, keyHeads, keys, depth];
+      const tensors = [[batch, heads, queries, depth], cache, cache].map((own) => t.random(own));
+      const arrays = tensors.map((tensor) => t.upload(tensor));
+      const step = gpu.record(() => {
+        const out = gpu.zeros(f32, [batch, queries, heads, depth]).transpose([0, 2, 1, 3]);
+        const results = [attention(...arrays), attention(...arrays, { out })];
+        return results.map((y) => map((v) => -v, y));
+      });
+      step.replay();
+      const answer = expected(...tensors);
+      const at = (i) => answer.at(i).with(0, -answer.at(i)[0]);
+      for (const y of step.result) await t.compare('its negative', y, { ...answer, at });
+      for (const each of [...step.result, step]) each.dispose();
     }
   },
 

@@ -56,7 +56,7 @@ struct Attention {
         splits == 1 ? Array{} : job.allocate({Scalar::F32, 2}, {splits, heads(), sight.queries});
     sight.pass(launch);
     if (splits > 1) launch.value("splits", splits).out("totals", totals);
-    launch.out("y", parts.packed(lanes))
+    launch.fills("y", parts.packed(lanes))
         .value("scale", kF32, scale)
         .fastMath()
         .runGroups(groups * splits);
@@ -64,7 +64,7 @@ struct Attention {
       Launch(job, "joinAttention", 64)
           .in("parts", parts)
           .in("totals", totals)
-          .out("y", y)
+          .fills("y", y)
           .value("width", y.shape[3])
           .run();
   }
