@@ -209,7 +209,7 @@ void Launch::noteFills(const Kernel& kernel) {
     const bool isRenewed = std::erase(job_.untouched, buffer) != 0 &&
                            kernel.parameters[i].role == Parameter::Role::Output &&
                            std::ranges::count_if(arguments_, hasIt) == 1;
-    const bool isWhole = arguments_[i].fill == Fill::Once && !arguments_[i].array->isView;
+    const bool isWhole = arguments_[i].fill == Fill::Once && arguments_[i].array->coversBuffer();
     arguments_[i].fill = isRenewed ? (isWhole ? Fill::Once : Fill::Renews) : Fill::Unknown;
   }
 }

@@ -50,6 +50,11 @@ struct Array {
   // Whether it starts a buffer that can be copied from and read 16 bytes at a time, and is in a
   // row.
   bool isPlain() const;
+  // Whether it has all the bytes that its buffer was made for, in any order.
+  bool coversBuffer() const {
+    return !isView || (!isReadOnly && length != 0 && !buffer->isExposed &&
+                       uint64_t{length} * type.bytes() == buffer->usedBytes);
+  }
   // Whether each index is the same bytes of the same buffer in both.
   bool hasElementsOf(const Array& other) const;
   // Whether they share a byte. Views that interleave do not.
