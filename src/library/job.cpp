@@ -88,7 +88,9 @@ void Job::returns(Type type, const Shape& shape) {
 }
 
 Array Job::into(const Array& result) {
-  const auto isWhole = [&](const Array& it) { return it.buffer == result.buffer && it.coversBuffer(); };
+  const auto isWhole = [&](const Array& it) {
+    return it.buffer == result.buffer && it.coversBuffer();
+  };
   if (std::ranges::any_of(call.results, isWhole)) untouched.push_back(result.buffer.get());
   // Two passes in order are quicker than one out of order.
   if (isTransposed(result))

@@ -1,16 +1,25 @@
 // Typed arrays, the methods of lists, and lists that grow.
 // biome-ignore-all lint: These kernels do on purpose what a linter warns of.
-import { atRunTime, checking, rightOrRefused, throwing } from '../checks.mjs';
+import { map } from 'gridloom';
+import { atRunTime, checking, rightOrRefused } from '../checks.mjs';
 
 export default {
-  'a run-time index does not make a list grow in silence': throwing(
-    'cannot make a list grow',
-    (a) => {
-      const list = [0, 1];
-      list[a & 3] = 7;
-      return [list.length];
+  'a run-time index does not make a list grow in silence': {
+    async inspect(gpu) {
+      const store = (i) => {
+        const list = [0, 1];
+        list[i] = 7;
+        return list[0] + list[1];
+      };
+      const outcomeAt = (i) =>
+        map(store, gpu.array(Int32Array.of(i)))
+          .read()
+          .then(String, String);
+      const [inside, past] = [await outcomeAt(0), await outcomeAt(2)];
+      await gpu.sync().catch(() => {});
+      return inside === '8' && past.includes('cannot make a list grow') ? [] : [inside, past];
     },
-  ),
+  },
 
   'typed arrays round and wrap': checking([
     (a, b) =>

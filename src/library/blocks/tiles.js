@@ -62,15 +62,19 @@ export function loaderOf(
 }
 
 // This thread's share of a tile, with sums that start at 0. Its quads of rows are `y + i * down`, and
-// those of columns `x + i * across`.
-export function shareOf({ down, across, rows }, quads, g) {
+// those of columns `x + i * across`. With `slices`, the workgroup has so many times the threads, and each
+// slice of them takes its part of every step.
+export function shareOf({ down, across, rows, depth, slices = 1 }, quads, g) {
+  const local = slices === 1 ? g.local : g.local % (down * across);
+  const slice = slices === 1 ? 0 : (g.local / (down * across)) | 0;
+  const skipped = slices === 1 ? 0 : slice * (depth / slices);
   // Each 32 threads cover a compact patch of the tile, in pairs, so that they read few quads.
   const patchWidth = Math.min(across, 8);
   const patchesAcross = across / patchWidth;
-  const [patch, pair] = [g.local >> 5, (g.local % 32) >> 1];
+  const [patch, pair] = [local >> 5, (local % 32) >> 1];
   const x = (patch % patchesAcross) * patchWidth + (pair % patchWidth);
   const pairRow = ((patch / patchesAcross) | 0) * (16 / patchWidth) + ((pair / patchWidth) | 0);
-  const y = 2 * pairRow + (g.local % 2);
+  const y = 2 * pairRow + (local % 2);
 
   // The products wind down one column of quads and up the next, and every other quad is kept
   // mirrored. Each product then shares an operand with the last, which saves a register read.
@@ -80,6 +84,8 @@ export function shareOf({ down, across, rows }, quads, g) {
   return {
     x,
     y,
+    local,
+    slice,
     rowOf: (lineOf, row) => lineOf(y + (row >> 2) * down, row & 3),
     sumAt: (row, i) => ((row + i) & 1 ? mirrored(sums[i][row]) : sums[i][row]),
     scale: (row, factor) =>
@@ -89,8 +95,8 @@ export function shareOf({ down, across, rows }, quads, g) {
     // The left operand may say which products a row `skips`.
     add(a, b, step, done) {
       const { skips = () => false } = a;
-      const left = g.unroll(rows / 4, (i) => a.quadAt(step, y, i * down, done));
-      const right = g.unroll(quads, (i) => b.quadAt(step, x, i * across));
+      const left = g.unroll(rows / 4, (i) => a.quadAt(skipped + step, y, i * down, done));
+      const right = g.unroll(quads, (i) => b.quadAt(skipped + step, x, i * across));
       const factors = g.unroll(rows, (row) => g.vec(g.f32, 4)(left[row >> 2][row & 3]));
       g.unroll(quads, (i) => {
         const [column, order] = [sums[i], orders[i & 1]];
@@ -114,7 +120,7 @@ export function multiplyTiles(
   b,
   begin,
   end,
-  { depth, isShallow = false, padding = 0 },
+  { depth, slices = 1, isShallow = false, padding = 0 },
   g,
 ) {
   const fetch = (from, within) => [a.fetch(from, within), b.fetch(from, within)];
@@ -133,7 +139,7 @@ export function multiplyTiles(
     const ahead = Math.max(Math.min(first + done * depth + depth, end - depth), 0);
     const next = fetch(ahead, (read, j) => read(isShallow ? 0 : j));
     if (done > 0) g.unroll(padding, (step) => share.add(a, b, step, done));
-    g.unroll(depth - padding, (step) => share.add(a, b, padding + step, done));
+    g.unroll(depth / slices - padding, (step) => share.add(a, b, padding + step, done));
     g.barrier();
     stage(next);
   }

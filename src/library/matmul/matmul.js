@@ -1,6 +1,6 @@
 // c = a × b, for batches of an m×k and a k×n matrix. Each operand names the function that reads it.
 import { fits, held } from '../blocks/held.js';
-import { lanesOf } from '../blocks/teams.js';
+import { add, lanesOf } from '../blocks/teams.js';
 import { loaderOf, multiplyTiles, shareOf, stagingFor } from '../blocks/tiles.js';
 import { applied } from '../map/map.js';
 
@@ -83,6 +83,19 @@ export function plainProduct(args, g) {
   });
 }
 
+// Four slices each have sums for four rows of one quad. Gives each slice the total of one of those rows.
+function joinSlices({ local, slice, sumAt }, stagings, g) {
+  g.unroll(4, (r) => {
+    stagings[r >> 1][(r & 1) * g.groupSize + g.local] = sumAt(r, 0);
+  });
+  g.barrier();
+  const totalIn = (staging) =>
+    g
+      .unroll(4, (i) => staging[(slice & 1) * g.groupSize + i * (g.groupSize / 4) + local])
+      .reduce(add);
+  return slice < 2 ? totalIn(stagings[0]) : totalIn(stagings[1]);
+}
+
 // A workgroup computes a tile of c. With a `span` it takes only so much of k, and c has a slice for
 // each such split. With `lanes`, c holds vectors.
 export function tiledProduct(args, g) {
@@ -98,6 +111,7 @@ export function tiledProduct(args, g) {
     quads,
     depth,
     lanes,
+    slices,
     span = null,
   } = args;
   const [height, width] = [down * rows, 4 * across * quads];
@@ -106,17 +120,19 @@ export function tiledProduct(args, g) {
   const slice = (g.group / (tilesAcross * tilesDown)) | 0;
   const begin = span === null ? 0 : ((slice / batches) | 0) * span;
   const end = span === null ? k : Math.min(begin + span, k);
-  const load = (operand, count, first, size) =>
+  const stagings = [height, width].map((size) => stagingFor(size, depth, g));
+  const load = (operand, count, first, size, staging) =>
     loaderOf(
       sourceOf(operand, count, batchSizes, slice % batches, g),
       first,
       size,
       depth,
-      stagingFor(size, depth, g),
+      staging,
       g,
     );
-  const a = load(args.a, m, (((g.group / tilesAcross) | 0) % tilesDown) * height, height);
-  const b = load(args.b, n, (g.group % tilesAcross) * width, width);
+  const top = (((g.group / tilesAcross) | 0) % tilesDown) * height;
+  const a = load(args.a, m, top, height, stagings[0]);
+  const b = load(args.b, n, (g.group % tilesAcross) * width, width, stagings[1]);
 
   const share = shareOf(args, quads, g);
   multiplyTiles(share, a, b, begin, end, args, g);
@@ -126,17 +142,22 @@ export function tiledProduct(args, g) {
   const check = (value) => {
     allFit &= fits(args, value, g);
   };
-  g.unroll(rows, (r) => {
+  const storeRow = (r, sumAt) => {
     const row = share.rowOf(a.lineOf, r);
     if (row >= m) return;
     g.unroll(quads, (i) => {
-      const sum = share.sumAt(r, i);
+      const sum = sumAt(i);
       g.unroll(4 / lanes, (lane) => {
         const column = b.lineOf(share.x + i * across, lane);
         if (column < n)
           storeSums(args, slice, row, column, lanes === 4 ? [...sum] : [sum[lane]], g, check);
       });
     });
-  });
+  };
+  if (slices === 1) g.unroll(rows, (r) => storeRow(r, (i) => share.sumAt(r, i)));
+  else {
+    const total = joinSlices(share, stagings, g);
+    storeRow(share.slice, () => total);
+  }
   if (!allFit) g._trap();
 }

@@ -19,6 +19,8 @@ constexpr uint32_t kEnoughVectorGroups = 2048;
 // steps.
 constexpr uint32_t kMinVectorGroups = 128;
 constexpr uint32_t kMaxVectorSteps = 32;
+constexpr uint32_t kEnoughVectorThreads = 1 << 17;
+constexpr double kMaxNormedWeights = 1 << 26;
 
 constexpr uint32_t kMinNarrow = 1 << 17;
 constexpr uint32_t kMaxNarrowDepth = 128;
@@ -104,33 +106,38 @@ bool hasFewVectors(const Product& product) {
 class VectorProduct {
 public:
   VectorProduct(const Job& job, const Product& product)
-      : product_(product), isFlipped(product.size.n < product.size.m && product.b.run == 1),
-        large_(isFlipped ? product.a : product.b), small_(isFlipped ? product.b : product.a),
-        lines_(isFlipped ? product.size.m : product.size.n),
+      : product_(product), isFlipped_(product.size.n < product.size.m && product.b.run == 1),
+        large_(isFlipped_ ? product.a : product.b), small_(isFlipped_ ? product.b : product.a),
+        lines_(isFlipped_ ? product.size.m : product.size.n),
         lanes_(large_.panel != 0 ? 4 : lanesOf(large_, lines_)), runs_(readsAtOnce()),
         run_(large_.run > 1 ? large_.run : runs_),
         loads_(knob(job, 0, std::clamp(16 / run_, 1U, large_.run > 1 ? 2U : 4U))),
-        panel_(large_.isDeep ? 1 : (large_.panel != 0 ? large_.panel : lines_)),
-        workgroup_(knob(job, 2, job.workgroup())), teams(share(job)) {}
+        panel_(large_.panel != 0 || large_.isDeep ? std::max(large_.panel, 1U) : lines_),
+        workgroup_(job.workgroup()), teams_(share(job)) {}
+
+  // Each team repeats the norm, so for a huge matrix a launch of its own is quicker.
+  bool takesNorm() const {
+    return !isFlipped_ && teams_.chunks == 1 && 1. * lines_ * product_.size.k <= kMaxNormedWeights;
+  }
 
   void run(Job& job) const {
     const MatmulSize& size = product_.size;
     Launch launch(job, "vectorProduct", workgroup_);
-    large_.pass(launch, isFlipped ? "a" : "b", large_.isDeep ? runs_ : lanes_);
-    small_.pass(launch, isFlipped ? "b" : "a", runs_);
+    large_.pass(launch, isFlipped_ ? "a" : "b", large_.isDeep ? runs_ : lanes_);
+    small_.pass(launch, isFlipped_ ? "b" : "a", runs_);
     if (const Call* norm = product_.norm) {
       launch.real("rootEpsilon", kF32, std::sqrt(norm->number("epsilon")));
       if (norm->has("weight")) launch.in("gains", norm->array("weight").packed(runs_));
     }
-    launch.constant("vectors", (isFlipped ? size.n : size.m) == 1 ? 1 : kMaxVectors)
+    launch.constant("vectors", (isFlipped_ ? size.n : size.m) == 1 ? 1 : kMaxVectors)
         .constant("loads", loads_)
         .constant("run", run_)
         .constant("runs", runs_)
         .value("panel", panel_)
         .value("panels", panels())
         .flag("isRagged", size.k % run_ != 0)
-        .flag("isFlipped", isFlipped);
-    fill(job, product_, launch, teams.chunks, 1, [&] { teams.run(launch); });
+        .flag("isFlipped", isFlipped_);
+    fill(job, product_, launch, teams_.chunks, 1, [&] { teams_.run(launch); });
   }
 
 private:
@@ -144,30 +151,38 @@ private:
     return isAligned && (large_.isDeep ? large_.isAligned(4, k) : large_.run > 1) ? 4 : 1;
   }
 
-  // Fewer lines to a workgroup make more workgroups, down to the 32 bytes that memory is read in.
-  Teams share(const Job& job) const {
+  // Also sets the workgroup.
+  Teams share(const Job& job) {
     const Lines lines{product_.size.batches * panels(),
                       static_cast<uint32_t>(ceilDivide(product_.size.k, run_)), panel_ / lanes_};
-    const uint32_t fewest = 32 / (lanes_ * large_.array.type.bytes());
+    uint32_t items = loads_;
     uint32_t across = 32;
-    while (across > fewest &&
-           Teams(lines, loads_, workgroup_, across).groups < knob(job, 1, 2 * kMinVectorGroups))
+    const auto teams = [&] { return Teams(lines, items, workgroup_, across); };
+    // Fewer lines to a workgroup make more workgroups, down to reads of 64 bytes.
+    while (across * lanes_ * large_.array.type.bytes() > knob(job, 4, 64) &&
+           teams().groups < knob(job, 1, kMinVectorGroups))
       across /= 2;
-    Teams shared(lines, loads_ * knob(job, 4, 1), workgroup_, across);
     if (knob(job, 3, 0) ||
-        (shared.groups < kMinVectorGroups && lines.length > kMaxVectorSteps * shared.step)) {
-      shared = Teams(lines, loads_, workgroup_);
-      shared.split(kEnoughVectorGroups);
+        (2 * teams().groups < kMinVectorGroups && lines.length > kMaxVectorSteps * teams().step)) {
+      Teams split(lines, items, workgroup_);
+      split.split(kEnoughVectorGroups);
+      return split;
     }
-    return shared;
+    // Too few threads leave the memory idle, and too many spend their time on adding up.
+    const uint32_t most =
+        std::min(job.device().maxThreadsInRow(), job.device().maxSharedBytes / 24);
+    while (teams().groups * workgroup_ < knob(job, 2, kEnoughVectorThreads) &&
+           2 * workgroup_ <= most && lines.length > teams().step)
+      workgroup_ *= 2;
+    while (large_.run > 1 &&
+           teams().groups * workgroup_ >= 2 * knob(job, 2, kEnoughVectorThreads) &&
+           teams().along > 8)
+      items *= 2;
+    return teams();
   }
 
   const Product& product_;
-
-public:
-  bool isFlipped;
-
-private:
+  bool isFlipped_;
   const Factor& large_;
   const Factor& small_;
   uint32_t lines_;
@@ -177,9 +192,7 @@ private:
   uint32_t loads_;
   uint32_t panel_;
   uint32_t workgroup_;
-
-public:
-  Teams teams;
+  Teams teams_;
 };
 
 void multiplyTiles(Job& job, const Product& product, const Tile& tile, uint32_t span) {
@@ -287,9 +300,7 @@ void finishProduct(Job& job, Elementwise epilogue, const Array& sums, const Arra
 }
 
 bool takesNorm(const Job& job, const Product& product) {
-  if (!hasFewVectors(product) || knob(job, 5, 0)) return false;
-  const VectorProduct plan(job, product);
-  return !plan.isFlipped && plan.teams.chunks == 1;
+  return hasFewVectors(product) && !knob(job, 5, 0) && VectorProduct(job, product).takesNorm();
 }
 
 void multiply(Job& job, const Product& product) {
@@ -309,6 +320,11 @@ void multiply(Job& job, const Product& product) {
                            suitsTensors(product.b, size.n, size.k);
   std::vector<uint32_t> options =
       usesTensors ? tensorTilesFor(size, device) : std::vector<uint32_t>{};
+  if (const uint32_t span =
+          options.empty() ? slicedSpanFor(size, device, knob(job, 0, 512), knob(job, 1, 256)) : 0) {
+    multiplyTiles(job, product, kSlicedTile, span);
+    return;
+  }
   const uint32_t span = options.empty() ? spanFor(size, device) : 0;
   if (span != 0) options = tilesFor(size, device);
   if (options.empty()) {

@@ -103,7 +103,8 @@ void Tile::pass(Launch& launch) const {
       .constant("across", across)
       .constant("rows", rows)
       .constant("quads", quads)
-      .constant("depth", depth);
+      .constant("depth", depth)
+      .constant("slices", slices);
 }
 
 std::vector<uint32_t> tilesFor(const MatmulSize& size, const DeviceInfo& device) {
@@ -134,6 +135,17 @@ uint32_t spanFor(const MatmulSize& size, const DeviceInfo& device) {
   else if (splits < 4) splits = 1;
   return static_cast<uint32_t>(roundUp(
       ceilDivide(std::max(size.k, 1U), std::max(static_cast<uint32_t>(splits), 1U)), kMaxDepth));
+}
+
+uint32_t slicedSpanFor(const MatmulSize& size, const DeviceInfo& device, uint32_t kMaxSlicedTiles,
+                       uint32_t kSlicedRound) {
+  const uint64_t count = kSlicedTile.countFor(size);
+  if (!fits(kSlicedTile, device) || count > kMaxSlicedTiles || size.k < 2 * kSlicedTile.depth)
+    return 0;
+  uint64_t splits = std::clamp<uint64_t>(kSlicedRound / count, 1, ceilDivide(size.k, kMinSpan));
+  // The launch that sums has to pay for itself.
+  if (size.k - (size.k / splits) < 2 * kMinSpan) splits = 1;
+  return static_cast<uint32_t>(roundUp(ceilDivide(size.k, splits), kSlicedTile.depth));
 }
 
 std::vector<uint32_t> tensorTilesFor(const MatmulSize& size, const DeviceInfo& device) {

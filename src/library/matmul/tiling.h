@@ -22,8 +22,9 @@ struct Tile {
   uint32_t rows;
   uint32_t quads;
   uint32_t depth;
+  uint32_t slices = 1;
 
-  uint32_t threads() const { return down * across; }
+  uint32_t threads() const { return down * across * slices; }
   uint32_t height() const { return down * rows; }
   uint32_t width() const { return 4 * across * quads; }
   uint64_t countFor(const MatmulSize& size) const;
@@ -50,6 +51,13 @@ std::vector<uint32_t> tilesFor(const MatmulSize& size, const DeviceInfo& device)
 Tile tileNamed(uint32_t name);
 // How much of k a workgroup takes.
 uint32_t spanFor(const MatmulSize& size, const DeviceInfo& device);
+
+// A product with few outputs would leave most of the device waiting for memory. So four times the
+// threads share each small tile.
+constexpr Tile kSlicedTile{8, 8, 4, 1, 64, 4};
+// How much of k a workgroup of those takes, or 0 if other tiles do better.
+uint32_t slicedSpanFor(const MatmulSize& size, const DeviceInfo& device, uint32_t kMaxSlicedTiles,
+                       uint32_t kSlicedRound);
 
 // The same for the device's own matrices of f16. There are none if it has none, or would idle.
 std::vector<uint32_t> tensorTilesFor(const MatmulSize& size, const DeviceInfo& device);

@@ -1,5 +1,6 @@
 // A few vectors times a matrix, at the speed that the matrix can be read.
-import { add, lanesOf, teamOf, teamTotal } from '../blocks/teams.js';
+import { add, lanesOf, teamOf } from '../blocks/teams.js';
+import { higher } from '../rows/rows.js';
 import { sourceOf, storeSums } from './matmul.js';
 
 // The product of a run of a line with as many `numbers`. A run is a list of groups, whose weights stand
@@ -16,18 +17,54 @@ function runProduct(run, numbers) {
     .reduce(add);
 }
 
-// The same as rmsNorm and then the product, for a row whose squares would overflow or vanish. It is slow.
-function scaledProduct({ k, rootEpsilon }, numberAt, weightAt, type, g) {
-  let largest = rootEpsilon;
-  for (let j = 0; j < k; j++) largest = Math.max(largest, Math.abs(numberAt(j)));
-  const unit = 1 / g.clamp(largest, 2 ** -100, 2 ** 100);
-  let [squares, sum] = [0, type(0)];
-  for (let j = 0; j < k; j++) {
-    const number = Math.fround(numberAt(j) * unit);
-    squares += number * number;
-    sum += weightAt(j) * number;
+// Combines a list of values from each thread of a team, for the thread of rank 0. Unlike `teamTotal`, it
+// lets most threads rest. The `slots` are an array for each value.
+function gathered(values, slots, combine, { along, across, rank }, g) {
+  let own = values;
+  for (let left = along; left > 1; ) {
+    if (rank < left)
+      slots.forEach((array, i) => {
+        array[g.local] = own[i];
+      });
+    g.barrier();
+    const next = Math.max(left >> 3, 1);
+    if (rank < next)
+      g.unroll(7, (i) => {
+        const distance = (i + 1) * next;
+        if (distance < left)
+          own = combine(
+            own,
+            slots.map((array) => array[g.local + distance * across]),
+          );
+      });
+    left = next;
   }
-  return sum * g.rsqrt(squares / g.f32(k) + (rootEpsilon * unit) ** 2);
+  return own;
+}
+
+// A row that goes through rmsNorm has a sum of products, and vec(a sum of squares, a unit). Its numbers
+// count in that unit, which is as large as any of them, so that no square overflows or vanishes.
+function inUnit([sum, norm], unit, g) {
+  const factor = norm.y * (1 / unit);
+  return [sum * factor, g.vec(norm.x * factor * factor, unit)];
+}
+
+function addNormed(a, b, g) {
+  const [first, second] = [a, b].map((part) => inUnit(part, higher(a[1].y, b[1].y), g));
+  return [first[0] + second[0], g.vec(first[1].x + second[1].x, first[1].y)];
+}
+
+function withRun(state, run, numbers, gains, g) {
+  const largest = numbers.reduce((peak, x) => higher(peak, Math.abs(x)), state[1].y);
+  const [sum, norm] = inUnit(state, largest < 2 ** 100 ? largest : 2 ** 100, g);
+  const scaled = numbers.map((x) => x * (1 / norm.y));
+  return [
+    sum + runProduct(run, gains ? scaled.map((x, i) => x * gains[i]) : scaled),
+    g.vec(
+      scaled.reduce((squares, x) => squares + x * x, norm.x),
+      norm.y,
+    ),
+  ];
 }
 
 // A team takes a line of the matrix, or four side by side, in runs of `run` along k. The vectors are read
@@ -63,40 +100,39 @@ export function vectorProduct(args, g) {
   };
 
   const type = lanes === 1 ? g.f32 : g.vec(g.f32, 4);
-  const [sums, squares] = [g.array(type, vectors), g.array(g.f32, vectors)];
+  const isNormed = rootEpsilon !== null;
+  const states = g.unroll(vectors, () =>
+    isNormed ? [type(0), g.vec(0, g.clamp(rootEpsilon, 2 ** -100, 2 ** 100))] : [type(0)],
+  );
   for (let first = team.begin + team.rank; first < team.end; first += loads * team.along) {
     const places = g.unroll(loads, (i) => Math.min(first + i * team.along, team.end - 1));
     places.map(weightsAt).forEach((weights, i) => {
       const factors = gains === null ? null : numbersAt((j) => gains[j], places[i]);
-      cursors.forEach((own, v) => {
-        const numbers = numbersAt((j) => vector.read(own, j), places[i]);
-        const sum = runProduct(weights, factors ? numbers.map((x, u) => x * factors[u]) : numbers);
-        if (i > 0 && first + i * team.along >= team.end) return;
-        sums[v] += sum;
-        if (rootEpsilon !== null) squares[v] += numbers.map((x) => x * x).reduce(add);
+      states.forEach((state, v) => {
+        const numbers = numbersAt((j) => vector.read(cursors[v], j), places[i]);
+        const next = isNormed
+          ? withRun(state, weights, numbers, factors, g)
+          : [state[0] + runProduct(weights, numbers)];
+        if (i === 0 || first + i * team.along < team.end)
+          next.forEach((value, u) => {
+            state[u] = value;
+          });
       });
     });
   }
 
-  const normalised = (v) => {
-    const both = lanes === 1 ? g.vec(sums[v], squares[v]) : g.vec(...sums[v], squares[v], 0, 0, 0);
-    const totals = [...teamTotal(g.typeOf(both), both, add, team, g)];
-    const meanSquare = totals[lanes] / g.f32(k) + rootEpsilon * rootEpsilon;
-    const laneAt = (read, j) => (runs === 1 ? read(j) : read(j >> 2)[j & 3]);
-    const weightAt = (j) =>
-      (large.isDeep ? laneAt((i) => matrix.read(cursor, i), j) : matrix.read(cursor, j)) *
-      (gains === null ? 1 : laneAt((i) => gains[i], j));
-    const numberAt = (j) => laneAt((i) => vector.read(cursors[v], i), j);
-    if (team.rank === 0 && !(meanSquare > 2 ** -60 && meanSquare < 2 ** 60))
-      return scaledProduct(args, numberAt, weightAt, type, g);
-    return (lanes === 1 ? totals[0] : g.vec(...totals.slice(0, 4))) * g.rsqrt(meanSquare);
-  };
-  g.unroll(vectors, (v) => {
-    const total = rootEpsilon === null ? teamTotal(type, sums[v], add, team, g) : normalised(v);
+  const slots = states[0].map((value) => g.shared(g.typeOf(value), g.groupSize));
+  const combine = (a, b) => (isNormed ? addNormed(a, b, g) : [a[0] + b[0]]);
+  states.forEach((state, v) => {
+    if (v > 0) g.barrier();
+    const [sum, norm = null] = gathered(state, slots, combine, team, g);
     if (!team.isLive || team.rank > 0 || v >= few) return;
-    lanesOf(total, lanes, g).forEach((sum, lane) => {
+    const total = isNormed
+      ? sum * g.rsqrt(norm.x / g.f32(k) + (rootEpsilon * (1 / norm.y)) ** 2)
+      : sum;
+    lanesOf(total, lanes, g).forEach((own, lane) => {
       const [row, column] = isFlipped ? [line + lane, v] : [v, line + lane];
-      if (line + lane < many) storeSums(args, team.chunk * batches + batch, row, column, [sum], g);
+      if (line + lane < many) storeSums(args, team.chunk * batches + batch, row, column, [own], g);
     });
   });
 }
