@@ -202,8 +202,11 @@ class Call {
     }
   }
 
-  #putElement(name: string, value: unknown): void {
-    const type = this.#typeOf(this.#options.type ?? (this.#args[0] as GpuArray).type);
+  #putElement(
+    name: string,
+    value: unknown,
+    type = this.#typeOf(this.#options.type ?? (this.#args[0] as GpuArray).type),
+  ): void {
     const { engine, inputs } = this.#context;
     const uses: InputUse[] | undefined = inputs && [];
     const first = this.#next;
@@ -221,11 +224,13 @@ class Call {
   }
 
   #putSeed(seed: unknown): void {
-    const words = new Float64Array(2);
-    const given = seed === undefined ? Math.floor(Math.random() * 2 ** 53) : seed;
-    putValue(words, 0, u64, given, this.#operation.name, 'seed');
-    this.#put(words.length);
-    for (const word of words) this.#putOperand(0, word, seed === undefined ? RANDOM_VARIABLE : 0);
+    if (seed !== undefined) {
+      this.#putElement('seed', seed, u64);
+      return;
+    }
+    this.#put(2);
+    for (let i = 0; i < 2; i++)
+      this.#putOperand(0, Math.floor(Math.random() * 2 ** 32), RANDOM_VARIABLE);
   }
 
   #putOperands(name: string, value: unknown): void {

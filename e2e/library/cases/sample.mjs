@@ -101,6 +101,17 @@ export const cases = {
     for (const each of [step, step.result]) each.dispose();
   },
 
+  async 'the seed may be an input of a recording'(t) {
+    const logits = t.upload(t.from([16, 50], () => 0));
+    const step = t.gpu.record(({ seed }) => sample(logits, { seed }), { seed: 1 });
+    for (const seed of [5, 2 ** 40 + 2 ** 31]) {
+      step.replay({ seed });
+      const eager = await t.keep(() => sample(logits, { seed })).read();
+      t.equal(`the tokens of seed ${seed}`, [...(await step.result.read())], [...eager]);
+    }
+    for (const each of [step, step.result]) each.dispose();
+  },
+
   async 'a replay takes new settings, and its token feeds the next'(t) {
     // Each token makes its successor the likeliest.
     const table = t.upload(t.from([9, 9], (i) => (i % 9 === (Math.floor(i / 9) + 1) % 9 ? 1 : 0)));

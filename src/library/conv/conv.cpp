@@ -154,19 +154,12 @@ void planConv2d(Job& job) {
   const Array y = job.result();
   if (y.length == 0) return;
   Elementwise epilogue = epilogueFor(job, y.shape);
-  const Array* bias = job.call.optional("bias");
-  if (bias == nullptr) {
-    convolve(job, y, epilogue);
-    return;
+  if (const Array* bias = job.call.optional("bias")) {
+    const Array planes = job.take(reshaped(*bias, Shape{y.shape[1], 1, 1}));
+    epilogue.exported = "add";
+    epilogue.operands.insert(epilogue.operands.begin(), {planes.broadcast(y.shape)});
   }
-  Elementwise adding{nullptr, "add", {{job.take(reshaped(*bias, Shape{y.shape[1], 1, 1}))}}};
-  adding.fit(job, y.shape);
-  // A product has room for one function. A recording fuses the second with it.
-  const Array biased = epilogue ? job.allocate(kF32, y.shape) : y;
-  convolve(job, biased, adding);
-  if (!epilogue) return;
-  epilogue.operands.insert(epilogue.operands.begin(), {biased});
-  mapInto(job, epilogue, y, job.call.has("type") ? kVoid : y.type);
+  convolve(job, y, epilogue);
 }
 
 void inferConvTranspose2d(Job& job) {

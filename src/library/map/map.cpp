@@ -52,7 +52,7 @@ void Elementwise::fit(Job& job, const Shape& shape) {
 }
 
 void Elementwise::pass(Launch& launch) const {
-  if (exported != nullptr) launch.function("f", exported);
+  if (exported != nullptr) launch.function(callback ? "before" : "f", exported);
   launch.callback(callback.get())
       .values("extent", extent)
       .values("places", places)

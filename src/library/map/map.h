@@ -4,7 +4,8 @@
 
 namespace gridloom {
 
-// A function of each element's operands: the user's, or one that the library exports.
+// A function of each element's operands: the user's, or one that the library exports. With both,
+// the library's makes one value of the first two, for the user's.
 struct Elementwise {
   std::shared_ptr<Callback> callback = nullptr;
   const char* exported = nullptr;

@@ -1,14 +1,15 @@
 import { held } from '../blocks/held.js';
 
 // `f` of the values in `first`, then of the operands at an index.
-export function applied({ f, operands, extent }, first, index, g) {
-  return f(
+export function applied({ f, before = null, operands, extent }, first, index, g) {
+  const values = [
     ...first,
     ...operands.map(({ array = null, whole = 0, number = Math.floor(whole) }) =>
       array === null ? number : array[index],
     ),
-    g._forCallback(index, ...extent),
-  );
+  ];
+  const given = before === null ? values : [before(values[0], values[1]), ...values.slice(2)];
+  return f(...given, g._forCallback(index, ...extent));
 }
 
 // Where a row-major index lies along each axis.

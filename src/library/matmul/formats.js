@@ -28,12 +28,13 @@ function halfOf(word, place, g) {
   return g.unpackF16(bits | lowest) - offset;
 }
 
-// A quantised format says, for a group of 32 weights, which word has `levels` 4 i to 4 i + 3 as its
-// bytes, and gives the `factors` of each 16: a weight is (level - zero) × scale - low.
+// A quantised format says, for a group of 32 weights, which word has `levels` 4 i to 4 i + 3. Each is so
+// many `bits` of a byte, after those to `skip`. It also gives the `factors` of each 16: a weight is (level - zero) × scale - low.
 
 function q8(word, scaleOf, group) {
   return {
     zero: 128,
+    bits: 8,
     levels: (i) => word(8 * group + i) ^ 0x80808080,
     factors: () => ({ scale: scaleOf(group) }),
   };
@@ -42,7 +43,9 @@ function q8(word, scaleOf, group) {
 function q4(word, scaleOf, group) {
   return {
     zero: 8,
-    levels: (i) => (word(4 * group + (i & 3)) >>> (i & 4)) & 0x0f0f0f0f,
+    bits: 4,
+    skip: (i) => i & 4,
+    levels: (i) => word(4 * group + (i & 3)),
     factors: () => ({ scale: scaleOf(group) }),
   };
 }
@@ -59,9 +62,11 @@ function q4or5k(hasFifth) {
     };
     return {
       zero: 0,
+      bits: hasFifth ? 5 : 4,
       levels(i) {
-        const low = (word(nibbles + i) >>> (4 * (own & 1))) & 0x0f0f0f0f;
-        return hasFifth ? low | (((word(start + 4 + i) >>> own) & 0x01010101) << 4) : low;
+        const low = word(nibbles + i) >>> (4 * (own & 1));
+        if (!hasFifth) return low;
+        return (low & 0x0f0f0f0f) | (((word(start + 4 + i) >>> own) & 0x01010101) << 4);
       },
       factors: () => ({ scale: sixBits(0), low: sixBits(1) }),
     };
@@ -72,6 +77,7 @@ function q6k(word, scaleOf, group, g) {
   const [start, side, own] = [(group >> 3) * 52, (group >> 2) & 1, group & 3];
   return {
     zero: 32,
+    bits: 6,
     levels: (i) =>
       ((word(start + 16 * side + 8 * (own & 1) + i) >>> (2 * (own & 2))) & 0x0f0f0f0f) |
       (((word(start + 32 + 8 * side + i) >>> (2 * own)) & 0x03030303) << 4),
@@ -113,19 +119,26 @@ export function weightLines({ array, isWide, lineStride, values, constants }, _,
       group,
       g,
     );
-  const levelOf = ({ levels }, i) => (levels(i >> 2) >>> (8 * (i & 3))) & 255;
+  const placeOf = ({ skip = () => 0 }, i) => 8 * (i & 3) + skip(i >> 2);
+  // A conversion is slow. Under the right exponent a level's bits count in units where they lie, and one
+  // mask picks both. The place is a constant.
+  const levelOf = ({ levels, bits, zero }, i, place) => {
+    const [half, power] = [levels(i >> 2) >>> (place & 16), 23 - (place & 15)];
+    const mask = ((127 + power) << 23) | ((2 ** bits - 1) << (place & 15));
+    return floats((half | 0x7f800000) & mask) - (2 ** power + zero);
+  };
   return {
     cursorOf,
     read(cursor, j) {
       const group = groupAt(cursor, j >> 5);
       const { scale, low = 0 } = group.factors((j >> 4) & 1);
-      return g.f32(levelOf(group, j & 31) - group.zero) * scale - low;
+      const level = (group.levels((j >> 2) & 7) >>> placeOf(group, j & 31)) & (2 ** group.bits - 1);
+      return g.f32(level - group.zero) * scale - low;
     },
     runAt(cursor, place) {
       const group = groupAt(cursor, place);
       const count = format === 4 ? 16 : 32;
-      // As the low bits of a float near 2²³, a level needs no conversion, which is slow.
-      const weightOf = (i) => floats(levelOf(group, i) | 0x4b000000) - (2 ** 23 + group.zero);
+      const weightOf = (i) => levelOf(group, i, placeOf(group, i));
       return g.unroll(32 / count, (half) => ({
         weights: g.unroll(count, (i) => weightOf(half * count + i)),
         ...group.factors(half),

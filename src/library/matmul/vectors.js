@@ -56,7 +56,7 @@ function addNormed(a, b, g) {
 
 function withRun(state, run, numbers, gains, g) {
   const largest = numbers.reduce((peak, x) => higher(peak, Math.abs(x)), state[1].y);
-  const [sum, norm] = inUnit(state, largest < 2 ** 100 ? largest : 2 ** 100, g);
+  const [sum, norm] = inUnit(state, -higher(-(2 ** 100), -largest), g);
   const scaled = numbers.map((x) => x * (1 / norm.y));
   return [
     sum + runProduct(run, gains ? scaled.map((x, i) => x * gains[i]) : scaled),
