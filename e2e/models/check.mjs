@@ -87,7 +87,9 @@ async function smolLm(gpu, file) {
   const logitsFile = path.join(folder, 'logits.json');
   if (!existsSync(logitsFile)) run('python3', ['e2e/models/smollm.py', folder, QUESTIONS[0]]);
   const gguf = file.endsWith('.gguf') ? file : undefined;
-  const wanted = await llamaCppReplies(path.join(folder, gguf ?? 'f32.gguf'));
+  // Beside quantised weights, llama.cpp rounds the activations to 8 bits too, which can tip a close
+  // choice. So the judge is llama.cpp on the same weights, once it has decoded them to f32.
+  const wanted = await llamaCppReplies(path.join(folder, gguf ? `f32-of-${gguf}` : 'f32.gguf'));
 
   const { reply, format, llama } = await openChat(gpu, onDisk(folder, gguf), { context: 256 });
   const prompt = gpu.array(format.encode(wanted.slice(0, 1)), { type: i32 });
@@ -101,6 +103,10 @@ async function smolLm(gpu, file) {
     const [ours, theirs] = [texts.at(-1), wanted[turn].content].map((it) => JSON.stringify(it));
     report(ours === theirs, `${ours}, and llama.cpp says ${ours === theirs ? 'the same' : theirs}`);
   }
+  if (!gguf) return;
+  for (const [turn, { content }] of (await llamaCppReplies(path.join(folder, gguf))).entries())
+    if (content !== wanted[turn].content)
+      console.log(`  note: with 8-bit activations, llama.cpp says ${JSON.stringify(content)}`);
 }
 
 const checks = [

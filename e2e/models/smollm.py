@@ -30,6 +30,10 @@ def load(**options):
     return transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32, **options)
 
 
+def quantize(*args):
+    subprocess.run(["llama-quantize", *args], check=True, capture_output=True)
+
+
 def write_gguf(model, tokenizer, file):
     config = model.config
     writer = gguf.GGUFWriter(file, "llama")
@@ -75,7 +79,7 @@ write_gguf(original, tokenizer, folder / "f32.gguf")
 logits = {"model.safetensors": original(prompt).logits[0, -1].tolist()}
 for name, (kind, overrides) in QUANTIZED.items():
     flags = [word for override in overrides for word in ("--tensor-type", override)]
-    files = [folder / "f32.gguf", folder / f"{name}.gguf"]
-    subprocess.run(["llama-quantize", *flags, *files, kind], check=True, capture_output=True)
+    quantize(*flags, folder / "f32.gguf", folder / f"{name}.gguf", kind)
+    quantize("--allow-requantize", folder / f"{name}.gguf", folder / f"f32-of-{name}.gguf", "F32")
     logits[f"{name}.gguf"] = load(gguf_file=f"{name}.gguf")(prompt).logits[0, -1].tolist()
 (folder / "logits.json").write_text(json.dumps(logits))
