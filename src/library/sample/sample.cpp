@@ -59,7 +59,9 @@ void planSample(Job& job) {
   const uint32_t threads =
       std::clamp(std::bit_ceil(length) / 2, kFewestSamplingThreads, job.workgroup());
   const auto chunks = static_cast<uint32_t>(ceilDivide(length, 2 * threads));
-  const Array table = job.allocate({Scalar::F32, 2}, {y.length, isSorted ? length : chunks});
+  // As one array, they would outgrow a binding that holds the logits.
+  const Array tops = job.allocate(kF32, {y.length, isSorted ? length : chunks});
+  const Array weights = job.allocate(kF32, tops.shape);
   const auto launchOf = [&](const char* kernel) {
     Launch launch(job, kernel, threads);
     launch.in("x", x)
@@ -72,12 +74,14 @@ void planSample(Job& job) {
     return launch;
   };
   launchOf("weighChunks")
-      .out("table", table)
+      .out("tops", tops)
+      .out("weights", weights)
       .flag("hasInputs", (temperature.variable | topK.variable | topP.variable) != 0)
       .trap(kSamplingRanges, code::kArgument)
       .runGroups(uint64_t{y.length} * chunks);
   launchOf("drawToken")
-      .in("table", table)
+      .in("tops", tops)
+      .in("weights", weights)
       .fills("y", y)
       .value("low", kU32, call["seed"][0])
       .value("high", kU32, call["seed"][1])

@@ -1,9 +1,9 @@
 // A row is cut into chunks of two logits for each thread of a workgroup. The first launch weighs
 // the chunks side by side. In the second, one workgroup draws a chunk, and then a token in it.
 //
-// An entry of the `table` is vec(logit, weight), where a chunk's largest logit weighs 1. A chunk has
-// one entry, with that logit and all its weight. For topK and topP it `isSorted`: it has an entry for
-// each logit from the largest down, with the weight so far. Bisection then finds the lowest to keep.
+// The first fills two tables, of `tops` and of `weights`, in which a chunk's largest logit weighs 1. A
+// chunk has one entry, with that logit and all its weight. For topK and topP it `isSorted`: it has an
+// entry for each logit from the largest down, with the weight so far. Bisection finds the lowest to keep.
 import { floatKey } from '../blocks/order.js';
 import { philox } from '../random/random.js';
 
@@ -42,7 +42,7 @@ function sortedPair(pair, g) {
 }
 
 export function weighChunks(args, g) {
-  const { table, length, chunks, temperature, topK, topP } = args;
+  const { tops, weights, length, chunks, temperature, topK, topP } = args;
   if (args.hasInputs) {
     const isWhole = topK >= 1 && topK === Math.floor(topK);
     const isGood = temperature >= 0 && temperature < Infinity && isWhole && topP >= 0 && topP <= 1;
@@ -54,20 +54,24 @@ export function weighChunks(args, g) {
   const peak = g.groupMax(Math.max(...given));
   const logits = args.isSorted ? sortedPair(given, g) : given;
   const [first, second] = logits.map((logit) => weightOf(logit, peak, temperature));
+  const store = (index, top, weight) => {
+    tops[index] = top;
+    weights[index] = weight;
+  };
   if (args.isSorted) {
     const before = g.groupExclusiveSum(first + second);
     const place = 2 * (chunk * g.groupSize + g.local);
     // The peak is NaN if any logit is.
     const entries = [
-      g.vec(g.local === 0 ? peak : logits[0], before + first),
-      g.vec(logits[1], before + first + second),
+      [g.local === 0 ? peak : logits[0], before + first],
+      [logits[1], before + first + second],
     ];
     entries.forEach((entry, i) => {
-      if (place + i < length) table[row * length + place + i] = entry;
+      if (place + i < length) store(row * length + place + i, ...entry);
     });
   } else {
     const weight = g.groupSum(first + second);
-    if (g.local === 0) table[g.group] = g.vec(peak, weight);
+    if (g.local === 0) store(g.group, peak, weight);
   }
 }
 
@@ -106,7 +110,7 @@ function drawnPlace(items, weightAt, fraction, g) {
 
 // Lessens how many entries of each chunk are `kept`, to the fewest of the largest logits that
 // `measure` the target, and their ties. It gives a key that only those reach, found a bit at a time.
-function keepLargest({ items, entryAt, kept }, measure, target, g) {
+function keepLargest({ items, topAt, kept }, measure, target, g) {
   // The first entries are `sure` to be kept.
   const [sure, reaching] = [g.array(g.i32, items), g.array(g.i32, items)];
   let [lowest, allSure, allKept] = [g.u32(0), g.f32(0), g.f32(2 ** 25)];
@@ -116,7 +120,7 @@ function keepLargest({ items, entryAt, kept }, measure, target, g) {
       let [begin, end] = [sure[i], kept[i]];
       while (begin < end) {
         const middle = (begin + end) >> 1;
-        if (floatKey(entryAt(i, middle).x, g) >= key) begin = middle + 1;
+        if (floatKey(topAt(i, middle), g) >= key) begin = middle + 1;
         else end = middle;
       }
       reaching[i] = begin;
@@ -137,25 +141,25 @@ function keepLargest({ items, entryAt, kept }, measure, target, g) {
 
 // A thread has so many `items` of the row's chunks.
 export function drawToken(args, g) {
-  const { table, length, chunks, items, temperature, topK, topP, isSorted } = args;
+  const { tops, weights, length, chunks, items, temperature, topK, topP, isSorted } = args;
   const [size, entries] = isSorted ? [2 * g.groupSize, length] : [1, chunks];
   const startOf = (i) => (g.local * items + i) * size;
-  const entryAt = (i, place) =>
-    table[g.group * entries + Math.min(startOf(i) + place, entries - 1)];
+  const entryOf = (i, place) => g.group * entries + Math.min(startOf(i) + place, entries - 1);
+  const topAt = (i, place) => tops[entryOf(i, place)];
 
   const kept = g.array(g.i32, items);
   let own = g.f32(-Infinity);
   const begin = (i) => {
     kept[i] = g.clamp(entries - startOf(i), 0, size);
-    own = Math.max(own, entryAt(i, 0).x);
+    own = Math.max(own, topAt(i, 0));
   };
   eachItem(items, begin, g);
   const peak = g.groupMax(own);
   const weightUpTo = (i, count) =>
-    count > 0 ? weightOf(entryAt(i, 0).x, peak, temperature) * entryAt(i, count - 1).y : 0;
+    count > 0 ? weightOf(topAt(i, 0), peak, temperature) * weights[entryOf(i, count - 1)] : 0;
   const keptWeight = (i) => weightUpTo(i, kept[i]);
 
-  const sorted = { items, entryAt, kept };
+  const sorted = { items, topAt, kept };
   let lowest = g.u32(0);
   if (isSorted && topK < length) lowest = keepLargest(sorted, (_, count) => g.f32(count), topK, g);
   if (isSorted && topP < 1) {
@@ -167,10 +171,10 @@ export function drawToken(args, g) {
   const words = philox(g.vec(g.group, 1, 0, 0) >>> 0, g.vec(args.low, args.high), g);
   const fractions = g.f32(words) * (temperature > 0 ? 2 ** -32 : 0);
   const chunk = drawnPlace(items, keptWeight, fractions.x, g);
-  const weights = logitsOf(args, g.group, chunk, g).map((logit) =>
+  const pair = logitsOf(args, g.group, chunk, g).map((logit) =>
     floatKey(logit, g) >= lowest ? weightOf(logit, peak, temperature) : 0,
   );
-  const place = drawnPlace(2, (i) => weights[i], fractions.y, g);
+  const place = drawnPlace(2, (i) => pair[i], fractions.y, g);
   if (g.local > 0) return;
   if (!Number.isFinite(peak)) g._trap();
   args.y[g.group] = Number.isFinite(peak) ? 2 * g.groupSize * chunk + place : 0;
