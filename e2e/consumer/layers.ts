@@ -1,9 +1,12 @@
 // The types of layers. Only type-checked, as types.ts is.
 import {
+  attention,
   avgPool2d,
+  bool,
   conv2d,
   convTranspose2d,
   crossEntropy,
+  dequantize,
   f16,
   f32,
   f64,
@@ -11,18 +14,25 @@ import {
   i32,
   init,
   logSoftmax,
+  matmul,
   maxPool2d,
+  quantized,
   rmsNorm,
   rope,
   sample,
+  take,
   u8,
 } from 'gridloom';
 import type { Same } from './same.js';
 
 const gpu = await init();
 const [x, halves, places] = [gpu.zeros(f32, 4), gpu.zeros(f16, 4), gpu.zeros(i32, 1)];
+const w = quantized(gpu, new ArrayBuffer(18), { format: 'q4_0', shape: [1, 32] });
 
 const halfFloats = [
+  attention(halves, halves, halves, { length: places, window: 8, mask: gpu.zeros(bool, 1) }),
+  matmul(halves, w.transpose()),
+  dequantize(w, { type: f16 }),
   rmsNorm(halves, { weight: x, epsilon: 1e-6, axis: 0 }),
   logSoftmax(halves),
   rope(halves, { offset: places, base: 5e5, interleaved: true }),
@@ -34,6 +44,8 @@ const halfFloats = [
 ];
 true satisfies Same<typeof halfFloats, GpuArray<typeof f16>[]>;
 const floats = [
+  take(w, places),
+  dequantize(w),
   conv2d(halves, halves, { epilogue: (sum, skip) => sum + skip, inputs: [x] }),
   convTranspose2d(halves, halves, { bias: x, epilogue: (sum, g) => sum + g.x }),
   crossEntropy(halves, gpu.zeros(u8, 1), { reduction: 'none', ignoreIndex: 0 }),
@@ -55,3 +67,7 @@ rmsNorm(x, { bias: x });
 conv2d(x, x, { outputPadding: 1 });
 // @ts-expect-error: positions are i32.
 rope(x, { offset: x });
+// @ts-expect-error: there is no such format.
+quantized(gpu, new ArrayBuffer(0), { format: 'q5_0', shape: [0, 32] });
+// @ts-expect-error: weights are no array.
+rmsNorm(w);

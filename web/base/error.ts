@@ -46,7 +46,7 @@ function describe(value: unknown): string {
   if (typeof value === 'bigint') return `${value}n`;
   if (value instanceof Promise) return 'a promise. Await it';
   if (Object.prototype.toString.call(value) === `[object ${INPUT_TAG}]`)
-    return 'an input of a recording. That can only be a launch value, a value for elements such as an operand of map, or the offset of attention';
+    return 'an input of a recording. That can only be a launch value, a value for elements such as an operand of map, a position such as the offset of attention, or an option of sample';
   if (Array.isArray(value)) return `a list of ${value.length}`;
   if (ArrayBuffer.isView(value)) return value.constructor.name;
   return typeof value === 'object' ? 'an object' : `a ${typeof value}`;
