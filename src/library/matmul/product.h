@@ -32,6 +32,8 @@ struct Factor {
 
   // Whether it can be read so many elements at a time, where its rows in memory have `extent`.
   bool isAligned(uint32_t lanes, uint32_t extent) const;
+  // How many of so many lines can be read side by side.
+  uint32_t lanesFor(uint32_t lines) const { return !isDeep && isAligned(4, lines) ? 4 : 1; }
   // With `lanes` the array holds vectors, and lines that lie side by side are wide.
   void pass(Launch& launch, const char* name, uint32_t lanes = 1) const;
 };
@@ -46,6 +48,11 @@ struct Product {
   uint32_t pixels = 0; // See storeSums in matmul.js.
   // An rmsNorm of a's rows that is yet to be done. See `takesNorm`.
   const Call* norm = nullptr;
+
+  // Has `run` fill c with `lanes` at a time. With several splits it fills a slice for each, and
+  // the epilogue follows their sum.
+  void fill(Job& job, Launch& launch, uint32_t splits, uint32_t lanes,
+            FunctionRef<void()> run) const;
 };
 
 // The factors' own type, unless the caller asks for another, or the epilogue brings one in.

@@ -137,8 +137,10 @@ uint32_t spanFor(const MatmulSize& size, const DeviceInfo& device) {
       ceilDivide(std::max(size.k, 1U), std::max(static_cast<uint32_t>(splits), 1U)), kMaxDepth));
 }
 
-uint32_t slicedSpanFor(const MatmulSize& size, const DeviceInfo& device, uint32_t kMaxSlicedTiles,
-                       uint32_t kSlicedRound) {
+uint32_t slicedSpanFor(const MatmulSize& size, const DeviceInfo& device) {
+  // Any more, and larger tiles fill the device. Up to a round of them, k is split too.
+  constexpr uint32_t kMaxSlicedTiles = 512;
+  constexpr uint32_t kSlicedRound = 192;
   const uint64_t count = kSlicedTile.countFor(size);
   if (!fits(kSlicedTile, device) || count > kMaxSlicedTiles || size.k < 2 * kSlicedTile.depth)
     return 0;

@@ -56,8 +56,7 @@ uint32_t spanFor(const MatmulSize& size, const DeviceInfo& device);
 // threads share each small tile.
 constexpr Tile kSlicedTile{8, 8, 4, 1, 64, 4};
 // How much of k a workgroup of those takes, or 0 if other tiles do better.
-uint32_t slicedSpanFor(const MatmulSize& size, const DeviceInfo& device, uint32_t kMaxSlicedTiles,
-                       uint32_t kSlicedRound);
+uint32_t slicedSpanFor(const MatmulSize& size, const DeviceInfo& device);
 
 // The same for the device's own matrices of f16. There are none if it has none, or would idle.
 std::vector<uint32_t> tensorTilesFor(const MatmulSize& size, const DeviceInfo& device);
