@@ -176,7 +176,7 @@ export class Gpu {
   ): Recording<R, I> {
     checkNoMore('gpu.record', extra);
     checkInputs(inputs);
-    return new Recording(this.#context, body, inputs);
+    return new Recording(this.#context, body, inputs, true);
   }
 
   /** Compiles in the background what a launch, a function's launches or a recording will need. */
