@@ -82,6 +82,9 @@ export async function checkCases({ interpreter, gpus }, cases) {
         (it) => [it],
         (it) => [undefined, it],
       );
+      // `sync` tells of a throw once too, which would otherwise fail a later test on this device.
+      if (error?.code === 'thrown' && (await gpu.sync().catch((it) => it))?.code !== 'thrown')
+        problems.push(`On ${where}: sync does not tell of the throw.`);
       if (testCase.mayRefuse && error?.code === 'compile') return;
       if (words && error?.code === code && error.message.split('\n')[0].includes(words)) return;
       if (words || error) {
