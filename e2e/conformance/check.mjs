@@ -28,7 +28,13 @@ async function runOn(gpu, testCase) {
   gpu.run(kernel(signature, body, options), { ...args, ...Object.fromEntries(arrays) }, size);
   const results = arrays.map(async ([name, array]) => [name, await array.read()]);
   for (const [, array] of arrays) array.dispose();
-  return Object.fromEntries(await Promise.all(results));
+  try {
+    return Object.fromEntries(await Promise.all(results));
+  } catch (error) {
+    // `sync` rejects too, once. Left for later, that would fail another test on this device.
+    await gpu.sync();
+    throw new Error(`Only the read rejects: ${error.message}`);
+  }
 }
 
 /** The interpreter, and the GPU with its features on and off. */
@@ -82,9 +88,6 @@ export async function checkCases({ interpreter, gpus }, cases) {
         (it) => [it],
         (it) => [undefined, it],
       );
-      // `sync` tells of a throw once too, which would otherwise fail a later test on this device.
-      if (error?.code === 'thrown' && (await gpu.sync().catch((it) => it))?.code !== 'thrown')
-        problems.push(`On ${where}: sync does not tell of the throw.`);
       if (testCase.mayRefuse && error?.code === 'compile') return;
       if (words && error?.code === code && error.message.split('\n')[0].includes(words)) return;
       if (words || error) {
