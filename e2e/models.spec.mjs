@@ -1,6 +1,6 @@
 // examples/models, against PyTorch's answers. e2e/models/check.mjs has the slow checks.
 import { once } from 'node:events';
-import { createReadStream, existsSync } from 'node:fs';
+import { cpSync, createReadStream, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import path from 'node:path';
 import { test as base, expect } from '@playwright/test';
@@ -55,17 +55,19 @@ async function mockHub(page, answer) {
   return requests;
 }
 
+const downloadOrSkip = (model) =>
+  download(model).catch((error) => {
+    console.warn(`Skipped, as ${model} cannot be downloaded: ${error}`);
+    test.skip(true, `${model} cannot be downloaded: ${error}`);
+  });
+
 /**
  * Downloads in Node, since a browser under test may have no network. The files are too large for
  * Playwright to pass on, so the hub redirects to a server.
  */
 async function serveReal(page, ...models) {
   const folders = {};
-  for (const model of models)
-    folders[model] = await download(model).catch((error) => {
-      console.warn(`Skipped, as ${model} cannot be downloaded: ${error}`);
-      test.skip(true, `${model} cannot be downloaded: ${error}`);
-    });
+  for (const model of models) folders[model] = await downloadOrSkip(model);
   const files = [];
   const server = createServer((request, response) => {
     response.setHeader('access-control-allow-origin', '*');
@@ -127,6 +129,27 @@ test.describe('real models', () => {
     // A meter shows nothing below 0.
     const wanted = sorted.map(([it, score]) => [it, expect.closeTo(Math.max(score, 0), 4)]);
     expect(await ranking(page)).toEqual(wanted);
+  });
+
+  test('a picked folder has to say that its model pools by the mean', async ({ page }, info) => {
+    const original = await downloadOrSkip(MINILM);
+    await visit(page, 'search');
+    const pickWith = async (changes) => {
+      const folder = info.outputPath('model');
+      cpSync(original, folder, { recursive: true });
+      for (const [name, json] of Object.entries(changes))
+        if (json) writeFileSync(path.join(folder, name), JSON.stringify(json));
+        else rmSync(path.join(folder, name));
+      await page.locator('#files').setInputFiles(folder);
+      return outcome(page);
+    };
+    for (const name of ['1_Pooling/config.json', 'sentence_bert_config.json', 'modules.json'])
+      expect(await pickWith({ [name]: null })).toContain(`needs ${name}`);
+    const first = { pooling_mode_cls_token: true, pooling_mode_mean_tokens: true };
+    expect(await pickWith({ '1_Pooling/config.json': first })).toMatch(/pooling_mode_cls_token/);
+    const dense = [{ type: 'sentence_transformers.models.Dense' }];
+    expect(await pickWith({ 'modules.json': dense })).toMatch(/"Dense", which is not supported/);
+    expect(await pickWith({})).toBe('');
   });
 });
 

@@ -4,7 +4,7 @@
 //
 // SmolLM2 needs llama.cpp on PATH, and a python3 with torch, transformers, accelerate and gguf.
 import { spawn } from 'node:child_process';
-import { existsSync, openAsBlob, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, openAsBlob, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { i32, init } from 'gridloom';
@@ -42,7 +42,7 @@ const onDisk = (folder, gguf) => ({
   name: folder,
   gguf,
   find: async (name) =>
-    readdirSync(folder).includes(name) ? openAsBlob(path.join(folder, name)) : undefined,
+    existsSync(path.join(folder, name)) ? openAsBlob(path.join(folder, name)) : undefined,
 });
 
 async function resNet(gpu) {

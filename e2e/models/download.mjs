@@ -14,17 +14,23 @@ export const SMOLLM = 'HuggingFaceTB/SmolLM2-135M-Instruct';
 const FILES = {
   [RESNET]: ['model.safetensors'],
   [LABELS]: [],
-  [MINILM]: ['model.safetensors', ...TOKENIZER, 'sentence_bert_config.json'],
+  [MINILM]: [
+    'model.safetensors',
+    ...TOKENIZER,
+    'sentence_bert_config.json',
+    'modules.json',
+    '1_Pooling/config.json',
+  ],
   [SMOLLM]: ['model.safetensors', ...TOKENIZER],
 };
 
 /** The folder that has a model's files. */
 export async function download(model) {
   const folder = path.join(cache, 'models', model);
-  mkdirSync(folder, { recursive: true });
   for (const name of ['config.json', ...FILES[model]]) {
     const file = path.join(folder, name);
     if (existsSync(file)) continue;
+    mkdirSync(path.dirname(file), { recursive: true });
     const url = `https://huggingface.co/${model}/resolve/main/${name}`;
     const response = await fetch(url, { signal: AbortSignal.timeout(200_000) });
     if (!response.ok) throw new Error(`${url} answered ${response.status}`);

@@ -7,28 +7,43 @@ import { bertConfig, readerOf } from './files/settings.js';
 import { openTokenizer } from './files/tokenizer.js';
 
 /**
+ * The weights do not say how tokens become one vector. Other ways than their mean would load, and
+ * rank wrongly.
+ * @param {import('./files/folder.js').Folder} folder
+ */
+async function checkPooling(folder) {
+  for (const { type } of await jsonIn(folder, 'modules.json'))
+    readerOf('modules.json', { type: type.split('.').at(-1) }).expect(
+      'type',
+      'Transformer',
+      'Pooling',
+      'Normalize',
+    );
+  const pooling = await jsonIn(folder, '1_Pooling/config.json');
+  const { expect } = readerOf('1_Pooling/config.json', pooling);
+  expect('pooling_mode', 'mean', undefined);
+  for (const key of Object.keys(pooling).filter((name) => name.startsWith('pooling_mode_')))
+    expect(key, key === 'pooling_mode_mean_tokens');
+}
+
+/**
  * @param {import('gridloom').Gpu} gpu
  * @param {import('./files/folder.js').Folder} folder
  * @param {{ onProgress?: import('./files/folder.js').Progress }} [options]
  */
 export async function openSearch(gpu, folder, { onProgress } = {}) {
   const config = bertConfig(await jsonIn(folder, 'config.json'));
-  const pooling = readerOf(
-    '1_Pooling/config.json',
-    await jsonIn(folder, '1_Pooling/config.json', {}),
-  );
-  pooling.expect('pooling_mode_mean_tokens', true, undefined);
-  pooling.expect('pooling_mode', 'mean', undefined);
-  const { max_seq_length = Infinity } = await jsonIn(folder, 'sentence_bert_config.json', {});
-  const limit = Math.min(max_seq_length, config.positions);
-  const { tokenizer } = await openTokenizer(folder);
+  await checkPooling(folder);
+  const { tokenizer, settings } = await openTokenizer(folder);
+  const { max_seq_length, do_lower_case } = await jsonIn(folder, 'sentence_bert_config.json');
+  const limit = Math.min(max_seq_length ?? settings.model_max_length ?? Infinity, config.positions);
   const tensors = await openSafetensors(folder, onProgress);
   const bert = await loadBert(gpu, config, tensors);
   tensors.checkAllRead(/^pooler\.|position_ids$/);
 
   /** @param {string} text A long one is cut short, but keeps the token that ends it. */
   function encode(text) {
-    const { ids } = tokenizer.encode(text);
+    const { ids } = tokenizer.encode(do_lower_case ? text.toLowerCase() : text);
     return ids.length > limit ? [...ids.slice(0, limit - 1), ...ids.slice(-1)] : ids;
   }
 

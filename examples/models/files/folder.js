@@ -28,14 +28,15 @@ export function fromHub(model, onProgress) {
 }
 
 /**
- * @param {File[]} files One GGUF file, or model.safetensors and the JSON files beside it
+ * @param {File[]} files One GGUF file, or a model's files. Those of a picked folder keep their paths in it.
  * @returns {Folder}
  */
 export function fromFiles(files) {
+  const paths = files.map((file) => file.webkitRelativePath?.replace(/^[^/]*\//, '') || file.name);
   return {
     name: 'the chosen files',
-    gguf: files.find(({ name }) => name.endsWith('.gguf'))?.name,
-    find: async (name) => files.find((file) => file.name === name),
+    gguf: paths.find((path) => path.endsWith('.gguf')),
+    find: async (name) => files[paths.indexOf(name)],
   };
 }
 
