@@ -138,6 +138,9 @@ bool Numbers::require(const Value& value) {
     out_.fail({"A number is needed, but this is an array. Take an element, as in x[g.id]."});
   if (value.is(Value::Kind::List))
     out_.fail({"A number is needed, but this is a list. For arithmetic, write g.vec(...list)."});
+  if (value.is(Value::Kind::Namespace) && value.id == std::to_underlying(Namespace::Callback))
+    out_.fail({"A number is needed, but this is g, the parameter that follows the elements. Pass "
+               "an array for each parameter before it: for an epilogue, in 'inputs'."});
   if (!value.isNumeric()) out_.reject(value, "A number is needed");
   return !out_.mistake;
 }

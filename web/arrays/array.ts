@@ -38,7 +38,7 @@ export function passShape(context: Context, shape: Shape, what = 'A shape'): num
   for (let axis = 0; axis < rank; axis++) {
     const size = Array.isArray(shape) ? shape[axis] : shape;
     if (typeof size !== 'number')
-      throw wrongArgument(`${what} must be a number or a list of numbers`, shape);
+      throw wrongArgument(`${what} must be a number or a list of numbers`, size);
     numbers[axis] = size;
   }
   return rank;

@@ -94,7 +94,7 @@ class Call {
     if (this.#options instanceof GpuArray)
       throw new GridloomError(
         'argument',
-        `${name} was given an array in place of its options. To combine arrays element by element, use map.`,
+        `${name} was given an array in place of its options, { ${keys.join(', ')} }. Pass it by name, or to combine arrays element by element, use map.`,
       );
     checkOptions(name, this.#options, keys);
     // Defining a function overwrites the engine's numbers, so that comes first.
@@ -172,8 +172,10 @@ class Call {
       throw this.#mistake(name, 'true or false', value);
     }
     if (kind === Kind.Number || (kind !== Kind.Range && typeof value === 'number')) return [value];
-    if (kind !== Kind.Numbers && !(Array.isArray(value) && value.length === 2))
-      throw this.#mistake(name, 'a list of two numbers', value);
+    if (kind !== Kind.Numbers && !(Array.isArray(value) && value.length === 2)) {
+      const single = kind === Kind.Range ? '' : 'a number or ';
+      throw this.#mistake(name, `${single}a list of two numbers`, value);
+    }
     if (!Array.isArray(value)) throw this.#mistake(name, 'a number or a list of numbers', value);
     return this.#checkedList(name, value);
   }

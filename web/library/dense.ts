@@ -1,7 +1,7 @@
 // Matrix products. They compute in f32.
 import * as operations from '../../build/wasm/bindings/operations.mjs';
 import { GpuArray } from '../arrays/array.js';
-import { wrongArgument } from '../base/error.js';
+import { GridloomError, wrongArgument } from '../base/error.js';
 import type { ElementType } from '../base/types.js';
 import { call, type Float, type LabelOption, type OutOption, type Scalar } from '../calls/call.js';
 import type { Operand } from './map.js';
@@ -45,6 +45,11 @@ export function matmul(
 ): GpuArray {
   if (options?.inputs !== undefined && options.epilogue === undefined)
     throw wrongArgument("matmul: 'inputs' needs an epilogue", options.epilogue);
+  if (a instanceof Weights)
+    throw new GridloomError(
+      'argument',
+      'matmul takes quantised weights only on its right. Write matmul(x, w.transpose()).',
+    );
   const args = b instanceof Weights ? [a, b.parts[0], ...b.arguments] : [a, b];
   if (!(b instanceof GpuArray || b instanceof Weights) && b?.scales)
     args.splice(1, 1, b.values, ...new Array(4), b.scales, b.bits, b.block, b.shape?.[0]);

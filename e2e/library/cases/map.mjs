@@ -123,6 +123,7 @@ export const cases = {
     await t.refuses(() => map(add, a, b), ['map', '[2, 3]', '[4]']);
     await t.refuses(() => map(add, 1, 2), ['map']);
     await t.refuses(() => map(a, a), ['map']);
+    await t.refuses(() => map(add, a), ['this is g', 'an array for each'], 'compile');
     await t.refuses(() => map(add, a, 'b'), ['map']);
     await t.refuses(() => map(same, a, { type: 'f32' }), ['map']);
   },

@@ -165,7 +165,7 @@ export const cases = {
     const wrong = { temperature: [-1, Infinity, logits], topK: [0, 2.5], topP: [-0.1, 90, NaN] };
     for (const [name, values] of Object.entries(wrong))
       for (const value of values)
-        await t.refuses(() => sample(logits, { [name]: value }), ['sample', name]);
+        await t.refuses(() => sample(logits, { [name]: value }), ['sample', `${name} is `]);
     await t.refuses(() => sample(t.upload(t.random([2, 0]))), ['sample', 'empty']);
     await t.refuses(() => sample(t.upload(t.random(5, i32))), ['sample', 'i32']);
   },

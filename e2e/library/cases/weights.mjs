@@ -248,6 +248,7 @@ export const cases = {
     await t.refuses(() => matmul(x, w), ['q4_0 [4, 64]', 'w.transpose()']);
     await t.refuses(() => matmul(t.upload(t.random([1, 32])), w.transpose()), ['rows of 64']);
     await t.refuses(() => take(w.transpose(), rows), ['take', 'dequantize']);
+    await t.refuses(() => matmul(w, x), ['matmul', 'w.transpose()']);
     await t.refuses(() => dequantize(x), ['dequantize', 'quantized()']);
     w.dispose();
     await t.refuses(() => take(w, rows), ['disposed'], 'disposed');

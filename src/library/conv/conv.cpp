@@ -141,9 +141,9 @@ void inferConv2d(Job& job) {
   const Shape& x = job.call.array("x").shape;
   const Shape& w = job.call.array("w").shape;
   const uint32_t groups = checkImages(job, "it takes NCHW images and OIHW filters. Reshape them.");
-  job.require(
-      x[1] == uint64_t{w[1]} * groups && w[0] % groups == 0,
-      "the channels do not fit. Give filters of [O, C / groups, H, W], where groups divides O.");
+  job.require(x[1] == uint64_t{w[1]} * groups && w[0] % groups == 0,
+              "the channels do not fit. Give images of [N, C, H, W] and filters of [O, C / groups, "
+              "H, W], where groups divides O.");
   Shape shape{x[0], w[0]};
   for (const uint32_t axis : {0, 1})
     shape.push(Steps::of(job, axis).placesFor(job, x[2 + axis], w[2 + axis]));
@@ -166,9 +166,9 @@ void inferConvTranspose2d(Job& job) {
   const Shape& x = job.call.array("x").shape;
   const Shape& w = job.call.array("w").shape;
   const uint32_t groups = checkImages(job, "it takes NCHW images and IOHW filters. Reshape them.");
-  job.require(
-      x[1] == w[0] && w[0] % groups == 0,
-      "the channels do not fit. Give filters of [C, O / groups, H, W], where groups divides C.");
+  job.require(x[1] == w[0] && w[0] % groups == 0,
+              "the channels do not fit. Give images of [N, C, H, W] and filters of [C, O / groups, "
+              "H, W], where groups divides C.");
   std::array<double, 4> sizes{1. * x[0], 1. * w[1] * groups};
   for (const uint32_t axis : {0, 1}) {
     const auto [stride, padding, dilation] = Steps::of(job, axis);

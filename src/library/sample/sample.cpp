@@ -35,11 +35,16 @@ void inferSample(Job& job) {
   const std::array settings{settingOf(call, "temperature"), settingOf(call, "topK"),
                             settingOf(call, "topP")};
   const auto& [temperature, topK, topP] = settings;
-  job.require(std::ranges::none_of(settings, [](const Operand& it) { return !!it.array.buffer; }) &&
-                  temperature.number >= 0 && std::isfinite(temperature.number) &&
-                  topK.number >= 1 && topK.number == std::trunc(topK.number) && topP.number >= 0 &&
-                  topP.number <= 1,
-              kSamplingRanges);
+  const std::array names{"temperature", "topK", "topP"};
+  const std::array fits{temperature.number >= 0 && std::isfinite(temperature.number),
+                        topK.number >= 1 && topK.number == std::trunc(topK.number),
+                        topP.number >= 0 && topP.number <= 1};
+  for (size_t i = 0; i < settings.size(); ++i)
+    if (const bool isArray = !!settings[i].array.buffer; isArray || !fits[i])
+      job.require(false,
+                  concat({names[i], " is ", isArray ? "an array" : concat({settings[i].number}),
+                          ", but ", kSamplingRanges})
+                      .c_str());
 }
 
 void planSample(Job& job) {
