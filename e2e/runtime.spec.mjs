@@ -265,6 +265,24 @@ test("a device of Gridloom's own has the adapter's limits", async ({ inPage }) =
   expect(ends).toEqual([1, 0, 0, 1]);
 });
 
+test("a kernel's throw rejects its read, and sync once", async ({ inPage }) => {
+  const outcomes = await inPage(async ({ gpu, kernel, inout, f32 }) => {
+    const check = kernel({ y: inout(f32) }, ({ y }, g) => {
+      if (y[g.id] < 0) throw new Error('negative');
+      y[g.id] += 1;
+    });
+    const y = gpu.array([1, -1]);
+    gpu.run(check, { y });
+    const outcomeOf = (promise) =>
+      promise.then(
+        () => 'fine',
+        (error) => error.code,
+      );
+    return [await outcomeOf(y.read()), await outcomeOf(gpu.sync()), await outcomeOf(gpu.sync())];
+  });
+  expect(outcomes).toEqual(['thrown', 'thrown', 'fine']);
+});
+
 test('init works again after destroy', async ({ inPage }) => {
   const results = await inPage(async ({ init, double, list }) => {
     const results = [];

@@ -4,6 +4,7 @@ import { compare } from './compare.mjs';
 import { filled, runAsJavaScript, stored } from './javascript.mjs';
 import { wrap } from './scalars.mjs';
 import { TABLE } from './table.mjs';
+import { readAll } from './waiting.mjs';
 
 const NO_FEATURES = { subgroups: false, f16: false, packedDot: false, matrices: false };
 
@@ -26,15 +27,7 @@ async function runOn(gpu, testCase) {
     gpu.array(data, { type: signature[name].type, shape: shapes?.[name] }),
   ]);
   gpu.run(kernel(signature, body, options), { ...args, ...Object.fromEntries(arrays) }, size);
-  const results = arrays.map(async ([name, array]) => [name, await array.read()]);
-  for (const [, array] of arrays) array.dispose();
-  try {
-    return Object.fromEntries(await Promise.all(results));
-  } catch (error) {
-    // `sync` rejects too, once. Left for later, that would fail another test on this device.
-    await gpu.sync();
-    throw new Error(`Only the read rejects: ${error.message}`);
-  }
+  return readAll(gpu, arrays);
 }
 
 /** The interpreter, and the GPU with its features on and off. */

@@ -18,6 +18,7 @@ import { bytesOf, isLowered } from '../buffers.mjs';
 import { compare } from '../compare.mjs';
 import { range } from '../pointwise.mjs';
 import { isFloat, wrap } from '../scalars.mjs';
+import { finish } from '../waiting.mjs';
 
 const LARGE = 262_144;
 const TYPED = {
@@ -84,7 +85,7 @@ function untouched(type) {
       const { buffer } = array;
       device.queue.writeBuffer(buffer, 0, codes);
       gpu.run(clear, { y: array });
-      await gpu.sync();
+      await finish(gpu);
       const y = new Uint16Array(await bytesOf(device, buffer, codes.byteLength));
       array.dispose();
       return compare({ y }, { y: codes.map((code, i) => (i % 3 ? code : 0)) }).wrong;

@@ -2,6 +2,7 @@
 // biome-ignore-all lint: These kernels do on purpose what a linter warns of.
 import { map } from 'gridloom';
 import { atRunTime, checking, rightOrRefused } from '../checks.mjs';
+import { finish } from '../waiting.mjs';
 
 export default {
   'a run-time index does not make a list grow in silence': {
@@ -16,7 +17,7 @@ export default {
           .read()
           .then(String, String);
       const [inside, past] = [await outcomeAt(0), await outcomeAt(2)];
-      await gpu.sync().catch(() => {});
+      await finish(gpu);
       return inside === '8' && past.includes('cannot make a list grow') ? [] : [inside, past];
     },
   },

@@ -1,6 +1,7 @@
 // console.log in kernels. The bodies are text, so that no formatter changes their strings.
 import { bool, f16, f32, i32, i64, input, kernel, struct, u8, u32, u64, vec } from 'gridloom';
 import { range } from '../pointwise.mjs';
+import { finish } from '../waiting.mjs';
 
 // Entries may run at once, but there is one console.
 let turn = Promise.resolve();
@@ -33,7 +34,7 @@ const printing = (signature, args, body, size, judge) => ({
   async inspect(gpu) {
     const lines = await capture(() => {
       gpu.run(kernel(signature, body, { name: 'k' }), args, size);
-      return gpu.sync();
+      return finish(gpu);
     });
     return judge.call ? judge(lines) : differences(lines, judge);
   },

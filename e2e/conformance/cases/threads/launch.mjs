@@ -1,5 +1,6 @@
 // Parts of cases that launch a kernel and judge it themselves.
 import { f32, i32, inout, input, kernel, output } from 'gridloom';
+import { readAll } from '../../waiting.mjs';
 
 /** Runs a kernel and reads every array. An array is given as its numbers, or as a length. */
 export async function launch(gpu, { signature, body, args, workgroup, size = { groups: 1 } }) {
@@ -9,14 +10,8 @@ export async function launch(gpu, { signature, body, args, workgroup, size = { g
       const { type } = signature[name];
       return [name, data.length ? gpu.array(data, { type }) : gpu.zeros(type, [data])];
     });
-  try {
-    const all = { ...args, ...Object.fromEntries(arrays) };
-    gpu.run(kernel(signature, body, { workgroup }), all, size);
-    const results = arrays.map(async ([name, array]) => [name, await array.read()]);
-    return Object.fromEntries(await Promise.all(results));
-  } finally {
-    for (const [, array] of arrays) array.dispose();
-  }
+  gpu.run(kernel(signature, body, { workgroup }), { ...args, ...Object.fromEntries(arrays) }, size);
+  return readAll(gpu, arrays);
 }
 
 /** Says where two lists differ. NaN equals NaN, and zeros have no sign. */
