@@ -262,7 +262,7 @@ test('a mistake with inputs is named, and nothing runs', async ({ inPage }) => {
     failure('argument', /'k' is an input of the recording/),
     failure('argument', /no call was given the input 'k'/),
     failure('argument', /'high' must be a number, but got an input of a recording/),
-    failure('argument', /'k' is an input of a recording, which cannot be captured/),
+    failure('compile', /'k' is an input of a recording, which cannot be captured/),
     failure('argument', /input of another recording/),
     failure('argument', /the input 'k' must be an array or a number/),
     failure('argument', /Taking the buffer/),
