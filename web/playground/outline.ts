@@ -34,6 +34,8 @@ function within(node: SyntaxNode, name: string): SyntaxNode[] {
   return found;
 }
 
+const isShorthand = (key: SyntaxNode) => !key.nextSibling;
+
 function ancestorsOf(node: SyntaxNode): SyntaxNode[] {
   return node.parent ? [node.parent, ...ancestorsOf(node.parent)] : [];
 }
@@ -66,10 +68,12 @@ export function outlineOf(code: string): Outline {
       }
     }
     const needs = new Set([call, ...given]);
+    // A file would give the body the names around it, which a run here does not.
+    const body = argumentsOf(call).find((node, i) => i === 1 && node.getChild('ParamList'));
     const usesOf = (node: SyntaxNode) =>
-      [...within(node, 'VariableName'), ...within(node, 'PropertyDefinition')].map(
-        (use) => declared.get(textOf(use)) ?? call,
-      );
+      [...within(node, 'VariableName'), ...within(node, 'PropertyDefinition').filter(isShorthand)]
+        .filter(({ from }) => !body || from < body.from || from >= body.to)
+        .map((use) => declared.get(textOf(use)) ?? call);
     for (const node of needs) for (const used of usesOf(node)) needs.add(used);
     // The compiler has to see whatever might change a list, an object or a function.
     const canChange = (node: SyntaxNode) =>
@@ -111,18 +115,20 @@ export function outlineOf(code: string): Outline {
     const name = textOf(label) || 'kernel';
     const bindings = bindingsOf(call, name);
 
-    const characters = code.replace(/[^\n]/g, ' ').split('');
-    const put = (from: number, text: string) => {
-      for (let i = 0; i < text.length; i++) characters[from + i] = text[i] as string;
-    };
-    for (const node of needsOf(
+    const needs = needsOf(
       call,
       bindings.map(([, value]) => value),
-    ))
-      put(node.from, textOf(node));
-    if (label && code[label.to] !== '\n') put(label.from, `${name}=`);
+    );
+    const characters = code.replace(/[^\n]/g, ' ').split('');
+    for (const { from, to } of needs)
+      for (let i = from; i < to; i++) characters[i] = code[i] as string;
+    // The kernel's name takes the place of the first blanks after what comes before it.
+    const start = Math.max(0, ...needs.map(({ to }) => (to <= call.from ? to : 0)));
+    const naming = label ? `;const ${name}=` : '';
+    const rest = characters.slice(start).join('');
     const file = [
-      characters.join(''),
+      characters.slice(0, start).join('') +
+        rest.replace(new RegExp(`^ {0,${naming.length}}`), () => naming),
       ...bindings.map(([parameter, value]) => `const ${parameter} = ${textOf(value)};`),
     ].join('\n');
 

@@ -17,7 +17,16 @@ const compiler = {
       return await compile(file, options);
     } catch (error) {
       const { message, line, column } = error as GridloomError;
-      return { message, line, column, isMistake: !/is read, not run|is needed here/.test(message) };
+      return {
+        // A program here is run, so its kernels see only their signatures.
+        message: message.replace(
+          'Declare it with a value, or import it.',
+          "Add it to the signature, and take it from the body's first parameter.",
+        ),
+        line,
+        column,
+        isMistake: !/is read, not run|is needed here/.test(message),
+      };
     }
   },
 };
