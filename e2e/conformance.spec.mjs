@@ -1,4 +1,5 @@
 import { TABLE } from './conformance/table.mjs';
+import { COOPERATIVE } from './devices.mjs';
 import { test as base, expect, load } from './fixtures.mjs';
 
 const test = base.extend({
@@ -31,9 +32,14 @@ test('one device has subgroups of 4 and no f16, and the other does without', asy
 
 for (const [name, entry] of Object.entries(TABLE)) {
   test(name, async ({ suite }) => {
+    // SwiftShader compiles slowly, so only these run here without features too. On lavapipe all do.
+    const count = new RegExp(COOPERATIVE).test(name) ? 2 : 1;
     const { problems, worst } = await suite.evaluate(
-      ({ check, devices }, name) => check(devices, name),
-      name,
+      ({ check, devices }, [name, count]) => {
+        const gpus = Object.fromEntries(Object.entries(devices.gpus).slice(0, count));
+        return check({ ...devices, gpus }, name);
+      },
+      [name, count],
     );
     test.info().annotations.push({ type: 'worst error in f32 steps', description: String(worst) });
     expect(problems, typeof entry.body === 'string' ? entry.body : undefined).toEqual([]);

@@ -108,7 +108,7 @@ function onFirefox(project, selection) {
 }
 
 // The entries whose code depends on the size of a subgroup, or on subgroup matrices.
-const COOPERATIVE = '^(cooperation|subgroups|atomics|sums|matrices):';
+export const COOPERATIVE = '^(cooperation|subgroups|atomics|sums|matrices):';
 
 /**
  * Each device has `run(project, selection)`, which gives the outcome of consumer/conform.mjs; what
