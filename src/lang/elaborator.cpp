@@ -110,7 +110,7 @@ Value Elaborator::name(const Node& node) {
 Value Elaborator::call(const Value& callee, Arguments arguments, uint64_t site, const Value& self) {
   if (out.mistake) return Value::of(0);
   if (callee.is(Kind::Closure)) return inlineCall(callee, arguments, site, self);
-  const bool takesAny = builtins.takesAnyValue(callee);
+  const bool takesAny = Builtins::takesAnyValue(callee);
   std::vector<Value> operands;
   operands.reserve(arguments.size());
   for (const Value& argument : arguments)

@@ -137,8 +137,9 @@ Value Elaborator::objectLiteral(const Node& node) {
     const std::string_view key =
         item->b != nullptr ? objects.keyOf(expression(*item->b)) : item->text;
     const Value value = expression(*item->a);
-    if (item->kind != Syntax::Spread) put(key, value, item->role);
-    else if (!value.is(Kind::Undefined)) {
+    if (item->kind != Syntax::Spread) {
+      put(key, value, item->role);
+    } else if (!value.is(Kind::Undefined)) {
       const Value source = value.is(Kind::Maybe) ? flow.asNumber(value) : flow.latest(value);
       if (!source.is(Kind::Object)) return out.reject(source, "Only an object can be spread here");
       made.doubts |= source.doubts & kMayBeReordered;

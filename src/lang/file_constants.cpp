@@ -32,7 +32,7 @@ uint32_t FileConstants::add(const Value& value, std::string_view label, Span at,
   if (scope_.out.mistake) return 0;
   const FileScope::Source* source = scope_.sourceOf(value);
   const Node* type = scope_.classAround(value);
-  if (type != nullptr && type != value.node) {
+  if (type != nullptr && value.node != nullptr && type != value.node) {
     const uint32_t owner = add(scope_.flow[value.id + 1], label, at, depth + 1);
     return kernel_.add({.kind = Constant::Kind::Method,
                         .number = static_cast<double>(owner),

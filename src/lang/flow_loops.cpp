@@ -59,7 +59,7 @@ bool Flow::widenCarried(Loop& loop, const Merge& merge, const Edge& back,
     const bool isHead = std::ranges::contains(loop.heads, variable, &Change::variable);
     if (isRebound ||
         (isMaybe && !isHead && !after.is(Value::Kind::Unusable) &&
-         !(before.is(Value::Reason::Absent) && !after.isNumeric() && !after.isAggregate()))) {
+         (!before.is(Value::Reason::Absent) || after.isNumeric() || after.isAggregate()))) {
       rebound.push_back({variable});
       if (isMaybe)
         addSketch(rebound.back().sketch, back, {},

@@ -34,9 +34,9 @@ Value makeMat(Semantics& in, Arguments rows) {
   if (in.out.mistake) return Value::of(0);
   for (Value& entry : entries)
     entry = in.numbers.runtime(in.numbers.widen(entry, form), form.numeric);
-  std::vector<Value> vectors;
+  std::vector<Value> vectors(rows.size());
   for (size_t i = 0; i < rows.size(); ++i)
-    vectors.push_back(in.vectors.construct(std::span(entries).subspan(i * columns, columns)));
+    vectors[i] = in.vectors.construct(std::span(entries).subspan(i * columns, columns));
   return in.flow.gather({.kind = Kind::Parts, .type = type}, vectors, {}, true);
 }
 
@@ -54,10 +54,10 @@ Value operateOnMats(Semantics& in, Op op, const Value& a, const Value& b) {
     return in.out.fail(
         {"Matrices take *, and + and - with a number or a matrix of their size, and / "
          "by a number. For anything else, work on the rows m[i]."});
-  std::vector<Value> rows;
-  for (uint32_t i = 0; i < (a.isMat() ? a : b).count; ++i)
-    rows.push_back(in.vectors.apply(
-        op, std::array{a.isMat() ? in.flow[a.id + i] : a, b.isMat() ? in.flow[b.id + i] : b}));
+  std::vector<Value> rows((a.isMat() ? a : b).count);
+  for (uint32_t i = 0; i < rows.size(); ++i)
+    rows[i] = in.vectors.apply(
+        op, std::array{a.isMat() ? in.flow[a.id + i] : a, b.isMat() ? in.flow[b.id + i] : b});
   return in.out.mistake ? Value::of(0) : makeMat(in, rows);
 }
 

@@ -108,10 +108,9 @@ void Objects::define(const Value& object, std::string_view key, const Value& val
                "' cannot be added to this, which is read-only. Check its spelling, or "
                "add it to a copy made with { ...object }."});
   std::vector<Value> values = flow_.itemsOf(own);
-  std::vector<std::string_view> names;
-  for (uint32_t i = 0; i < own.count; ++i) names.push_back(flow_.nameOf(own.id + i));
+  std::vector<std::string_view> names(own.count + 1, key);
+  for (uint32_t i = 0; i < own.count; ++i) names[i] = flow_.nameOf(own.id + i);
   values.push_back(item);
-  names.push_back(key);
   flow_.resize(own, values, names);
 }
 

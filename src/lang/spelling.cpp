@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <vector>
 
 #include "support/text.h"
@@ -43,7 +42,7 @@ constexpr auto kHabits = std::to_array<std::pair<std::string_view, const char*>>
 // Levenshtein's, with no regard to case or underscores.
 size_t distance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  for (size_t i = 0; i < row.size(); ++i) row[i] = i;
   for (const char letter : a) {
     if (letter == '_') continue;
     size_t diagonal = row[0]++;

@@ -33,7 +33,7 @@ Value Emitter::fail(std::initializer_list<Piece> message, std::string_view kind)
 
 Value Emitter::reject(const Value& value, std::string_view wanted) {
   const std::string_view note = value.node != nullptr ? value.node->text : std::string_view();
-  if (value.is(Value::Kind::Undefined) && !note.empty()) {
+  if (value.is(Value::Kind::Undefined) && value.node != nullptr && !note.empty()) {
     at = value.node->written; // Where it was read.
     return fail({note});
   }

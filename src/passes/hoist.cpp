@@ -43,9 +43,9 @@ void putTestsFirst(Function& function) {
         if (operand > loop) isTested[operand] |= isTested[id];
     }
     Id next = loop + 1;
-    for (const int first : {1, 0})
+    for (const bool first : {true, false})
       for (Id id = loop + 1; id <= exit + 3; ++id)
-        if (isTested[id] == first) order[next++] = id;
+        if ((isTested[id] != 0) == first) order[next++] = id;
   }
   function.rearrange(order);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "ir/rewriter.h"
 
@@ -77,7 +78,7 @@ Function snapWholes(Function function, FunctionRef<bool(Span)> isWanted) {
   std::vector<Id> nextSet(function.size(), kNoId); // From a Var through its Sets.
   std::vector<Id> pending;
   const auto visit = [&](Id id, int steps) {
-    if (id == kNoId || steps <= reach[id]) return;
+    if (id == kNoId || std::cmp_less_equal(steps, reach[id])) return;
     reach[id] = static_cast<uint8_t>(steps);
     pending.push_back(id);
   };

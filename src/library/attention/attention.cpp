@@ -159,7 +159,7 @@ void attendOneByOne(Job& job, const Attention& all, const Array& q, const Array&
 
   // Few workgroups need more threads to keep the memory busy. A step takes 4 keys for each team.
   const uint32_t teams = std::bit_ceil(std::min((sight.reach() + 3) / 4, 64U));
-  uint32_t threads = rows == 1 && groups * splits <= kEnoughTiles / 2 ? 1024 : 256;
+  uint32_t threads = rows == 1 && uint64_t{groups} * splits <= kEnoughTiles / 2 ? 1024 : 256;
   threads = std::min(threads, std::max(teams * lanes, 64U));
   while (threads > device.maxThreadsInRow() || 32 * rows * threads > device.maxSharedBytes)
     threads /= 2;

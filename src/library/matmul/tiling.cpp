@@ -146,7 +146,7 @@ uint32_t slicedSpanFor(const MatmulSize& size, const DeviceInfo& device) {
     return 0;
   uint64_t splits = std::clamp<uint64_t>(kSlicedRound / count, 1, ceilDivide(size.k, kMinSpan));
   // The launch that sums has to pay for itself.
-  if (size.k - (size.k / splits) < 2 * kMinSpan) splits = 1;
+  if (size.k - (size.k / splits) < uint64_t{2} * kMinSpan) splits = 1;
   return static_cast<uint32_t>(roundUp(ceilDivide(size.k, splits), kSlicedTile.depth));
 }
 

@@ -84,7 +84,7 @@ private:
     while (teams().groups * workgroup_ < kEnoughVectorThreads && 2 * workgroup_ <= most &&
            lines.length > teams().step)
       workgroup_ *= 2;
-    while (large_.run > 1 && teams().groups * workgroup_ >= 2 * kEnoughVectorThreads &&
+    while (large_.run > 1 && teams().groups * workgroup_ >= uint64_t{2} * kEnoughVectorThreads &&
            teams().along > 8)
       items *= 2;
     return teams();

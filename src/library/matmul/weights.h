@@ -24,7 +24,7 @@ struct Weights {
 };
 
 // Checks what the user has given, and says how many rows go in each part.
-Result<uint32_t> rowsInPart(double format, std::span<const double> shape, double bytes,
+Result<uint32_t> rowsInPart(double format, std::span<const double> sizes, double bytes,
                             const DeviceInfo& device);
 
 // Makes one part from its bytes.

@@ -63,7 +63,7 @@ void planSample(Job& job) {
 
   const uint32_t threads =
       std::clamp(std::bit_ceil(length) / 2, kFewestSamplingThreads, job.workgroup());
-  const auto chunks = static_cast<uint32_t>(ceilDivide(length, 2 * threads));
+  const auto chunks = static_cast<uint32_t>(ceilDivide(length, uint64_t{2} * threads));
   // As one array, they would outgrow a binding that holds the logits.
   const Array tops = job.allocate(kF32, {y.length, isSorted ? length : chunks});
   const Array weights = job.allocate(kF32, tops.shape);
