@@ -112,7 +112,8 @@ export class Kernel<S extends Signature = Signature> {
   origin(): string {
     const caller = this.site?.stack?.split('\n').filter((line) => /:\d+:\d+\)?$/.test(line))[1];
     if (caller?.includes('<anonymous>:')) return ''; // Of eval.
-    return caller?.replace(/^\s*at (.* \()?|^\S*?@|:\d+\)?$/g, '').slice(-200) ?? '';
+    // Safari calls the top level 'module code' or 'global code'.
+    return caller?.replace(/^\s*at (.* \()?|^(\w+ code|\S*?)@|:\d+\)?$/g, '').slice(-200) ?? '';
   }
 
   /** Lists and objects as they are now, however they nest. It notes the closures among them. */

@@ -39,6 +39,10 @@ await build({
 });
 const printed = execFileSync('jsc', ['-m', 'main.mjs'], { cwd: folder, encoding: 'utf8' });
 const { observed, afterUsing } = JSON.parse(printed);
+// Each says where the kernel is defined, in its own copy of the program.
+assert.match(observed.refusal.message, /defined at \S+main\.mjs:\d+\.$/);
+for (const { refusal } of [observed, inNode])
+  refusal.message = refusal.message.split('defined at')[0];
 assert.deepEqual(observed, inNode);
 assert.match(afterUsing, /disposed/);
 rmSync(folder, { recursive: true });
