@@ -29,10 +29,10 @@ uint32_t publish(Result<Array> array, uint32_t place) {
 extern "C" {
 
 EMSCRIPTEN_KEEPALIVE uint32_t newArray(uint32_t type, uint32_t rank, bool isZeroed) {
-  Stream& stream = session().recorder->stream();
+  const Recorder& recorder = *session().recorder;
   return publish(Shape::from(givenAxes(rank)).and_then([&](const Shape& shape) {
-    return isZeroed ? stream.zeros(Type::fromCode(type), shape)
-                    : stream.allocate(Type::fromCode(type), shape);
+    return isZeroed ? recorder.stream().zeros(Type::fromCode(type), shape)
+                    : recorder.streamForUploads().allocate(Type::fromCode(type), shape);
   }));
 }
 
@@ -124,7 +124,7 @@ EMSCRIPTEN_KEEPALIVE void unpackData(uint32_t type, uint32_t count) {
 }
 
 EMSCRIPTEN_KEEPALIVE bool writeArray(uint32_t array, double offset, double count) {
-  return session().accept(session().recorder->refuseIfRecording("An upload").and_then([&] {
+  return session().accept(session().recorder->checkUpload(session().arrays[array]).and_then([&] {
     return session().runtime->write(session().arrays[array], offset, count);
   }));
 }

@@ -29,11 +29,6 @@ void readAttributes(Call& call, const double*& next) {
   }
 }
 
-// For the methods of an array, which lie below the facade's `call`.
-const Operation& operationNamed(std::string_view name) {
-  return *std::ranges::find(operations(), name, &Operation::name);
-}
-
 } // namespace
 
 extern "C" {

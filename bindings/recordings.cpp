@@ -16,7 +16,7 @@ void beginAll(const Pipelines& pipelines) {
     session().runtime->shaders.begin(*pipeline);
 }
 
-bool beginRecording() { return session().accept(recorder().begin()); }
+bool beginRecording(bool runsOnce) { return session().accept(recorder().begin(runsOnce)); }
 
 // Returns the array that stands for it.
 uint32_t addArrayInput(std::string name, uint32_t array) {
@@ -61,6 +61,21 @@ uint32_t findValue(uint32_t recording, const std::string& name) {
   session().numbers[0] = graph.values[*value].parameter.type.code();
   return *value + 1;
 }
+
+bool beginGradient() { return session().accept(recorder().beginGradient()); }
+
+// Returns the array that stands for it.
+uint32_t vary(uint32_t array) { return publish(recorder().tape()->vary(session().arrays[array])); }
+
+// Afterwards `gradientOf` has the gradient of this value.
+bool differentiate(uint32_t value) {
+  return session().accept(recorder().tape()->differentiate(session().arrays[value]));
+}
+
+// By the order of the calls of `vary`.
+uint32_t gradientOf(uint32_t place) { return publish(recorder().tape()->gradientOf(place)); }
+
+void endGradient() { recorder().endGradient(); }
 
 // Starts to build them in the background, and returns a ticket for `endBuild`.
 uint32_t beginBuild(Result<Pipelines> pipelines) {
@@ -111,6 +126,11 @@ EMSCRIPTEN_BINDINGS(recordings) {
   function("endRecording", endRecording);
   function("releaseRecording", releaseRecording);
   function("findValue", findValue);
+  function("beginGradient", beginGradient);
+  function("vary", vary);
+  function("differentiate", differentiate);
+  function("gradientOf", gradientOf);
+  function("endGradient", endGradient);
   function("buildKernel", buildKernel);
   function("buildRecording", buildRecording);
   function("endBuild", endBuild);

@@ -68,6 +68,7 @@ export * from './library/attention.js';
 export * from './library/dense.js';
 export * from './library/fft.js';
 export * from './library/filter.js';
+export * from './library/gradient.js';
 export * from './library/indexing.js';
 export * from './library/join.js';
 export * from './library/layers.js';

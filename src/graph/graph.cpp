@@ -21,13 +21,9 @@ Result<void> emitStep(Stream& stream, Step step, const Graph::Substitution& subs
     if (Result<void> status = replace(operand.array, substitution); !status) return status;
   for (size_t i = 0; i < step.numbers.size(); ++i)
     replace(step.numbers[i], step.variables[i], substitution);
-  if (!step.launchable) {
-    stream.clear(step.operands[0].array);
-    return {};
-  }
-  std::vector<Argument> arguments;
-  step.listArguments(arguments);
-  return stream.launch(step.launchable, arguments, step.options);
+  if (step.options.draw != 0 && substitution.outer != nullptr)
+    step.options.draw += substitution.outer->draws;
+  return step.sendTo(stream);
 }
 
 } // namespace
@@ -92,7 +88,8 @@ Result<void> Graph::launch(const std::shared_ptr<Launchable>& launchable,
     const Parameter& parameter = kernel.parameters[i];
     const auto variables =
         std::span(step.variables).subspan(step.operands[i].firstNumber, parameter.numbers.size());
-    if (kernel.imports != nullptr || parameter.isCaptured || std::ranges::max(variables) != 0)
+    if (kernel.imports != nullptr || !kernel.parts.empty() || parameter.isCaptured ||
+        std::ranges::max(variables) != 0)
       continue;
     const auto known = std::ranges::find_if(values, [&](const Value& it) {
       return !it.isInput && it.parameter.name == parameter.name;
@@ -109,7 +106,32 @@ Result<void> Graph::launch(const std::shared_ptr<Launchable>& launchable,
   return {};
 }
 
+Result<Array> Graph::copyOf(const Array& array, const char* operation) {
+  Call call{&operationNamed(operation), {{array}}, {1}};
+  return makeResults(library, *this, call).and_then([&] { return add(call); }).transform([&] {
+    return call.results[0];
+  });
+}
+
+std::vector<Graph::Node> Graph::cut(Position first) {
+  std::vector<Node> nodes;
+  size_t call = first.calls;
+  for (size_t step = first.steps; step <= steps.size(); ++step) {
+    for (; call < calls_.size() && calls_[call].first == step; ++call)
+      nodes.push_back({std::move(calls_[call].second)});
+    if (step < steps.size()) nodes.push_back({{}, std::move(steps[step])});
+  }
+  steps.resize(first.steps);
+  calls_.resize(first.calls);
+  return nodes;
+}
+
+Result<void> Graph::add(Node node) {
+  return node.call.operation != nullptr ? add(std::move(node.call)) : node.step.sendTo(*this);
+}
+
 Result<Call> Graph::substitute(Call call, const Substitution& substitution) const {
+  if (call.draw != 0 && substitution.outer != nullptr) call.draw += substitution.outer->draws;
   Result<void> status;
   bool mayDiffer = false;
   for (auto& [array, number, variable] : call.operands) {
@@ -139,10 +161,16 @@ Result<void> Graph::emit(Stream& stream, FunctionRef<Result<void>(Call)> take,
                          const Substitution& substitution) const {
   Result<void> status;
   auto call = calls_.begin();
+  // A rule by hand runs only in a gradient, which takes it out. An outer graph may yet have one.
+  uint32_t rules = 0;
   for (size_t step = 0; status && step <= steps.size(); ++step) {
-    for (; status && call != calls_.end() && call->first == step; ++call)
-      status = substitute(call->second, substitution).and_then(take);
-    if (status && step < steps.size()) status = emitStep(stream, steps[step], substitution);
+    for (; status && call != calls_.end() && call->first == step; ++call) {
+      if (substitution.outer == nullptr)
+        rules += (call->second.is("beginRule") ? 1 : 0) - (call->second.is("endRule") ? 1 : 0);
+      if (rules == 0) status = substitute(call->second, substitution).and_then(take);
+    }
+    if (status && step < steps.size() && rules == 0)
+      status = emitStep(stream, steps[step], substitution);
   }
   return status;
 }

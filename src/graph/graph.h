@@ -27,6 +27,16 @@ public:
     FunctionRef<Result<Array>(const Array&)> arrays;
     std::span<const double> numbers;
     std::span<const uint32_t> variables; // Of the stream that it is emitted to.
+    const Graph* outer = nullptr;        // That stream, if it is a graph.
+  };
+  // A call, or if that has no operation, a step.
+  struct Node {
+    Call call;
+    Step step = {};
+  };
+  struct Position {
+    size_t steps;
+    size_t calls;
   };
 
   explicit Graph(Library& library) : Schedule(library.runtime), library(library) {}
@@ -39,6 +49,8 @@ public:
   std::vector<double> numbers;        // By variable, as recorded.
   std::vector<uint32_t> drawn;        // The variables that each replay draws at random.
   std::vector<uint32_t> callOperands; // Those that calls take, whose plans depend on their kind.
+  uint32_t draws = 0;                 // The last that it uses. See LaunchOptions.
+  bool hasGradient = false;
   // The buffers that it names, and whether it writes them.
   std::unordered_map<const Buffer*, bool> uses;
 
@@ -53,6 +65,14 @@ public:
   Result<void> add(Call call);
   Result<void> launch(const std::shared_ptr<Launchable>& launchable,
                       std::span<const Argument> arguments, const LaunchOptions& options) override;
+
+  // Adds a call that copies the array.
+  Result<Array> copyOf(const Array& array, const char* operation = "contiguous");
+
+  Position end() const { return {steps.size(), calls_.size()}; }
+  // Takes out all that it has from there on.
+  std::vector<Node> cut(Position first);
+  Result<void> add(Node node);
 
   // Sends its launches to the stream, and its calls to `take`.
   Result<void> emit(Stream& stream, FunctionRef<Result<void>(Call)> take,

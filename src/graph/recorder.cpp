@@ -18,15 +18,32 @@ Result<void> Recorder::call(Call& call) {
   });
 }
 
-Result<void> Recorder::begin() {
+Stream& Recorder::streamForUploads() const { return runsOnce_ ? library_.runtime : stream(); }
+
+// An upload goes ahead of the whole graph, so nothing there may have used the array.
+Result<void> Recorder::checkUpload(const Array& array) const {
+  if (graph_ && runsOnce_ && array.buffer->kind == Buffer::Kind::Real &&
+      !graph_->uses.contains(array.buffer.get()))
+    return {};
+  return refuseIfRecording("An upload");
+}
+
+Result<void> Recorder::beginGradient() {
+  if (tape_) return gradientOfGradient();
+  tape_ = std::make_unique<Tape>(*graph_);
+  return {};
+}
+
+Result<void> Recorder::begin(bool runsOnce) {
   return refuseIfRecording("A recording").transform([&] {
     graph_ = std::make_unique<Graph>(library_);
+    runsOnce_ = runsOnce;
   });
 }
 
 Result<void> Recorder::keep(Array& array) {
   if (array.buffer->kind == Buffer::Kind::Input) {
-    Result<Array> copy = library_.runtime.copier.clone(*graph_, array);
+    Result<Array> copy = graph_->copyOf(array);
     if (!copy) return Failure(std::move(copy.error()));
     array = *std::move(copy);
   }
@@ -44,6 +61,7 @@ Result<void> Recorder::keep(Array& array) {
 }
 
 std::shared_ptr<Recording> Recorder::end(bool isOptimised) {
+  tape_.reset();
   return std::make_shared<Recording>(std::move(graph_), isOptimised ? &kernels_ : nullptr);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/recording.h"
+#include "graph/tape.h"
 
 namespace gridloom {
 
@@ -18,16 +19,28 @@ public:
   // Gives the call its results.
   Result<void> call(Call& call);
 
-  Result<void> begin();
+  // Where an array that is to be uploaded is made, and whether the upload can be done now.
+  Stream& streamForUploads() const;
+  Result<void> checkUpload(const Array& array) const;
+
+  // If it `runsOnce`, and at once, the function may upload arrays of its own.
+  Result<void> begin(bool runsOnce = false);
   // Gives memory to an array of the graph that is to outlive the function. An input is copied.
   Result<void> keep(Array& array);
   // Unless it `isOptimised`, its launches are those that the function makes when it is not
   // recorded.
   std::shared_ptr<Recording> end(bool isOptimised);
 
+  // Inside a recording. The function to differentiate runs between these two.
+  Result<void> beginGradient();
+  void endGradient() { tape_.reset(); }
+  Tape* tape() const { return tape_.get(); }
+
 private:
   Library& library_;
   std::unique_ptr<Graph> graph_;
+  bool runsOnce_ = false;
+  std::unique_ptr<Tape> tape_;
   FusedKernels kernels_;
 };
 

@@ -41,10 +41,12 @@ Result<void> Recording::bindNumbers(const Replacements& replacements) {
 }
 
 // A result must not change under an input. Inputs that overlap there go on overlapping.
-Result<void> Recording::copyResults(Stream& stream) {
+Result<void> Recording::copyResults(Graph* outer) {
   for (const Array& result : graph_->results) {
     if (!std::ranges::contains(arrays_, result.buffer, &Array::buffer)) continue;
-    const Result<Array> copy = graph_->runtime.copier.clone(stream, result);
+    const Result<Array> copy = outer != nullptr
+                                   ? outer->copyOf(result)
+                                   : graph_->runtime.copier.clone(graph_->runtime, result);
     if (!copy) return Failure(copy.error());
     for (Array& array : arrays_)
       if (array.buffer == result.buffer) array.buffer = copy->buffer;
@@ -76,7 +78,7 @@ Result<void> Recording::copyViews() {
   return {};
 }
 
-Result<void> Recording::bindArrays(const Replacements& replacements, Stream& stream) {
+Result<void> Recording::bindArrays(const Replacements& replacements, Graph* outer) {
   const std::vector<Graph::Input>& inputs = graph_->inputs;
   arrays_.clear();
   for (size_t i = 0; i < inputs.size(); ++i) {
@@ -89,7 +91,7 @@ Result<void> Recording::bindArrays(const Replacements& replacements, Stream& str
                       recorded.shape.text(), ", but is now ", nameOf(array.type), " ",
                       array.shape.text(), ". Make another recording for that."});
   }
-  return copyResults(stream);
+  return copyResults(outer);
 }
 
 // With that array in place of the input that it is a view of, if it is one.
@@ -170,6 +172,7 @@ Result<void> Recording::run() {
   Runtime& runtime = graph_->runtime;
   for (size_t i = 0; i < inputs.size(); ++i)
     if (inputs[i]->kind == Buffer::Kind::Input) inputs[i]->bound = arrays_[i].buffer;
+  runtime.queue.forgetDraws();
   Result<void> status = plan.run(runtime.launcher, numbers_,
                                  {[&](uint64_t bytes) { return runtime.allocator.acquire(bytes); },
                                   [&](const Command& command) { runtime.queue.issue(command); }});
@@ -193,29 +196,31 @@ Result<void> Recording::appendTo(Graph& outer) {
     array.buffer = fresh;
     return array;
   };
-  return graph_->emit(outer, [&](Call call) { return outer.add(std::move(call)); },
-                      {substitute, numbers_, variables_});
+  const Result<void> status =
+      graph_->emit(outer, [&](Call call) { return outer.add(std::move(call)); },
+                   {substitute, numbers_, variables_, &outer});
+  outer.draws += graph_->draws;
+  outer.hasGradient |= graph_->hasGradient;
+  return status;
 }
 
 Result<void> Recording::replay(const Replacements& replacements, Graph* outer) {
-  Result<void> status = bindNumbers(replacements).and_then([&] {
-    return bindArrays(replacements,
-                      outer != nullptr ? *outer : static_cast<Stream&>(graph_->runtime));
-  });
+  Result<void> status =
+      bindNumbers(replacements).and_then([&] { return bindArrays(replacements, outer); });
   if (status) status = outer != nullptr ? appendTo(*outer) : run();
   arrays_.clear();
   return status;
 }
 
 Result<std::vector<std::shared_ptr<Pipeline>>> Recording::pipelines() {
-  Result<void> status = bindNumbers({}).and_then([&] { return bindArrays({}, graph_->runtime); });
+  Result<void> status = bindNumbers({}).and_then([&] { return bindArrays({}); });
   return status.and_then([&] { return planned(); }).transform([](const Planned* it) {
     return it->plan.pipelines();
   });
 }
 
 Result<void> Recording::sendTo(Stream& stream) {
-  return bindNumbers({}).and_then([&] { return bindArrays({}, stream); }).and_then([&] {
+  return bindNumbers({}).and_then([&] { return bindArrays({}); }).and_then([&] {
     return emit(
         stream, [&](const Call& call) { return plan(graph_->library, stream, call); }, arrays_,
         false);

@@ -38,8 +38,8 @@ private:
   };
 
   Result<void> bindNumbers(const Replacements& replacements);
-  Result<void> bindArrays(const Replacements& replacements, Stream& stream);
-  Result<void> copyResults(Stream& stream);
+  Result<void> bindArrays(const Replacements& replacements, Graph* outer = nullptr);
+  Result<void> copyResults(Graph* outer);
   bool isQuickerToCopy(size_t input) const;
   Result<void> copyViews();
   Result<Array> boundView(const Array& array, std::span<const Array> inputs) const;

@@ -233,7 +233,8 @@ void Launch::run(LaunchSize size) {
     arguments_.insert(arguments_.begin(), array.buffer ? Argument(array) : Argument(number));
   }
   noteFills(found->second->kernel);
-  job_.check(job_.stream.launch(found->second, arguments_, {size, job_.call.label}));
+  job_.check(
+      job_.stream.launch(found->second, arguments_, {size, job_.call.label, job_.call.draw}));
   job_.require(!job_.library.runtime.launcher.takeLog(),
                "its function cannot call console.log. Try it in a kernel.", code::kCompile);
 }

@@ -12,6 +12,7 @@
 #include "library/copy/copy.js.h"
 #include "library/fft/fft.js.h"
 #include "library/filter/filter.js.h"
+#include "library/gradient/gradient.js.h"
 #include "library/histogram/histogram.js.h"
 #include "library/indirect/indirect.js.h"
 #include "library/join/join.js.h"
@@ -39,10 +40,10 @@ namespace gridloom {
 EmbeddedModules& libraryModules() {
   using namespace embedded;
   static EmbeddedModules modules{
-      kCopy,     kMap,  kTeams, kOrder,   kReduce,  kScan,      kTiles,  kMatmul,    kTensor,
-      kQuantize, kRows, kSort,  kConv,    kFft,     kAttention, kRandom, kHistogram, kIndirect,
-      kPixels,   kHeld, kFixed, kPacking, kFilter,  kJoin,      kMake,   kOrdered,   kScatter,
-      kTake,     kPool, kRope,  kSample,  kFormats, kVectors};
+      kCopy,     kMap,  kTeams, kOrder,   kReduce,  kScan,      kTiles,   kMatmul,    kTensor,
+      kQuantize, kRows, kSort,  kConv,    kFft,     kAttention, kRandom,  kHistogram, kIndirect,
+      kPixels,   kHeld, kFixed, kPacking, kFilter,  kJoin,      kMake,    kOrdered,   kScatter,
+      kTake,     kPool, kRope,  kSample,  kFormats, kVectors,   kGradient};
   return modules;
 }
 

@@ -46,6 +46,9 @@ struct Operation {
   void (*infer)(Job&) = nullptr;
   // Launches what fills the results of a call that has passed `infer`.
   void (*plan)(Job&) = nullptr;
+  // Records the calls that give the gradients of its arrays from those of its results. Without it,
+  // a gradient that would pass through the call is refused.
+  void (*derive)(Backward&) = nullptr;
   // The function's arguments, then its options. All but `label` and `out`, which each function has.
   std::initializer_list<Attribute> arguments = {};
   std::initializer_list<Attribute> options = {};
@@ -53,8 +56,6 @@ struct Operation {
   uint8_t variant = 0;                             // For rows that share their functions.
   uint8_t optionalArguments = 0;                   // The last ones.
   bool isRecordable = true;
-  // Records the calls that give the gradients of its arrays from those of its results.
-  void (*derive)(Backward&) = nullptr;
 
   size_t attributes() const { return arguments.size() + options.size(); }
   const Attribute& attribute(size_t i) const {
@@ -64,6 +65,7 @@ struct Operation {
 
 // The table. The facade knows an operation by its place here.
 std::span<const Operation> operations();
+const Operation& operationNamed(std::string_view name);
 
 // An array, or without a buffer one number for all elements.
 struct Operand {
@@ -87,6 +89,10 @@ struct Call {
   // While a recording is planned: the call whose whole result is this one's first operand, if its
   // own operands still hold what they did. A planner may do that work itself, and so leave it dead.
   const Call* producer = nullptr;
+  const char* exported = nullptr; // A function of the library, in place of a callback.
+  uint32_t draw = 0;              // See LaunchOptions.
+
+  bool is(std::string_view name) const { return operation != nullptr && operation->name == name; }
 
   // These take the name of an attribute. One that the operation lacks counts as left out.
   bool has(const char* name) const { return find(name).has_value(); }

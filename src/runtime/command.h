@@ -41,6 +41,7 @@ struct Command {
 
   Work work = {}; // Of a dispatch.
   Label label = nullptr;
+  uint32_t draw = 0; // See LaunchOptions.
 
   static Command clear(std::shared_ptr<Buffer> buffer, uint64_t bytes) {
     return {Kind::Clear, {std::move(buffer)}, 1, bytes};

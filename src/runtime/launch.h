@@ -28,6 +28,8 @@ struct LaunchSize {
 struct LaunchOptions {
   LaunchSize size = {};
   Label label = nullptr;
+  // In a replay, launches with the same number here, if it is not 0, draw the same random numbers.
+  uint32_t draw = 0;
 };
 
 // A launch size worked out for one workgroup.

@@ -124,7 +124,8 @@ Result<void> Launcher::bind(const Shader& shader, std::span<const Argument> argu
 }
 
 Result<void> Launcher::encode(Launchable& launchable, std::span<const Argument> arguments,
-                              const Checked& checked, const Label& label, const CommandSink& sink) {
+                              const Checked& checked, const LaunchOptions& options,
+                              const CommandSink& sink) {
   const Kernel& kernel = launchable.kernel;
   const Analysis& analysis = *checked.analysis;
   const Array* counts = checked.isIndirect ? arguments.back().array : nullptr;
@@ -163,7 +164,8 @@ Result<void> Launcher::encode(Launchable& launchable, std::span<const Argument> 
   command_.pipeline = shaders_.pipelineOf(**compiled);
   command_.groups = geometry.dispatched;
   command_.isIndirect = checked.isIndirect;
-  command_.label = label;
+  command_.label = options.label;
+  command_.draw = options.draw;
   Result<void> status = packWords(kernel, shader, arguments, geometry, command_.words);
   if (Compiled& last = **compiled;
       !threads || last.groups != geometry.groups || last.words != command_.words) {

@@ -28,7 +28,8 @@ public:
                         LaunchSize size);
   // A launch of no threads is compiled too, so that its mistakes show.
   Result<void> encode(Launchable& launchable, std::span<const Argument> arguments,
-                      const Checked& checked, const Label& label, const CommandSink& sink);
+                      const Checked& checked, const LaunchOptions& options,
+                      const CommandSink& sink);
   // What the last launch will print, if it calls console.log.
   std::optional<Log> takeLog() { return std::exchange(log_, {}); }
   // Those that launches of the kernel along `axes` axes are likely to need.

@@ -25,8 +25,12 @@ void Queue::issue(const Command& command) {
 
 // The tuner's trials do not count, since how many there are depends on timings.
 Command Queue::seeded(Command command) {
-  if (mode_ != Mode::Trial) ++random_;
-  const uint64_t key = mixHash(mixHash(random_, 0), 0);
+  if (command.draw >= draws_.size()) draws_.resize(command.draw + 1);
+  uint64_t& key = draws_[command.draw];
+  if (command.draw == 0 || key == 0) {
+    if (mode_ != Mode::Trial) ++random_;
+    key = mixHash(mixHash(random_, 0), 0);
+  }
   const std::vector<LaunchWord>& words = command.pipeline->shader->words;
   for (size_t i = 0; i < words.size(); ++i)
     if (words[i].kind == LaunchWord::Kind::Seed)

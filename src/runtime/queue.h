@@ -38,6 +38,8 @@ public:
   void issue(const Command& command);
   // Starts the keys of Math.random afresh.
   void seed(uint64_t seed) { random_ = mixHash(mixHash(1, seed), seed); }
+  // Call before a replay. See LaunchOptions::draw.
+  void forgetDraws() { draws_.clear(); }
   // Call at the end of each of the user's calls. Work on an exposed buffer must not be left
   // waiting.
   void settle();
@@ -89,7 +91,8 @@ private:
   std::vector<Command> held_;
   std::vector<Probe> probes_; // Oldest first.
   double totalWork_ = 0;
-  uint64_t random_ = 0; // Counts the launches that draw, from the seed.
+  uint64_t random_ = 0;         // Counts the launches that draw, from the seed.
+  std::vector<uint64_t> draws_; // The key of each draw so far, or 0.
   Provenance lastTrapping_;
   Handle trap_ = 0; // Made when a launch first needs it.
   // Kept so that a dispatch allocates nothing.

@@ -64,7 +64,7 @@ Result<void> Runtime::launch(const std::shared_ptr<Launchable>& launchable,
                              std::span<const Argument> arguments, const LaunchOptions& options) {
   const Result<Checked> checked = launcher.check(*launchable, arguments, options.size);
   if (!checked) return Failure(checked.error());
-  Result<void> status = launcher.encode(*launchable, arguments, *checked, options.label,
+  Result<void> status = launcher.encode(*launchable, arguments, *checked, options,
                                         {[&](uint64_t bytes) { return allocator.acquire(bytes); },
                                          [&](const Command& command) { queue.issue(command); }});
   queue.settle();

@@ -163,6 +163,7 @@ Result<Step> FusedKernels::stepFor(const Group& group, const Schedule& schedule)
   Step& step = composer.step;
   step.launchable = entry.launchable;
   step.options.size = LaunchSize::threads(composer.parts[0]->threads());
+  step.options.draw = composer.parts[0]->options.draw;
   if (std::ranges::any_of(composer.parts, [](const Step* it) { return !!it->options.label; }))
     step.options.label = std::make_shared<const std::string>(namesOf(composer.parts, true));
   std::vector<Argument> arguments;

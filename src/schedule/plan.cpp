@@ -58,7 +58,7 @@ Result<Plan> Plan::of(Schedule& schedule) {
     };
     step.listArguments(plan.arguments_);
     if (Result<void> status = schedule.runtime.launcher.encode(
-            *step.launchable, plan.arguments_, step.checked, step.options.label, {acquire, keep});
+            *step.launchable, plan.arguments_, step.checked, step.options, {acquire, keep});
         !status)
       return Failure(std::move(status.error()));
     entry.isOneCommand = commands == 1;
@@ -95,7 +95,7 @@ Result<void> Plan::runStep(Launcher& launcher, Entry& entry, std::span<const dou
       changed_.operands[i].array.buffer = resolved(step.operands[i].array.buffer);
   changed_.listArguments(arguments_);
   Result<void> status =
-      launcher.encode(*step.launchable, arguments_, step.checked, step.options.label, sink);
+      launcher.encode(*step.launchable, arguments_, step.checked, step.options, sink);
   changed_.operands.clear();
   return status;
 }

@@ -12,6 +12,16 @@ void Step::listArguments(std::vector<Argument>& arguments) const {
   }
 }
 
+Result<void> Step::sendTo(Stream& stream) const {
+  if (!launchable) {
+    stream.clear(operands[0].array);
+    return {};
+  }
+  std::vector<Argument> arguments;
+  listArguments(arguments);
+  return stream.launch(launchable, arguments, options);
+}
+
 Usage Step::usageOf(size_t operand) const {
   // The counts of an indirect launch are no parameter.
   if (launchable && (!checked.isIndirect || operand + 1 != operands.size()))
@@ -25,7 +35,8 @@ bool Step::overwrites(size_t operand) const {
 }
 
 Failure cannotRecord(std::string_view what) {
-  return failure(code::kArgument, {what, " cannot be recorded. Do it before or after gpu.record."});
+  return failure(code::kArgument,
+                 {what, " cannot be recorded. Do it before or after gpu.record or grad."});
 }
 
 uint32_t Schedule::placeOf(const std::shared_ptr<Buffer>& buffer) {

@@ -26,6 +26,7 @@ struct Step {
 
   // They point into the step.
   void listArguments(std::vector<Argument>& arguments) const;
+  Result<void> sendTo(Stream& stream) const;
   Usage usageOf(size_t operand) const;
   // Whether it writes all of the operand's buffer, and does not read that through the operand.
   bool overwrites(size_t operand) const;

@@ -176,7 +176,7 @@ export class Gpu {
   ): Recording<R, I> {
     checkNoMore('gpu.record', extra);
     checkInputs(inputs);
-    return new Recording(this.#context, body, inputs, true);
+    return new Recording(this.#context, body, inputs);
   }
 
   /** Compiles in the background what a launch, a function's launches or a recording will need. */

@@ -37,15 +37,23 @@ export class Recording<R = unknown, I extends RecordingInputs<I> = RecordingInpu
   readonly #values = new Map<string, readonly Replaceable[]>();
   #handle = 0;
 
-  /** @internal Unless it `isOptimised`, it has the launches that `body` makes when it is called. */
-  constructor(context: Context, body: (inputs: I) => R, inputs: I, isOptimised: boolean) {
+  /**
+   * @internal Unless it `isOptimised`, it has the launches that `body` makes when it is called. If it
+   * `runsOnce`, and at once, `body` may upload.
+   */
+  constructor(
+    context: Context,
+    body: (inputs: I) => R,
+    inputs: I,
+    { isOptimised = true, runsOnce = false } = {},
+  ) {
     if (typeof body !== 'function') throw wrongArgument('gpu.record needs a function', body);
     const { engine } = context;
     context.checkAlive();
     this.#context = context;
     // If it cannot be planned, this scope disposes of its results too.
     this.result = context.inScope(() => {
-      const result = this.#trace(body, inputs);
+      const result = this.#trace(body, inputs, runsOnce);
       this.#handle = engine.check(engine.wasm.endRecording(isOptimised));
       return result;
     });
@@ -125,7 +133,7 @@ export class Recording<R = unknown, I extends RecordingInputs<I> = RecordingInpu
   }
 
   /** Calls the function with stand-ins for its inputs, and keeps only the arrays that it returns. */
-  #trace(body: (inputs: I) => R, inputs: I): R {
+  #trace(body: (inputs: I) => R, inputs: I, runsOnce: boolean): R {
     const context = this.#context;
     const { engine } = context;
     const numbers = new NumberInputs(engine);
@@ -135,7 +143,7 @@ export class Recording<R = unknown, I extends RecordingInputs<I> = RecordingInpu
       this.#arrays.set(name, this.#arrays.size);
       return new GpuArray(context, value.type, engine.wasm.addArrayInput(name, handle));
     };
-    engine.check(engine.wasm.beginRecording());
+    engine.check(engine.wasm.beginRecording(runsOnce));
     context.inputs = numbers;
     try {
       return context.inScope(() => {
@@ -170,5 +178,5 @@ export class Recording<R = unknown, I extends RecordingInputs<I> = RecordingInpu
 
 /** @internal The handle of a recording of the launches that `body` makes when it is called. */
 export function recordAsItRuns(context: Context, body: () => unknown): number {
-  return new Recording(context, () => void body(), {}, false).take();
+  return new Recording(context, () => void body(), {}, { isOptimised: false }).take();
 }

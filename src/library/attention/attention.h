@@ -8,5 +8,6 @@ namespace gridloom {
 // and v. sight.h says which keys a query sees.
 void inferAttention(Job& job);
 void planAttention(Job& job);
+void deriveAttention(Backward& backward);
 
 } // namespace gridloom

@@ -10,5 +10,7 @@ void planConv2d(Job& job);
 // Here `w` is IOHW.
 void inferConvTranspose2d(Job& job);
 void planConvTranspose2d(Job& job);
+void deriveConv2d(Backward& backward);
+void deriveConvTranspose2d(Backward& backward);
 
 } // namespace gridloom

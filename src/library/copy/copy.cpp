@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "library/gradient/backward.h"
 #include "library/launch.h"
 #include "runtime/views.h"
 #include "support/integers.h"
@@ -78,6 +79,10 @@ void transpose(Job& job, const Array& from, const Array& to) {
 void inferContiguous(Job& job) { job.returns(job.call.array("x").type, job.call.array("x").shape); }
 
 void planContiguous(Job& job) { copy(job, job.call.array("x"), job.result()); }
+
+void deriveCopy(Backward& backward) { backward.give("x", backward.gradient()); }
+
+void deriveStop(Backward& backward) { backward.give("x", {}); }
 
 void inferWrite(Job& job) {
   const Array& x = job.call.array("x");

@@ -10,6 +10,8 @@ void planContiguous(Job& job);
 // To the elements of `out` from `offset` on.
 void inferWrite(Job& job);
 void planWrite(Job& job);
+void deriveCopy(Backward& backward);
+void deriveStop(Backward& backward);
 
 // Whether it is large, and its neighbours lie far apart in memory while others lie close.
 bool isTransposed(const Array& x);

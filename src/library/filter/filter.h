@@ -15,5 +15,6 @@ void planNonzero(Job& job);
 // Each value once, sorted.
 void inferUnique(Job& job);
 void planUnique(Job& job);
+void deriveFilter(Backward& backward);
 
 } // namespace gridloom

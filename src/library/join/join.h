@@ -17,5 +17,8 @@ void inferPad(Job& job);
 void planPad(Job& job);
 void inferRoll(Job& job);
 void planRoll(Job& job);
+void deriveJoin(Backward& backward);
+void derivePad(Backward& backward);
+void deriveRoll(Backward& backward);
 
 } // namespace gridloom

@@ -32,7 +32,7 @@ Shape broadcastShape(Job& job, const Shape& a, const Shape& b) {
 
 Elementwise Elementwise::of(const Call& call, const char* attribute) {
   const std::span<const Operand> operands = call[attribute];
-  Elementwise function{call.callback, nullptr, {operands.begin(), operands.end()}};
+  Elementwise function{call.callback, call.exported, {operands.begin(), operands.end()}};
   if (call.has("shape")) function.places = Shape::from(call.numbers("shape")).value_or(Shape{});
   return function;
 }
@@ -90,6 +90,8 @@ void planMap(Job& job) {
   const bool isHeld = !isAskedFor && y.type.scalar != Scalar::F16;
   mapInto(job, function, y, isHeld ? (y.type == kI64 ? typeReturned(job) : y.type) : kVoid);
 }
+
+void deriveMap(Backward&) {}
 
 void mapInto(Job& job, const Elementwise& function, const Array& y, Type holder) {
   Launch launch(job, "map");

@@ -32,6 +32,7 @@ Shape broadcastShape(Job& job, const Shape& a, const Shape& b);
 // With a `shape` in place of operands, it is `fromFunction`.
 void inferMap(Job& job);
 void planMap(Job& job);
+void deriveMap(Backward& backward);
 
 // A result that the `holder` cannot hold rejects the read. With Void, it is stored as in a typed
 // array.

@@ -50,7 +50,7 @@ Product withLeft(Job& job, Product product, Array a, const Array& b) {
 // The call that made `a`, if that is an rmsNorm of its rows which a product could take over.
 const Call* normOf(const Call& call) {
   const Call* norm = call.producer;
-  if (norm == nullptr || std::string_view(norm->operation->name) != "rmsNorm") return nullptr;
+  if (norm == nullptr || !norm->is("rmsNorm")) return nullptr;
   const Array& x = norm->array("x");
   const bool isOfRows = x.shape.axisAt(norm->number("axis")) == x.shape.rank() - 1 &&
                         x.shape.fromEnd(0) == call.array("a").shape.fromEnd(0);

@@ -12,5 +12,6 @@ void planMatmul(Job& job);
 // Gives the values and the scales.
 void inferQuantize(Job& job);
 void planQuantize(Job& job);
+void deriveMatmul(Backward& backward);
 
 } // namespace gridloom

@@ -12,5 +12,6 @@ void planSearchsorted(Job& job);
 // If `q` `isList`, the result has a first axis for it.
 void inferQuantile(Job& job);
 void planQuantile(Job& job);
+void deriveQuantile(Backward& backward);
 
 } // namespace gridloom

@@ -32,6 +32,8 @@ void inferReduction(Job& job);
 void planReduction(Job& job);
 void inferVariance(Job& job);
 void planVariance(Job& job);
+void deriveReduction(Backward& backward);
+void deriveVariance(Backward& backward);
 
 // With a reducer of the kernel text, whose states have that type. If it `isHeld`, a
 // result that does not fit rejects the read. The `divisor` is the reducer's to use.

@@ -8,5 +8,6 @@ namespace gridloom {
 // `x` is [..., length, depth].
 void inferRope(Job& job);
 void planRope(Job& job);
+void deriveRope(Backward& backward);
 
 } // namespace gridloom

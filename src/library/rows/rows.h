@@ -18,5 +18,10 @@ Shape shapeOfRows(Job& job, const Array& logits);
 constexpr const char* kLossReductions = "mean sum none";
 void inferCrossEntropy(Job& job);
 void planCrossEntropy(Job& job);
+void deriveSoftmax(Backward& backward);
+void deriveLogSoftmax(Backward& backward);
+void deriveLayerNorm(Backward& backward);
+void deriveRmsNorm(Backward& backward);
+void deriveCrossEntropy(Backward& backward);
 
 } // namespace gridloom

@@ -22,6 +22,7 @@ void planReduce(Job& job);
 // With no axis, of all the elements in a row. With no function, of sums.
 void inferScan(Job& job);
 void planScan(Job& job);
+void deriveCumsum(Backward& backward);
 void scanInto(Job& job, const Array& x, Lines lines, const Fold& fold, bool isExclusive,
               const Array& y);
 

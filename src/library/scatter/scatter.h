@@ -10,5 +10,7 @@ void inferScatterAdd(Job& job);
 void planScatterAdd(Job& job);
 void inferBincount(Job& job);
 void planBincount(Job& job);
+void deriveScatterAdd(Backward& backward);
+void deriveBincount(Backward& backward);
 
 } // namespace gridloom

@@ -13,6 +13,9 @@ void inferSortPairs(Job& job);
 void planSortPairs(Job& job);
 void inferTopk(Job& job);
 void planTopk(Job& job);
+void deriveSort(Backward& backward);
+void deriveSortPairs(Backward& backward);
+void deriveTopk(Backward& backward);
 
 void requireKeys(Job& job, const Array& keys);
 // The elements in row-major order as rows of that length, each sorted upwards.

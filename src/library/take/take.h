@@ -30,6 +30,7 @@ void requireIndices(Job& job, const Array& indices);
 
 void inferTake(Job& job);
 void planTake(Job& job);
+void deriveTake(Backward& backward);
 void gather(Job& job, const Array& x, const Selection& selection, const Array& y);
 
 enum class Taking : uint8_t { Whole, AlongAxis };

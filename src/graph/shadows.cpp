@@ -1,0 +1,100 @@
+#include "graph/shadows.h"
+
+#include "library/map/map.h"
+#include "runtime/views.h"
+
+namespace gridloom {
+namespace {
+
+bool isSameView(const Array& a, const Array& b) { return a.type == b.type && a.hasElementsOf(b); }
+
+// Floats along a last axis as elements of that type and shape. It undoes Tracer::floatsOf.
+Array elementsOf(Tracer& tracer, Array floats, const Array& like) {
+  if (!tracer.hasFailed() && !reinterpreted(floats, like.type))
+    floats = tracer.record("contiguous", {{"x", floats}});
+  if (tracer.hasFailed()) return {};
+  return tracer.reshape(tracer.take(reinterpreted(floats, like.type)), like.shape);
+}
+
+} // namespace
+
+void Shadows::expect(const Array& view) {
+  uint64_t& bytes = entries_[view.buffer.get()].bytes;
+  bytes = std::max({bytes, view.bytes(), view.buffer->usedBytes});
+}
+
+bool Shadows::has(const Array& view) const {
+  const Entry& entry = entries_.at(view.buffer.get());
+  return view.length != 0 && (entry.shadow || entry.gradient.buffer);
+}
+
+Array Shadows::inShadow(Tracer& tracer, Entry& entry, Array view) {
+  if (!entry.shadow) {
+    const Array gradient = std::exchange(entry.gradient, {});
+    const Shape words{static_cast<uint32_t>(entry.bytes / 4)};
+    const bool isFilled = gradient.buffer && entry.view.coversBuffer();
+    entry.shadow = (isFilled ? tracer.allocate(kU32, words) : tracer.zeros(kU32, words)).buffer;
+    entry.view.buffer = entry.shadow;
+    if (gradient.buffer) tracer.record("contiguous", {{"x", gradient}, {"out", entry.view}});
+  }
+  view.buffer = entry.shadow;
+  return view;
+}
+
+void Shadows::add(Tracer& tracer, Array view, Array gradient) {
+  if (tracer.hasFailed() || !gradient.buffer || view.length == 0 || gradient.length == 0) return;
+  if (gradient.length == view.length) {
+    gradient = tracer.reshape(gradient, view.shape);
+  } else {
+    const Shape shape = broadcastShape(tracer, view.shape, gradient.shape);
+    view = tracer.take(broadcastTo(view, shape));
+    gradient = tracer.take(broadcastTo(gradient, shape));
+  }
+  view = tracer.floatsOf(view);
+  gradient = tracer.floatsOf(gradient);
+  if (tracer.hasFailed()) return;
+
+  Shape repeated;
+  for (uint32_t axis = 0; view.isView && axis < view.shape.rank(); ++axis)
+    if (view.strides[axis] == 0 && view.shape[axis] > 1) {
+      repeated.push(axis);
+      view = tracer.take(sliced(view, 0, 1, axis));
+    }
+  view.isReadOnly = false;
+  if (repeated.rank() != 0)
+    gradient = tracer.record("sum", {{"x", gradient}, {"axis", repeated}, {"keepDims", 1}});
+
+  Entry& entry = entries_.at(view.buffer.get());
+  if (!has(view)) {
+    entry.view = view;
+    entry.gradient = tracer.convert(gradient, view.type);
+  } else if (!entry.shadow && isSameView(view, entry.view)) {
+    gradient = tracer.reshape(gradient, entry.view.shape);
+    entry.gradient = tracer.map("plus", {{entry.gradient}, {gradient}}, view.type);
+  } else {
+    const Array sum = inShadow(tracer, entry, view);
+    tracer.map("plus", {{sum}, {gradient}}, view.type, sum);
+  }
+}
+
+Array Shadows::take(Tracer& tracer, const Array& view) {
+  if (!has(view) || !hasFloats(view.type)) return {};
+  Entry& entry = entries_.at(view.buffer.get());
+  const Array floats = tracer.floatsOf(view);
+  if (tracer.hasFailed()) return {};
+  if (!entry.shadow && isSameView(floats, entry.view))
+    return elementsOf(tracer, tracer.reshape(std::exchange(entry.gradient, {}), floats.shape),
+                      view);
+  const Array own = inShadow(tracer, entry, view);
+  if (view.coversBuffer()) {
+    entry.shadow = nullptr;
+    return own;
+  }
+  const Array gradient = tracer.record("contiguous", {{"x", own}});
+  const Array zero = tracer.zeros(view.type, {});
+  if (!tracer.hasFailed())
+    tracer.record("contiguous", {{"x", tracer.take(broadcastTo(zero, view.shape))}, {"out", own}});
+  return gradient;
+}
+
+} // namespace gridloom

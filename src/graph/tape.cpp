@@ -1,0 +1,256 @@
+#include "graph/tape.h"
+
+#include "library/gradient/kernels.h"
+#include "library/gradient/simpler.h"
+#include "runtime/views.h"
+
+namespace gridloom {
+namespace {
+
+constexpr Operation kGrad{"grad"};
+
+bool isWhole(const Graph::Node& node, size_t access, const Array& array) {
+  return node.call.operation != nullptr ? array.coversBuffer() : node.step.overwrites(access);
+}
+
+// Whether the bytes of one have their gradients where those of the other do.
+bool areAlike(Type a, Type b) { return a.isStruct() || b.isStruct() || a.scalar == b.scalar; }
+
+} // namespace
+
+Failure gradientOfGradient() {
+  return failure(code::kArgument,
+                 {"A function that is differentiated cannot take a gradient itself. "
+                  "Take that one first, or use g.grad in a kernel."});
+}
+
+// Those of a step's operands, or of a call's operands and then its results. Numbers are neither
+// read nor written.
+std::vector<Tape::Access> Tape::accessesOf(Graph::Node& node) {
+  std::vector<Access> accesses;
+  for (Operand& operand : node.call.operands)
+    accesses.push_back({&operand.array, !!operand.array.buffer, false});
+  for (Array& result : node.call.results) accesses.push_back({&result, false, true});
+  for (size_t i = 0; i < node.step.operands.size(); ++i) {
+    Array& array = node.step.operands[i].array;
+    const Usage usage = array.buffer ? node.step.usageOf(i) : Usage{};
+    accesses.push_back({&array, usage.isUsed && !node.step.overwrites(i), usage.isStored});
+  }
+  return accesses;
+}
+
+void Tape::trace(const Call& call, FunctionRef<void(Tracer&)> work) {
+  if (!status_) return;
+  const Call unnamed{&kGrad};
+  const auto record = [&](Call next) { return graph_.add(std::move(next)); };
+  Tracer tracer(graph_.library, graph_, call.operation != nullptr ? call : unnamed, record);
+  work(tracer);
+  status_ = tracer.finish();
+}
+
+// A replay may give two inputs the same memory.
+size_t& Tape::lastWriteOf(const Array& array) {
+  return array.buffer->kind == Buffer::Kind::Input ? lastWriteOfInputs_
+                                                   : historyOf(array).lastWrite;
+}
+
+Result<Array> Tape::vary(const Array& array) {
+  if (!hasFloats(array.type))
+    return failure(code::kArgument,
+                   {"grad: an array of ", nameOf(array.type),
+                    " has no gradient. Convert it to floats, or pass it as a later argument."});
+  return graph_.copyOf(array, "stopGradient").transform([&](Array&& copy) {
+    return varied_.emplace_back(std::move(copy));
+  });
+}
+
+// The same view of the array that it is a copy of, so that the copy may be dead.
+Array Tape::resolved(const Array& array) {
+  const Array& source = historyOf(array).source;
+  return source.buffer ? retaken(array, source).value_or(array) : array;
+}
+
+// An array that holds to the end what this one does once that node has run.
+Array Tape::saved(Tracer& tracer, const Array& array, size_t at) {
+  if (lastWriteOf(array) <= at) return array;
+  auto& copies = historyOf(array).saved;
+  for (const auto& [view, copy] : copies)
+    if (view.type == array.type && view.shape == array.shape && view.hasElementsOf(array) &&
+        array.buffer->kind != Buffer::Kind::Input)
+      return copy;
+  return copies.emplace_back(array, tracer.record("contiguous", {{"x", array}})).second;
+}
+
+// The last node is the `endRule`. What the others write is theirs alone.
+void Tape::saveForRule(Tracer& tracer, std::span<Graph::Node> nodes, size_t at) {
+  std::unordered_set<const Buffer*> own;
+  for (Graph::Node& node : nodes.first(nodes.size() - 1))
+    for (const auto [array, isRead, isWritten] : accessesOf(node))
+      if (isWritten) own.insert(array->buffer.get());
+  for (Graph::Node& node : nodes)
+    for (const auto [array, isRead, isWritten] : accessesOf(node))
+      if (isRead && !own.contains(array->buffer.get()))
+        *array = saved(tracer, resolved(*array), at);
+}
+
+void Tape::addForward(Graph::Node node, std::vector<Graph::Node> rule, size_t at) {
+  node.call.draw = node.step.options.draw = ++graph_.draws;
+  const std::vector<Access> accesses = accessesOf(node);
+  Entry entry{{}, {}, {}, std::move(rule)};
+  bool readsActive = false;
+  for (const auto [array, isRead, isWritten] : accesses) {
+    const Type active = isRead || isWritten ? historyOf(*array).active : kVoid;
+    if (active != kVoid && !areAlike(active, array->type) && status_)
+      status_ =
+          failure(code::kArgument,
+                  {"grad: an array of ", nameOf(active), " is viewed as ", nameOf(array->type),
+                   ", which a gradient cannot follow. Take that view of stopGradient(x)."});
+    entry.originals.push_back(*array);
+    entry.isActive.push_back(active != kVoid && hasFloats(array->type) ? 1 : 0);
+    readsActive |= isRead && entry.isActive.back() != 0;
+    if (isRead && !isWritten) *array = resolved(*array);
+  }
+  readsActive &= !node.call.is("stopGradient");
+  const bool isKept = std::ranges::contains(entry.isActive, 1);
+  if (isKept) entry.node = node;
+  const std::vector<Access> kept = accessesOf(entry.node);
+
+  trace({}, [&](Tracer& tracer) {
+    for (const auto [array, isRead, isWritten] : kept)
+      if (isRead) *array = saved(tracer, *array, at - 1);
+    if (!entry.rule.empty()) saveForRule(tracer, entry.rule, at - 1);
+    // Its rule has been taken out, which leaves a copy.
+    if (node.call.is("endRule"))
+      tracer.record("contiguous", {{"x", node.call.array("x")}, {"out", node.call.results[0]}});
+    else if (!tracer.hasFailed()) tracer.check(graph_.add(node));
+    for (size_t i = 0; i < accesses.size(); ++i) {
+      if (!accesses[i].isWritten) continue;
+      const Array& array = entry.originals[i];
+      History& history = historyOf(array);
+      history.saved.clear();
+      if (readsActive && hasFloats(array.type) && history.active == kVoid)
+        history.active = array.type;
+      if (!readsActive && isWhole(node, i, array)) history.active = kVoid;
+      // The first nodes make the copies that vary.
+      if (at <= varied_.size()) history.active = array.type;
+    }
+    for (size_t i = 0; i < entry.node.call.results.size(); ++i)
+      entry.node.call.results[i] = saved(tracer, entry.node.call.results[i], at);
+  });
+
+  if (node.call.is("stopGradient") || node.call.is("endRule"))
+    if (const Array &x = node.call.array("x"), &copy = node.call.results[0];
+        node.call.out() == nullptr && lastWriteOf(x) < at && lastWriteOf(copy) == at &&
+        !x.isReadOnly)
+      historyOf(copy).source = x;
+  if (!isKept) return;
+  for (const Array& array : entry.originals)
+    if (array.buffer) shadows_.expect(array);
+  entries_.push_back(std::move(entry));
+}
+
+void Tape::deriveCall(Tracer& tracer, Entry& entry) {
+  const Call& call = entry.node.call;
+  const size_t count = call.operands.size();
+  std::vector<Array> gradients;
+  for (size_t i = 0; i < call.results.size(); ++i)
+    gradients.push_back(shadows_.take(tracer, entry.originals[count + i]));
+  if (std::ranges::none_of(gradients, [](const Array& it) { return !!it.buffer; })) return;
+  entry.isActive.resize(count);
+
+  if (!entry.rule.empty()) {
+    const Call& end = entry.rule.back().call;
+    tracer.record("contiguous", {{"x", gradients[0]}, {"out", entry.rule[0].call.results[0]}});
+    for (size_t i = 1; i + 1 < entry.rule.size() && !tracer.hasFailed(); ++i)
+      tracer.check(graph_.add(entry.rule[i]));
+    for (size_t i = 0; i < end["originals"].size(); ++i)
+      if (entry.isActive[1 + i] != 0)
+        shadows_.add(tracer, entry.originals[1 + i], end["gradients"][i].array);
+    // What the function took from around it gets its usual gradient.
+    std::ranges::fill(std::span(entry.isActive).subspan(1), 0);
+  }
+
+  Backward backward(tracer, std::move(gradients), entry.isActive);
+  if (call.operation->derive != nullptr && std::ranges::contains(entry.isActive, 1))
+    call.operation->derive(backward);
+  backward.require(!std::ranges::contains(backward.isWanted, 1),
+                   "it has no derivative here. Give it one with withGradient, or pass its arrays "
+                   "through stopGradient.");
+  tracer.check(backward.finish());
+  for (size_t i = 0; i < count; ++i) shadows_.add(tracer, entry.originals[i], backward.given[i]);
+}
+
+void Tape::deriveStep(Tracer& tracer, const Entry& entry) {
+  const Step& step = entry.node.step;
+  std::vector<Array> after(step.operands.size());
+  for (size_t i = 0; i < after.size(); ++i) {
+    const Array& array = entry.originals[i];
+    if (!array.buffer || !step.usageOf(i).isStored) continue;
+    for (size_t other = 0; other < i; ++other)
+      if (entry.originals[other].buffer && step.usageOf(other).isStored &&
+          entry.originals[other].overlaps(array))
+        tracer.check(step.launchable->kernel.misuse(
+            {"A gradient cannot follow two writable arrays that overlap. Pass that memory once."}));
+    after[i] = shadows_.take(tracer, array);
+  }
+  if (!step.launchable) return;
+  const std::vector<Array> before = launchBackward(tracer, step, after, entry.isActive);
+  for (size_t i = 0; i < before.size(); ++i) shadows_.add(tracer, entry.originals[i], before[i]);
+}
+
+void Tape::addBackward(Entry& entry) {
+  trace(entry.node.call, [&](Tracer& tracer) {
+    if (entry.node.call.operation != nullptr) deriveCall(tracer, entry);
+    else deriveStep(tracer, entry);
+  });
+}
+
+Result<void> Tape::differentiate(const Array& value) {
+  if (std::exchange(graph_.hasGradient, true)) return gradientOfGradient();
+  if (value.length != 1 || !holdsFractions(value.type.scalar) || value.type.isVector())
+    return failure(code::kArgument,
+                   {"grad: the function must give one float, but gave ", nameOf(value.type), " ",
+                    value.shape.text(), ". Reduce that with sum or mean."});
+  // Each node, with its rule if it is an `endRule`.
+  std::vector<std::pair<Graph::Node, std::vector<Graph::Node>>> nodes;
+  std::vector<Graph::Node> rule;
+  uint32_t depth = 0;
+  for (Graph::Node& node : graph_.cut(first_)) {
+    depth += (node.call.is("beginRule") ? 1 : 0) - (node.call.is("endRule") ? 1 : 0);
+    if (depth != 0 || !rule.empty()) rule.push_back(node);
+    if (depth != 0) continue;
+    if (node.call.operation == nullptr) nodes.push_back({std::move(node), {}});
+    else
+      trace(node.call, [&](Tracer& tracer) {
+        for (Call& call : simplerCalls(tracer))
+          nodes.emplace_back(Graph::Node{std::move(call)}, std::exchange(rule, {}));
+      });
+  }
+  for (size_t at = 1; at <= nodes.size(); ++at)
+    for (const auto [array, isRead, isWritten] : accessesOf(nodes[at - 1].first))
+      if (isWritten) lastWriteOf(*array) = at;
+
+  for (size_t at = 1; at <= nodes.size(); ++at)
+    addForward(std::move(nodes[at - 1].first), std::move(nodes[at - 1].second), at);
+  for (const Array& array : varied_) shadows_.expect(array);
+  shadows_.expect(value);
+  trace({}, [&](Tracer& tracer) {
+    const Array one = tracer.record("full", {{"shape", Shape{1}}, {"value", 1}, {"type", kF32}});
+    shadows_.add(tracer, value, one);
+  });
+  for (; !entries_.empty(); entries_.pop_back()) addBackward(entries_.back());
+  return status_;
+}
+
+Result<Array> Tape::gradientOf(size_t place) {
+  Array gradient;
+  trace({}, [&](Tracer& tracer) {
+    const Array& array = varied_[place];
+    gradient = shadows_.take(tracer, array);
+    gradient = gradient.buffer ? tracer.record("contiguous", {{"x", gradient}})
+                               : tracer.zeros(array.type, array.shape);
+  });
+  return status_.transform([&] { return gradient; });
+}
+
+} // namespace gridloom

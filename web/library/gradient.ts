@@ -1,0 +1,128 @@
+// Gradients. src/graph/tape.h does the work; this walks the user's lists and objects of arrays.
+import * as operations from '../../build/wasm/bindings/operations.mjs';
+import { GpuArray } from '../arrays/array.js';
+import type { Context } from '../arrays/context.js';
+import { leavesOf, mapTree } from '../arrays/tree.js';
+import { checkNoMore, GridloomError, wrongArgument } from '../base/error.js';
+import type { ElementType } from '../base/types.js';
+import { call } from '../calls/call.js';
+import { Recording } from '../gpu/recording.js';
+
+function checkFunction(owner: string, value: unknown): void {
+  if (typeof value !== 'function') throw wrongArgument(`${owner} needs a function`, value);
+}
+
+/** Adds `f` and its derivative to the recording in progress. */
+function differentiate<P extends object, V extends GpuArray>(
+  context: Context,
+  f: (params: P) => V,
+  params: P,
+): [V, P] {
+  const { engine } = context;
+  const { wasm } = engine;
+  engine.check(wasm.beginGradient());
+  try {
+    return context.inScope(() => {
+      const handleOf = (array: unknown, name: string) =>
+        GpuArray.handleOf(array, context, 'grad', name);
+      const vary = (x: GpuArray, path: string) =>
+        new GpuArray(context, x.type, wasm.vary(handleOf(x, path)));
+      const value = f(mapTree('grad', params, vary));
+      if (!(value instanceof GpuArray))
+        throw wrongArgument('grad: the function must give an array of one float', value);
+      engine.check(wasm.differentiate(handleOf(value, 'the result')));
+      let place = 0;
+      const gradientOf = (x: GpuArray) => new GpuArray(context, x.type, wasm.gradientOf(place++));
+      return [value, mapTree('grad', params, gradientOf)];
+    });
+  } finally {
+    wasm.endGradient();
+  }
+}
+
+/**
+ * A function that gives `[value, grads]`: what `f` gives, which is one float, and its gradient with
+ * respect to the first argument. That is an array, or lists and objects of them, and `grads` has its form.
+ */
+export function valueAndGrad<P extends object, A extends unknown[], V extends GpuArray>(
+  f: (params: P, ...rest: A) => V,
+  ...extra: []
+): (params: P, ...rest: A) => [value: V, grads: P] {
+  checkNoMore('valueAndGrad', extra);
+  checkFunction('grad', f);
+  return (params, ...rest) => {
+    const [first] = leavesOf('grad', params);
+    if (!first) throw new GridloomError('argument', 'grad: the first argument has no arrays.');
+    const context = GpuArray.contextOf(first, 'grad');
+    const trace = () => differentiate(context, (varied: P) => f(varied, ...rest), params);
+    if (context.inputs) return trace();
+    const recording = new Recording(context, trace, {}, { runsOnce: true });
+    try {
+      recording.replay();
+      return recording.result;
+    } finally {
+      recording.dispose();
+    }
+  };
+}
+
+/** As `valueAndGrad`, but its function gives only `grads`. */
+export function grad<P extends object, A extends unknown[]>(
+  f: (params: P, ...rest: A) => GpuArray,
+  ...extra: []
+): (params: P, ...rest: A) => P {
+  checkNoMore('grad', extra);
+  const both = valueAndGrad(f);
+  return (params, ...rest) => {
+    const context = GpuArray.contextOf(leavesOf('grad', params)[0], 'grad');
+    return context.inScope(() => both(params, ...rest)[1]);
+  };
+}
+
+/** A copy of `x` that gradients take for a constant. */
+export function stopGradient<T extends ElementType>(x: GpuArray<T>, ...extra: []): GpuArray<T> {
+  return call(operations.stopGradient, [x], {}, extra);
+}
+
+/**
+ * `f` with a derivative of your own. `backward` is given the gradient of the result, then the
+ * arguments, then the result. It gives the gradient of the first argument, or a list with one for
+ * each, where null stands for zeros.
+ */
+export function withGradient<A extends unknown[], R extends GpuArray>(
+  f: (...args: A) => R,
+  backward: (
+    gradient: NoInfer<R>,
+    ...rest: [...NoInfer<A>, NoInfer<R>]
+  ) => GpuArray | readonly (GpuArray | null)[],
+  ...extra: []
+): (...args: A) => R {
+  checkNoMore('withGradient', extra);
+  for (const given of [f, backward]) checkFunction('withGradient', given);
+  return (...args) => {
+    const first = args.find((arg) => arg instanceof GpuArray);
+    const context = GpuArray.contextOf(first, 'withGradient');
+    if (!context.inputs) return f(...args);
+    return context.inScope(() => {
+      const stopped = args.map((arg) => (arg instanceof GpuArray ? stopGradient(arg) : arg)) as A;
+      const result = f(...stopped);
+      if (!(result instanceof GpuArray))
+        throw wrongArgument('withGradient: the function must give one array', result);
+      const given = [backward(call(operations.beginRule, [result], {}), ...stopped, result)].flat();
+      const places = args.flatMap((arg, i) => (checkGradient(arg, given, i) ? [i] : []));
+      const pick = (list: readonly unknown[]) => places.map((i) => list[i]);
+      return call<R>(operations.endRule, [result, pick(args), pick(given)], {});
+    });
+  };
+}
+
+/** Whether the argument at this place has been given a gradient. */
+function checkGradient(arg: unknown, given: readonly unknown[], place: number): boolean {
+  const gradient = given[place];
+  if (!(arg instanceof GpuArray) || gradient === null) return false;
+  const describe = (x: GpuArray) => `${x.type} [${x.shape.join(', ')}]`;
+  if (gradient instanceof GpuArray && describe(gradient) === describe(arg)) return true;
+  const wanted = `withGradient: for argument ${place + 1}, backward must give ${describe(arg)} or null`;
+  if (!(gradient instanceof GpuArray)) throw wrongArgument(wanted, gradient);
+  throw new GridloomError('argument', `${wanted}, but gave ${describe(gradient)}.`);
+}
