@@ -1,5 +1,6 @@
 // Runs cases of the library's table on one device.
 import { init } from 'gridloom';
+import * as arrayGradients from './cases/array-gradients.mjs';
 import * as attention from './cases/attention.mjs';
 import * as callbacks from './cases/callbacks.mjs';
 import * as contracts from './cases/contracts.mjs';
@@ -59,6 +60,7 @@ const FAMILIES = {
   callbacks,
   contracts,
   programs,
+  'array gradients': arrayGradients,
 };
 
 /** Each level has more shapes and types than the last. 'large' needs a real GPU. */
