@@ -34,6 +34,10 @@ public:
     Call call;
     Step step = {};
   };
+  struct Use {
+    std::shared_ptr<Buffer> buffer;
+    bool isWritten = false;
+  };
   struct Position {
     size_t steps;
     size_t calls;
@@ -51,6 +55,9 @@ public:
   std::vector<uint32_t> callOperands; // Those that calls take, whose plans depend on their kind.
   uint32_t draws = 0;                 // The last that it uses. See LaunchOptions.
   bool hasGradient = false;
+  // For each function that it differentiates, the buffers from outside that. The derivative takes
+  // those that are written for different memory from the others, whatever inputs a replay has.
+  std::vector<std::vector<Use>> keptApart;
   // The buffers that it names, and whether it writes them.
   std::unordered_map<const Buffer*, bool> uses;
 

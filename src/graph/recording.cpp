@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "graph/producers.h"
+#include "library/gradient/backward.h"
 #include "runtime/views.h"
 #include "schedule/fusion.h"
 #include "support/integers.h"
@@ -42,8 +43,12 @@ Result<void> Recording::bindNumbers(const Replacements& replacements) {
 
 // A result must not change under an input. Inputs that overlap there go on overlapping.
 Result<void> Recording::copyResults(Graph* outer) {
-  for (const Array& result : graph_->results) {
-    if (!std::ranges::contains(arrays_, result.buffer, &Array::buffer)) continue;
+  for (const Array& words : graph_->results) {
+    const auto given = std::ranges::find(arrays_, words.buffer, &Array::buffer);
+    if (given == arrays_.end()) continue;
+    // A gradient can follow a copy of floats, and not one of their words.
+    const Type type = hasFloats(given->type) ? given->type : words.type;
+    const Array result = reinterpreted(words, type.isStruct() ? type : type.lane()).value_or(words);
     const Result<Array> copy = outer != nullptr
                                    ? outer->copyOf(result)
                                    : graph_->runtime.copier.clone(graph_->runtime, result);
@@ -91,7 +96,24 @@ Result<void> Recording::bindArrays(const Replacements& replacements, Graph* oute
                       recorded.shape.text(), ", but is now ", nameOf(array.type), " ",
                       array.shape.text(), ". Make another recording for that."});
   }
-  return copyResults(outer);
+  return copyResults(outer).and_then([&] { return checkKeptApart(outer); });
+}
+
+// An outer graph has to check again, with its own inputs.
+Result<void> Recording::checkKeptApart(Graph* outer) const {
+  for (std::vector<Graph::Use> uses : graph_->keptApart) {
+    for (size_t i = 0; i < arrays_.size(); ++i)
+      for (Graph::Use& use : uses)
+        if (use.buffer == graph_->inputs[i].placeholder) use.buffer = arrays_[i].buffer;
+    for (const auto& [buffer, isWritten] : uses)
+      if (isWritten && std::ranges::count(uses, buffer, &Graph::Use::buffer) > 1)
+        return failure(code::kArgument,
+                       {"A function that is differentiated writes to an array, which shares its "
+                        "memory with another that it uses, through an input of the recording. "
+                        "Pass a copy of one, from contiguous()."});
+    if (outer != nullptr) outer->keptApart.push_back(std::move(uses));
+  }
+  return {};
 }
 
 // With that array in place of the input that it is a view of, if it is one.

@@ -40,6 +40,7 @@ private:
   Result<void> bindNumbers(const Replacements& replacements);
   Result<void> bindArrays(const Replacements& replacements, Graph* outer = nullptr);
   Result<void> copyResults(Graph* outer);
+  Result<void> checkKeptApart(Graph* outer) const;
   bool isQuickerToCopy(size_t input) const;
   Result<void> copyViews();
   Result<Array> boundView(const Array& array, std::span<const Array> inputs) const;

@@ -43,6 +43,8 @@ Array Shadows::inShadow(Tracer& tracer, Entry& entry, Array view) {
 
 void Shadows::add(Tracer& tracer, Array view, Array gradient) {
   if (tracer.hasFailed() || !gradient.buffer || view.length == 0 || gradient.length == 0) return;
+  view = tracer.floatsOf(view);
+  gradient = tracer.floatsOf(gradient);
   if (gradient.length == view.length) {
     gradient = tracer.reshape(gradient, view.shape);
   } else {
@@ -50,8 +52,6 @@ void Shadows::add(Tracer& tracer, Array view, Array gradient) {
     view = tracer.take(broadcastTo(view, shape));
     gradient = tracer.take(broadcastTo(gradient, shape));
   }
-  view = tracer.floatsOf(view);
-  gradient = tracer.floatsOf(gradient);
   if (tracer.hasFailed()) return;
 
   Shape repeated;

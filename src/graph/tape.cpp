@@ -13,8 +13,14 @@ bool isWhole(const Graph::Node& node, size_t access, const Array& array) {
   return node.call.operation != nullptr ? array.coversBuffer() : node.step.overwrites(access);
 }
 
-// Whether the bytes of one have their gradients where those of the other do.
-bool areAlike(Type a, Type b) { return a.isStruct() || b.isStruct() || a.scalar == b.scalar; }
+TypeSet scalarsOf(Type type) {
+  TypeSet scalars = 0;
+  for (const Part& part : partsOf(type)) scalars |= setOf(part.type.scalar);
+  return scalars;
+}
+
+// Whether the bytes of one can have their gradients where those of the other do.
+bool areAlike(Type a, Type b) { return a.scalar == b.scalar || (scalarsOf(a) & scalarsOf(b)) != 0; }
 
 } // namespace
 
@@ -48,10 +54,32 @@ void Tape::trace(const Call& call, FunctionRef<void(Tracer&)> work) {
   status_ = tracer.finish();
 }
 
-// A replay may give two inputs the same memory.
-size_t& Tape::lastWriteOf(const Array& array) {
-  return array.buffer->kind == Buffer::Kind::Input ? lastWriteOfInputs_
-                                                   : historyOf(array).lastWrite;
+// Also has the graph refuse replays that give some of these buffers the same memory.
+void Tape::noteWrites(std::span<Forward> nodes) {
+  std::unordered_set<const Buffer*> seen;
+  std::vector<Graph::Use> outside;
+  for (size_t at = 1; at <= nodes.size(); ++at)
+    for (const auto [array, isRead, isWritten] : accessesOf(nodes[at - 1].node)) {
+      if (isWritten) lastWriteOf(*array) = at;
+      if ((isRead || isWritten) && array->buffer->kind != Buffer::Kind::Temporary &&
+          seen.insert(array->buffer.get()).second)
+        outside.push_back({array->buffer});
+    }
+  for (Graph::Use& use : outside) use.isWritten = histories_[use.buffer.get()].lastWrite != 0;
+  if (std::ranges::any_of(outside, &Graph::Use::isWritten))
+    graph_.keptApart.push_back(std::move(outside));
+}
+
+// Whether it has floats in an active buffer.
+bool Tape::isActive(const Array& array) {
+  const std::vector<Array>& active = historyOf(array).active;
+  for (const Array& other : active)
+    if (status_ && !areAlike(other.type, array.type) && other.overlaps(array))
+      status_ =
+          failure(code::kArgument,
+                  {"grad: an array of ", nameOf(other.type), " is viewed as ", nameOf(array.type),
+                   ", which a gradient cannot follow. Take that view of stopGradient(x)."});
+  return !active.empty() && array.length != 0 && hasFloats(array.type);
 }
 
 Result<Array> Tape::vary(const Array& array) {
@@ -75,8 +103,7 @@ Array Tape::saved(Tracer& tracer, const Array& array, size_t at) {
   if (lastWriteOf(array) <= at) return array;
   auto& copies = historyOf(array).saved;
   for (const auto& [view, copy] : copies)
-    if (view.type == array.type && view.shape == array.shape && view.hasElementsOf(array) &&
-        array.buffer->kind != Buffer::Kind::Input)
+    if (view.type == array.type && view.shape == array.shape && view.hasElementsOf(array))
       return copy;
   return copies.emplace_back(array, tracer.record("contiguous", {{"x", array}})).second;
 }
@@ -99,14 +126,8 @@ void Tape::addForward(Graph::Node node, std::vector<Graph::Node> rule, size_t at
   Entry entry{{}, {}, {}, std::move(rule)};
   bool readsActive = false;
   for (const auto [array, isRead, isWritten] : accesses) {
-    const Type active = isRead || isWritten ? historyOf(*array).active : kVoid;
-    if (active != kVoid && !areAlike(active, array->type) && status_)
-      status_ =
-          failure(code::kArgument,
-                  {"grad: an array of ", nameOf(active), " is viewed as ", nameOf(array->type),
-                   ", which a gradient cannot follow. Take that view of stopGradient(x)."});
     entry.originals.push_back(*array);
-    entry.isActive.push_back(active != kVoid && hasFloats(array->type) ? 1 : 0);
+    entry.isActive.push_back((isRead || isWritten) && isActive(*array) ? 1 : 0);
     readsActive |= isRead && entry.isActive.back() != 0;
     if (isRead && !isWritten) *array = resolved(*array);
   }
@@ -128,11 +149,10 @@ void Tape::addForward(Graph::Node node, std::vector<Graph::Node> rule, size_t at
       const Array& array = entry.originals[i];
       History& history = historyOf(array);
       history.saved.clear();
-      if (readsActive && hasFloats(array.type) && history.active == kVoid)
-        history.active = array.type;
-      if (!readsActive && isWhole(node, i, array)) history.active = kVoid;
+      if (isWhole(node, i, array)) history.active.clear();
       // The first nodes make the copies that vary.
-      if (at <= varied_.size()) history.active = array.type;
+      if ((readsActive || at <= varied_.size()) && hasFloats(array.type))
+        history.active.push_back(array);
     }
     for (size_t i = 0; i < entry.node.call.results.size(); ++i)
       entry.node.call.results[i] = saved(tracer, entry.node.call.results[i], at);
@@ -211,8 +231,7 @@ Result<void> Tape::differentiate(const Array& value) {
     return failure(code::kArgument,
                    {"grad: the function must give one float, but gave ", nameOf(value.type), " ",
                     value.shape.text(), ". Reduce that with sum or mean."});
-  // Each node, with its rule if it is an `endRule`.
-  std::vector<std::pair<Graph::Node, std::vector<Graph::Node>>> nodes;
+  std::vector<Forward> nodes;
   std::vector<Graph::Node> rule;
   uint32_t depth = 0;
   for (Graph::Node& node : graph_.cut(first_)) {
@@ -226,12 +245,10 @@ Result<void> Tape::differentiate(const Array& value) {
           nodes.emplace_back(Graph::Node{std::move(call)}, std::exchange(rule, {}));
       });
   }
-  for (size_t at = 1; at <= nodes.size(); ++at)
-    for (const auto [array, isRead, isWritten] : accessesOf(nodes[at - 1].first))
-      if (isWritten) lastWriteOf(*array) = at;
+  noteWrites(nodes);
 
   for (size_t at = 1; at <= nodes.size(); ++at)
-    addForward(std::move(nodes[at - 1].first), std::move(nodes[at - 1].second), at);
+    addForward(std::move(nodes[at - 1].node), std::move(nodes[at - 1].rule), at);
   for (const Array& array : varied_) shadows_.expect(array);
   shadows_.expect(value);
   trace({}, [&](Tracer& tracer) {

@@ -40,6 +40,10 @@ private:
     bool isRead;
     bool isWritten;
   };
+  struct Forward {
+    Graph::Node node;
+    std::vector<Graph::Node> rule; // If it is an `endRule`.
+  };
   // A node that a gradient may pass through.
   struct Entry {
     Graph::Node node;              // With the arrays that hold what it read and wrote.
@@ -50,14 +54,16 @@ private:
   struct History {
     size_t lastWrite = 0; // The node, counted from 1.
     Array source = {};    // If it is a copy of this, and neither is written again.
-    std::vector<std::pair<Array, Array>> saved =
-        {};              // Views and their copies, since the last write.
-    Type active = kVoid; // What its elements are, if it is active.
+    // Views and their copies, since the last write.
+    std::vector<std::pair<Array, Array>> saved = {};
+    std::vector<Array> active = {}; // The views whose writes made it active.
   };
 
   static std::vector<Access> accessesOf(Graph::Node& node);
   History& historyOf(const Array& array) { return histories_[array.buffer.get()]; }
-  size_t& lastWriteOf(const Array& array);
+  size_t& lastWriteOf(const Array& array) { return historyOf(array).lastWrite; }
+  void noteWrites(std::span<Forward> nodes);
+  bool isActive(const Array& array);
   Array resolved(const Array& array);
   Array saved(Tracer& tracer, const Array& array, size_t at);
   void saveForRule(Tracer& tracer, std::span<Graph::Node> nodes, size_t at);
@@ -73,7 +79,6 @@ private:
   bool hadGradient_;
   std::vector<Array> varied_;
   std::unordered_map<const Buffer*, History> histories_;
-  size_t lastWriteOfInputs_ = 0;
   std::vector<Entry> entries_;
   Shadows shadows_;
   Result<void> status_;

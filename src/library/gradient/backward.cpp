@@ -15,9 +15,16 @@ Call callOf(const Operation& operation, std::initializer_list<Given> given, cons
   for (size_t i = 0; i < operation.attributes(); ++i) {
     const char* name = operation.attribute(i).name;
     std::span<const Operand> operands;
-    if (const Given* own = findGiven(given, name)) operands = own->operands;
-    else if (like != nullptr) operands = (*like)[name];
-    call.counts.push_back(operands.empty() ? -1 : static_cast<int32_t>(operands.size()));
+    const Given* own = findGiven(given, name);
+    const bool isTaken = own == nullptr && like != nullptr && like->has(name);
+    if (own != nullptr) operands = own->operands;
+    if (isTaken) operands = (*like)[name];
+    if (isTaken && operation.attribute(i).kind == Attribute::Kind::Function) {
+      call.callback = like->callback;
+      call.draw = like->draw;
+    }
+    call.counts.push_back(isTaken || !operands.empty() ? static_cast<int32_t>(operands.size())
+                                                       : -1);
     call.operands.insert(call.operands.end(), operands.begin(), operands.end());
   }
   call.outs.resize(std::max<size_t>(operation.results.size(), 1));
@@ -75,27 +82,6 @@ Array Tracer::convert(const Array& x, Type type) {
   return x.type == type ? x : map("unchanged", {{x}}, type);
 }
 
-Array Tracer::floatsOf(const Array& x) {
-  if (hasFailed() || (!x.type.isStruct() && !x.type.isVector())) return x;
-  if (!x.type.isStruct()) return withLaneAxis(*this, x);
-  // The gradients of the other fields are zeros, as floats too.
-  TypeSet floats = 0;
-  for (const Part& part : partsOf(x.type))
-    if (hasFloats(part.type)) floats |= setOf(part.type.scalar);
-  if (!require(floats == kSingles || floats == kDoubles,
-               concat({"the floats of ", nameOf(x.type),
-                       " must be all f32 or all f64 to have gradients. Change the fields' types."})
-                   .c_str()))
-    return {};
-  const Type lanes = {floats == kSingles ? Scalar::F32 : Scalar::F64};
-  Shape shape = x.shape;
-  if (!require(shape.rank() < kMaxRank, "structs can have at most 7 axes here. Merge some.",
-               code::kLimit))
-    return {};
-  shape.push(1);
-  return take(reinterpreted(*reshaped(x, shape), lanes));
-}
-
 size_t Backward::placeOf(const char* attribute, size_t index) const {
   return call[attribute].data() - call.operands.data() + index;
 }
@@ -114,6 +100,28 @@ void Backward::give(const char* attribute, const Array& gradient, size_t index) 
   if (!wants(attribute, index)) return;
   given[placeOf(attribute, index)] = gradient;
   isWanted[placeOf(attribute, index)] = 0;
+}
+
+Array floatsOf(Job& job, const Array& x) {
+  if (job.hasFailed() || (!x.type.isStruct() && !x.type.isVector())) return x;
+  if (!x.type.isStruct()) return withLaneAxis(job, x);
+  // The gradients of the other fields are zeros, as floats too.
+  TypeSet floats = 0;
+  for (const Part& part : partsOf(x.type))
+    if (hasFloats(part.type)) floats |= setOf(part.type.scalar);
+  if (!job.require(
+          floats == kSingles || floats == kDoubles,
+          concat({"the floats of ", nameOf(x.type),
+                  " must be all f32 or all f64 to have gradients. Change the fields' types."})
+              .c_str()))
+    return {};
+  const Type lanes = {floats == kSingles ? Scalar::F32 : Scalar::F64};
+  Shape shape = x.shape;
+  if (!job.require(shape.rank() < kMaxRank, "structs can have at most 7 axes here. Merge some.",
+                   code::kLimit))
+    return {};
+  shape.push(1);
+  return job.take(reinterpreted(*reshaped(x, shape), lanes));
 }
 
 bool hasFloats(Type type) {

@@ -23,6 +23,8 @@ struct Given {
   const char* name;
   std::vector<Operand> operands;
 };
+// Scalars as they are. Vectors and structs are seen as floats, along one more axis.
+Array floatsOf(Job& job, const Array& x);
 
 // A job whose stream is a graph.
 class Tracer : public Job {
@@ -38,7 +40,7 @@ public:
   Array map(const char* exported, std::initializer_list<Operand> operands, Type type = kF32,
             const Array& out = {});
   // Of any operation, also one that is not in the table. What is not given, it takes from the
-  // attributes of `like` that have the same names.
+  // attributes of `like` that have the same names. A function draws the same random numbers.
   std::vector<Array> recordAll(const Operation& operation, std::initializer_list<Given> given,
                                const Call* like = nullptr);
 
@@ -47,8 +49,7 @@ public:
   Array reshape(const Array& x, const Shape& shape);
   // `x` itself if it has that type. Both are floats, or vectors of as many.
   Array convert(const Array& x, Type type);
-  // Scalars as they are. Vectors and structs are seen as floats, along one more axis.
-  Array floatsOf(const Array& x);
+  Array floatsOf(const Array& x) { return gridloom::floatsOf(*this, x); }
 
 private:
   std::vector<Array> add(Call call);
@@ -70,7 +71,8 @@ public:
   bool wants(const char* attribute, size_t index = 0) const;
   // A rule has to give each gradient that is wanted, or the call is refused. It may have any float
   // type, and any shape that has the operand's length or broadcasts with it: what is repeated is
-  // summed. With no buffer it is zeros. It is ignored if it is not wanted.
+  // summed. Both count as their `floatsOf`. With no buffer it is zeros. It is ignored if it is not
+  // wanted.
   void give(const char* attribute, const Array& gradient, size_t index = 0);
 
   std::vector<Array> given;
