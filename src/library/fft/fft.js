@@ -248,3 +248,10 @@ export function chirpOut(args, g) {
   const at = (row * args.inner + column) * args.sizes[1] + place;
   putPoint(args, row, place, column, times(g.vec(re[at], im[at]), chirp(place, args.length, g), g));
 }
+
+// In a real signal's spectrum, each frequency but the first and the middle one has a mirror image.
+export function scaledFrequency(value, frequency, length, single, paired, g) {
+  return (
+    value * (frequency === 0 || 2 * frequency === g.i32(length) ? g.f32(single) : g.f32(paired))
+  );
+}

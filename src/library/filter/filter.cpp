@@ -1,6 +1,7 @@
 #include "library/filter/filter.h"
 
 #include "library/copy/copy.h"
+#include "library/gradient/backward.h"
 #include "library/map/map.h"
 #include "library/scan/scan.h"
 #include "library/sort/sort.h"
@@ -83,6 +84,30 @@ std::optional<int32_t> paddingOf(const Job& job) {
   return job.call.flag("isPadded") ? std::optional(0) : std::nullopt;
 }
 
+// Of the call's mask, or of its function.
+Array maskOfFilter(Job& job, const Array& x) {
+  return job.call.has("mask") ? maskOf(job, job.call.array("mask")) : maskOfTest(job, x);
+}
+
+void inferKeptPlaces(Job& job) {
+  returnsKept(job, kI32, {job.call.array(job.call.has("mask") ? "mask" : "x").length});
+}
+
+void planKeptPlaces(Job& job) {
+  compact(job, {}, maskOfFilter(job, inOrder(job, job.call.array("x"))), job.result(), -1);
+}
+
+// Where each element or row that `filter` keeps has come from, and then -1.
+constexpr Operation kKeptPlaces{"filter",
+                                inferKeptPlaces,
+                                planKeptPlaces,
+                                nullptr,
+                                {{"x", Attribute::Kind::Array},
+                                 {"f", Attribute::Kind::Function},
+                                 {"mask", Attribute::Kind::Array}},
+                                {},
+                                {"kept", "count"}};
+
 } // namespace
 
 void inferFilter(Job& job) {
@@ -104,8 +129,7 @@ void inferFilter(Job& job) {
 
 void planFilter(Job& job) {
   const Array x = inOrder(job, job.call.array("x"));
-  const Array mask =
-      job.call.has("mask") ? maskOf(job, job.call.array("mask")) : maskOfTest(job, x);
+  const Array mask = maskOfFilter(job, x);
   const Array y = job.result();
   if (y.shape.rank() == 1) {
     compact(job, x, mask, y, paddingOf(job));
@@ -117,6 +141,13 @@ void planFilter(Job& job) {
   Selection selection = Selection::taken(job, y.shape, rows, 0);
   selection.isReported = false;
   gather(job, source, selection, y);
+}
+
+void deriveFilter(Backward& backward) {
+  for (size_t i = 0; i < backward.call.captured().size(); ++i) backward.give("f", {}, i);
+  if (!backward.wants("x")) return;
+  const Array places = backward.recordAll(kKeptPlaces, {}, &backward.call)[0];
+  backward.give("x", putBack(backward, backward.gradient(), places, 0, places.length));
 }
 
 void inferNonzero(Job& job) {

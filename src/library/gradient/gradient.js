@@ -7,3 +7,7 @@ export function unchanged(x) {
 export function plus(a, b) {
   return a + b;
 }
+
+export function timesFactor(x, factor) {
+  return x * factor;
+}

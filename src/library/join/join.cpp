@@ -13,8 +13,6 @@ namespace {
 
 constexpr uint32_t kMaxJoinedAtOnce = 6;
 
-enum class Edge : uint8_t { Constant, Edge, Reflect, Symmetric, Wrap };
-
 bool isStack(const Job& job) { return Joining{job.call.operation->variant} == Joining::Stack; }
 
 // The shape of a part within the whole.
@@ -24,10 +22,6 @@ Shape shapeAsPart(const Job& job, const Shape& shape, uint32_t axis) {
   for (uint32_t i = 0; i <= shape.rank(); ++i)
     part.push(i == axis ? 1 : shape[i < axis ? i : i - 1]);
   return part;
-}
-
-uint32_t joinedAxis(Job& job) {
-  return axisOf(job, shapeAsPart(job, job.call.array("arrays").shape, 0), job.call.number("axis"));
 }
 
 // In one launch, which writes in order however the parts interleave.
@@ -53,11 +47,6 @@ void joinAtOnce(Job& job, std::span<const Operand> parts, const Array& y, uint32
       .value("count", to.length)
       .constant("lanes", lanes)
       .run(LaunchSize::threads(packed.length));
-}
-
-// The padding before an axis, or on `side` 1 after it.
-double widthOf(const Call& call, uint32_t axis, uint32_t side) {
-  return call.number("widths", call["widths"].size() > 2 ? (2 * axis) + side : side);
 }
 
 // Fills `y`, which has `sizes`, from `x`, which has `lengths` and lies at `starts` in it.
@@ -101,6 +90,14 @@ void shift(Job& job, const Array& x, const Array& y, const std::array<Shape, 3>&
 }
 
 } // namespace
+
+uint32_t joinedAxis(Job& job) {
+  return axisOf(job, shapeAsPart(job, job.call.array("arrays").shape, 0), job.call.number("axis"));
+}
+
+double widthOf(const Call& call, uint32_t axis, uint32_t side) {
+  return call.number("widths", call["widths"].size() > 2 ? (2 * axis) + side : side);
+}
 
 void inferJoin(Job& job) {
   const Array& first = job.call.array("arrays");

@@ -10,6 +10,12 @@ enum class Joining : uint8_t { Concat, Stack };
 
 // What lies beyond the edges, with NumPy's names. See `padded` in join.js.
 constexpr const char* kPadModes = "constant edge reflect symmetric wrap";
+enum class Edge : uint8_t { Constant, Edge, Reflect, Symmetric, Wrap };
+
+// Of the result.
+uint32_t joinedAxis(Job& job);
+// The padding before an axis, or on `side` 1 after it.
+double widthOf(const Call& call, uint32_t axis, uint32_t side);
 
 void inferJoin(Job& job);
 void planJoin(Job& job);

@@ -86,3 +86,26 @@ export function padded(args, g) {
   });
   y[g.id] = g.vec(...values);
 }
+
+// The derivative of padding one axis: `x` is [outer, size, inner], and `y` is [outer, length, inner]
+// and lay at `start` in it. Each element sums all the places that were copies of it.
+export function foldedPadding(args, g) {
+  const { x, y, size, length, start, inner, isEdge, isMirrored, repeatsEdge } = args;
+  const line = (g.id / inner) | 0;
+  const outer = (line / length) | 0;
+  const [own, first] = [line - outer * length, outer * size * inner + g.id - line * inner];
+  let sum = args.type(0);
+  const add = (begin, end, step) => {
+    for (let place = begin; place < end; place += step) sum += x[first + place * inner];
+  };
+  if (isEdge) {
+    add(own === 0 ? 0 : start + own, own === length - 1 ? size : start + own + 1, 1);
+  } else {
+    // The padded axis repeats with this period, which holds the element and maybe its mirror image.
+    const period = isMirrored ? Math.max(2 * length - (repeatsEdge ? 0 : 2), 1) : length;
+    add((start + own) % period, size, period);
+    if (isMirrored && (repeatsEdge || (own > 0 && own < length - 1)))
+      add((start + period - own - (repeatsEdge ? 1 : 0)) % period, size, period);
+  }
+  y[g.id] = sum;
+}

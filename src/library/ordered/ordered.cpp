@@ -4,8 +4,10 @@
 #include <cmath>
 
 #include "library/copy/copy.h"
+#include "library/gradient/backward.h"
 #include "library/reduce/reduce.h"
 #include "library/sort/sort.h"
+#include "library/take/take.h"
 #include "runtime/views.h"
 #include "support/integers.h"
 
@@ -95,6 +97,40 @@ void planQuantile(Job& job) {
         .run();
     ++i;
   }
+}
+
+// It finds the gradient of the sorted rows, and puts that back in their first order.
+void deriveQuantile(Backward& backward) {
+  const Call& call = backward.call;
+  const auto [x, lines] = reducedLast(backward, call.array("x"));
+  const Shape rows{lines.outer, lines.length};
+  const Shape columns{static_cast<uint32_t>(call["q"].size()), lines.outer, 1};
+  const Array results = backward.reshape(call.results[0], columns);
+  const Array gradients = backward.reshape(backward.gradient(), columns);
+  const Array sorted = backward.zeros(x.type.loaded(), rows);
+  for (uint32_t i = 0; i < columns[0] && !backward.hasFailed(); ++i) {
+    const auto ofThis = [&](const Array& all) {
+      return Operand{backward.reshape(backward.take(sliced(all, i, i + 1)), {lines.outer, 1})};
+    };
+    const auto add = [&](double place, double share, double shareOfNan) {
+      const Array sum = backward.take(sliced(sorted, place, place + 1, 1));
+      backward.map("plusShare",
+                   {{sum}, ofThis(gradients), ofThis(results), {{}, share}, {{}, shareOfNan}},
+                   sum.type, sum);
+    };
+    const double place = call.number("q", i) * (lines.length - 1);
+    const double low = std::floor(place);
+    add(low, low + 1 - place, 0);
+    if (place != low) add(low + 1, place - low, 0);
+    add(lines.length - 1, 0, 1);
+  }
+  const Array places = backward.record("argsort", {{"x", backward.reshape(x, rows)}});
+  const Array arranged =
+      backward.reshape(putBack(backward, sorted, places, 1, lines.length), x.shape);
+  const Array gradient = backward.allocate(sorted.type, call.array("x").shape);
+  if (backward.hasFailed()) return;
+  backward.record("contiguous", {{"x", arranged}, {"out", reducedLast(backward, gradient).x}});
+  backward.give("x", gradient);
 }
 
 } // namespace gridloom

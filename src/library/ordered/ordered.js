@@ -63,3 +63,9 @@ export function quantile({ sorted, y, length, place, fraction, rest }, g) {
   const between = g.isInf(gap) ? low * rest + high * fraction : near;
   y[g.id] = g.isNaN(last) ? last : fraction === 0 || low === high ? low : between;
 }
+
+// Adds a share of a quantile's gradient. One that is NaN is the last of its row, and no other.
+export function plusShare(sum, gradient, result, share, shareOfNan, g) {
+  const own = g.isNaN(result) ? shareOfNan : share;
+  return own === 0 ? sum : sum + gradient * own;
+}

@@ -15,14 +15,6 @@ namespace {
 // Enough to fill a large GPU, and few enough for one workgroup to finish their results.
 constexpr uint32_t kEnoughGroups = 4096;
 
-// A bit for each axis of `x` that is reduced.
-uint32_t reducedAxes(Job& job, const Array& x) {
-  if (!job.call.has("axis")) return (1U << x.shape.rank()) - 1;
-  uint32_t reduced = 0;
-  for (const Shape axes = axesOf(job, x); const uint32_t axis : axes.sizes()) reduced |= 1U << axis;
-  return reduced;
-}
-
 // The type of a mean or the like. By default it is `natural`, or f32 if that has no fractions.
 Type fractionOf(Job& job, Type elements, Type natural) {
   const Type type =
@@ -43,6 +35,13 @@ std::vector<double> orderFor(uint32_t reduced, uint32_t rank) {
 }
 
 } // namespace
+
+uint32_t reducedAxes(Job& job, const Array& x) {
+  if (!job.call.has("axis")) return (1U << x.shape.rank()) - 1;
+  uint32_t reduced = 0;
+  for (const Shape axes = axesOf(job, x); const uint32_t axis : axes.sizes()) reduced |= 1U << axis;
+  return reduced;
+}
 
 Shape reducedShape(Job& job, const Array& x) {
   const uint32_t reduced = reducedAxes(job, x);

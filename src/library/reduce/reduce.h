@@ -14,6 +14,7 @@ struct Reducible {
 };
 
 // These follow the call's `axis` and `keepDims`.
+uint32_t reducedAxes(Job& job, const Array& x); // A bit for each.
 Shape reducedShape(Job& job, const Array& x);
 Reducible reducibleOf(Job& job, const Array& x);
 Reducible reducedLast(Job& job, const Array& x);

@@ -123,3 +123,32 @@ export function leastPlace(_, g) {
 export function greatestPlace(_, g) {
   return bestPlace(-1, g);
 }
+
+// The element-wise parts of the derivatives of reductions.
+
+export function oneIfTied(x, other, g) {
+  return x === other || (g.isNaN(x) && g.isNaN(other)) ? 1 : 0;
+}
+
+// The elements that tie for the least or the greatest share its gradient.
+export function gradientOfBest(gradient, x, best, ties, g) {
+  return oneIfTied(x, best, g) === 1 ? gradient / ties : 0;
+}
+
+export function oneForZero(x) {
+  return x === 0 ? 1 : x;
+}
+
+// The product of all the other factors, given that of those that are not 0.
+export function gradientOfFactor(gradient, x, product, zeros) {
+  return zeros === (x === 0 ? 1 : 0) ? gradient * (product / oneForZero(x)) : 0;
+}
+
+// The fence stops a device from subtracting the mean later.
+export function deviationFrom(x, mean, g) {
+  return g.typeOf(x) === g.f64 ? x - mean : Math.fround(x - mean);
+}
+
+export function gradientOfDeviation(gradient, x, mean, rest, factor, g) {
+  return gradient * factor * (deviationFrom(x, mean, g) - rest);
+}

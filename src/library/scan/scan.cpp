@@ -4,6 +4,8 @@
 #include <bit>
 
 #include "library/copy/copy.h"
+#include "library/gradient/backward.h"
+#include "runtime/views.h"
 
 namespace gridloom {
 namespace {
@@ -192,6 +194,17 @@ void planScan(Job& job) {
     fold.isHeld = totalMayOverflow(x.type, lines.length, type);
   }
   if (y.length != 0) scanInto(job, inOrder(job, x), lines, fold, job.call.flag("exclusive"), y);
+}
+
+// Each element gets the gradients of all the sums that it is in, which is a sum from the far end.
+void deriveCumsum(Backward& backward) {
+  const Call& call = backward.call;
+  const std::array axis{call.has("axis") ? call.number("axis") : 0};
+  const Array sums =
+      backward.record("cumsum", {{"x", backward.take(flipped(backward.gradient(), axis))},
+                                 {"axis", axis[0]},
+                                 {"exclusive", call.flag("exclusive") ? 1. : 0.}});
+  if (!backward.hasFailed()) backward.give("x", backward.take(flipped(sums, axis)));
 }
 
 } // namespace gridloom

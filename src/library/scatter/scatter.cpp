@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "library/copy/copy.h"
+#include "library/gradient/backward.h"
 #include "library/reduce/reduce.h"
 #include "library/sort/sort.h"
 #include "library/take/take.h"
@@ -215,6 +216,27 @@ void planBincount(Job& job) {
   const Array& y = job.call.results[0];
   job.clear(y);
   addAt(job, {y, keys, values, std::nullopt});
+}
+
+void deriveScatterAdd(Backward& backward) {
+  const Array gradient = backward.gradient();
+  backward.give("target", gradient);
+  if (!backward.wants("values")) return;
+  const Scatter scatter = scatterOf(backward, gradient);
+  Array taken = backward.record(
+      scatter.isAlongAxis ? "takeAlongAxis" : "take",
+      {{"x", gradient}, {"indices", scatter.indices}, {"axis", 1. * *scatter.axis}});
+  // A number was added to each lane.
+  if (taken.type.lanes != scatter.values.array.type.lanes)
+    taken = backward.record("sum", {{"x", backward.floatsOf(taken)}, {"axis", -1}});
+  backward.give("values", taken);
+}
+
+void deriveBincount(Backward& backward) {
+  Array keys = backward.call.array("keys");
+  if (keys.type == kBool) keys = backward.map("unchanged", {{keys}}, kI32);
+  backward.give("weights",
+                backward.record("take", {{"x", backward.gradient()}, {"indices", keys}}));
 }
 
 } // namespace gridloom

@@ -31,6 +31,10 @@ void requireIndices(Job& job, const Array& indices);
 void inferTake(Job& job);
 void planTake(Job& job);
 void deriveTake(Backward& backward);
+// For a rule: the gradient of an array with `length` elements along the axis, from that of those at
+// `places`. No line may have a place twice, and a negative one stands for none.
+Array putBack(Backward& backward, const Array& gradient, Array places, uint32_t axis,
+              uint32_t length);
 void gather(Job& job, const Array& x, const Selection& selection, const Array& y);
 
 enum class Taking : uint8_t { Whole, AlongAxis };

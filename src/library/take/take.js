@@ -22,3 +22,9 @@ export function gather(args, g) {
   });
   y[g.id] = lanes === 1 ? values[0] : g.vec(...values);
 }
+
+// The reverse of `gather`, for a selection that has no element twice.
+export function putSelected(args, g) {
+  const index = selected(args, g.id, g);
+  if (index >= 0) args.y[index] = args.values[g.id];
+}
