@@ -56,7 +56,7 @@ EMSCRIPTEN_KEEPALIVE bool call(uint32_t operation, int32_t labelBytes) {
                                                      labelBytes);
 
   const bool succeeds = state.accept(state.recorder->call(call));
-  for (uint32_t i = 0; succeeds && i < call.results.size(); ++i)
+  for (uint32_t i = 0; succeeds && i < call.outs.size(); ++i)
     if (call.out(i) == nullptr) publish(std::move(call.results[i]), i);
   call.operands.clear();
   call.counts.clear();

@@ -64,6 +64,7 @@ export type {
 } from './kernels/language.js';
 export type { LaunchSize } from './kernels/launch.js';
 export type { Mat, Vec, Vec2, Vec3, Vec4, Vector } from './kernels/vectors.js';
+export { type AdamW, type AdamWOptions, adamw } from './library/adamw.js';
 export * from './library/attention.js';
 export * from './library/dense.js';
 export * from './library/fft.js';

@@ -43,7 +43,7 @@ function revived(value, tensors) {
 }
 
 /** Says how the values differ from a summary of calls.py, or nothing if they agree. */
-function findMistake(values, summary, tolerance) {
+export function findMistake(values, summary, tolerance) {
   const isWhole = Array.isArray(summary);
   if (isWhole && values.length !== summary.length) return `it has ${values.length} values`;
   const samples = isWhole ? summary : summary.samples;

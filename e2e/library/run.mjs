@@ -1,5 +1,6 @@
 // Runs cases of the library's table on one device.
 import { init } from 'gridloom';
+import * as adamw from './cases/adamw.mjs';
 import * as arrayGradients from './cases/array-gradients.mjs';
 import * as attention from './cases/attention.mjs';
 import * as callbacks from './cases/callbacks.mjs';
@@ -8,6 +9,8 @@ import * as convolution from './cases/convolution.mjs';
 import * as copy from './cases/copy.mjs';
 import * as data from './cases/data.mjs';
 import * as fft from './cases/fft.mjs';
+import * as gradientPrograms from './cases/gradient-programs.mjs';
+import * as gradients from './cases/gradients.mjs';
 import * as join from './cases/join.mjs';
 import * as make from './cases/make.mjs';
 import * as map from './cases/map.mjs';
@@ -60,7 +63,10 @@ const FAMILIES = {
   callbacks,
   contracts,
   programs,
+  gradients,
+  'gradient programs': gradientPrograms,
   'array gradients': arrayGradients,
+  adamw,
 };
 
 /** Each level has more shapes and types than the last. 'large' needs a real GPU. */

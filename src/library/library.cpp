@@ -1,5 +1,6 @@
 #include "library/library.h"
 
+#include "library/adamw/adamw.js.h"
 #include "library/attention/attention.js.h"
 #include "library/blocks/fixed.js.h"
 #include "library/blocks/held.js.h"
@@ -40,10 +41,10 @@ namespace gridloom {
 EmbeddedModules& libraryModules() {
   using namespace embedded;
   static EmbeddedModules modules{
-      kCopy,     kMap,  kTeams, kOrder,   kReduce,  kScan,      kTiles,   kMatmul,    kTensor,
-      kQuantize, kRows, kSort,  kConv,    kFft,     kAttention, kRandom,  kHistogram, kIndirect,
-      kPixels,   kHeld, kFixed, kPacking, kFilter,  kJoin,      kMake,    kOrdered,   kScatter,
-      kTake,     kPool, kRope,  kSample,  kFormats, kVectors,   kGradient};
+      kCopy,     kMap,  kTeams, kOrder,   kReduce,  kScan,      kTiles,    kMatmul,    kTensor,
+      kQuantize, kRows, kSort,  kConv,    kFft,     kAttention, kRandom,   kHistogram, kIndirect,
+      kPixels,   kHeld, kFixed, kPacking, kFilter,  kJoin,      kMake,     kOrdered,   kScatter,
+      kTake,     kPool, kRope,  kSample,  kFormats, kVectors,   kGradient, kAdamw};
   return modules;
 }
 

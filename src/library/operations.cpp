@@ -1,4 +1,5 @@
 // Every function of the library. web/library has its TypeScript signature.
+#include "library/adamw/adamw.h"
 #include "library/attention/attention.h"
 #include "library/conv/conv.h"
 #include "library/conv/pool.h"
@@ -74,6 +75,10 @@ constexpr Operation kOperations[] = { // NOLINT(modernize-avoid-c-arrays): it ke
   {"beginRule", inferContiguous, planContiguous, kNoDerivative, {kX}},
   {"endRule", inferContiguous, planContiguous, deriveCopy,
    {kX, {"originals", Kind::Arrays}, {"gradients", Kind::Arrays}}},
+  {.name = "adamw", .infer = inferAdamw, .plan = planAdamw,
+   .arguments = {{"params", Kind::Arrays}, {"grads", Kind::Arrays}, array("state")},
+   .options = {{"rate", Kind::Operand, 1e-3}, {"betas", Kind::Range}, number("epsilon", 1e-8), number("weightDecay", 0.01)},
+   .optionalArguments = 2},
 
   {"full", inferFull, planFull, kNoDerivative, {kShape, {"value", Kind::Element}}, {kType}},
   {.name = "arange", .infer = inferRamp, .plan = planRamp, .arguments = {number("start"), number("stop")},

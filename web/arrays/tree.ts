@@ -1,14 +1,20 @@
 // Arrays in lists and objects, as a model's parameters are.
 import { GridloomError, wrongArgument } from '../base/error.js';
 import { GpuArray } from './array.js';
+import type { Context } from './context.js';
 
 const MAX_DEPTH = 64;
 
-/** @internal The same lists and objects, with what `f` gives for each array. Errors name the `owner`. */
+/** As JavaScript would write it, so that no two arrays have the same path. */
+const stepTo = (key: string) =>
+  /^[a-z_$][\w$]*$/i.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
+
+/** @internal The same lists and objects, with what `f` gives for each array. Errors name the `owner`, and call the tree `root`. */
 export function mapTree<T>(
   owner: string,
   tree: T,
   f: (array: GpuArray, path: string) => GpuArray,
+  root = 'params',
 ): T {
   const visit = (value: unknown, path: string, depth: number): unknown => {
     if (value instanceof GpuArray) return f(value, path);
@@ -21,22 +27,38 @@ export function mapTree<T>(
       return Array.from(value, (item, i) => visit(item, `${path}[${i}]`, depth + 1));
     if (value && [Object.prototype, null].includes(Object.getPrototypeOf(value)))
       return Object.fromEntries(
-        Object.entries(value).map(([key, item]) => [key, visit(item, `${path}.${key}`, depth + 1)]),
+        Object.entries(value).map(([key, item]) => [
+          key,
+          visit(item, path + stepTo(key), depth + 1),
+        ]),
       );
     throw wrongArgument(
       `${owner}: '${path}' must be an array from gpu.array(), or a list or a plain object of them`,
       value,
     );
   };
-  return visit(tree, 'params', 0) as T;
+  return visit(tree, root, 0) as T;
 }
 
-/** @internal Its arrays, in the order of `mapTree`. */
-export function leavesOf(owner: string, tree: unknown): GpuArray[] {
-  const leaves: GpuArray[] = [];
-  mapTree(owner, tree, (array) => {
-    leaves.push(array);
+/** @internal Its arrays in the order of `mapTree`, by their paths from the root, such as `.layers[0].w`. */
+export function leavesOf(owner: string, tree: unknown, root = 'params'): Map<string, GpuArray> {
+  const leaves = new Map<string, GpuArray>();
+  const note = (array: GpuArray, path: string) => {
+    leaves.set(path.slice(root.length), array);
     return array;
-  });
+  };
+  mapTree(owner, tree, note, root);
   return leaves;
+}
+
+/** @internal The device of its first array. */
+export function contextOfTree(owner: string, tree: unknown): Context {
+  const [first] = leavesOf(owner, tree).values();
+  if (!first) throw new GridloomError('argument', `${owner}: the first argument has no arrays.`);
+  return GpuArray.contextOf(first, owner);
+}
+
+/** @internal What a gradient has in common with its array. */
+export function describeArray({ type, shape }: GpuArray): string {
+  return `${type} [${shape.join(', ')}]`;
 }

@@ -2,7 +2,7 @@
 import * as operations from '../../build/wasm/bindings/operations.mjs';
 import { GpuArray } from '../arrays/array.js';
 import type { Context } from '../arrays/context.js';
-import { leavesOf, mapTree } from '../arrays/tree.js';
+import { contextOfTree, describeArray, mapTree } from '../arrays/tree.js';
 import { checkNoMore, GridloomError, wrongArgument } from '../base/error.js';
 import type { ElementType } from '../base/types.js';
 import { call } from '../calls/call.js';
@@ -51,9 +51,7 @@ export function valueAndGrad<P extends object, A extends unknown[], V extends Gp
   checkNoMore('valueAndGrad', extra);
   checkFunction('grad', f);
   return (params, ...rest) => {
-    const [first] = leavesOf('grad', params);
-    if (!first) throw new GridloomError('argument', 'grad: the first argument has no arrays.');
-    const context = GpuArray.contextOf(first, 'grad');
+    const context = contextOfTree('grad', params);
     const trace = () => differentiate(context, (varied: P) => f(varied, ...rest), params);
     if (context.inputs) return trace();
     const recording = new Recording(context, trace, {}, { runsOnce: true });
@@ -73,10 +71,7 @@ export function grad<P extends object, A extends unknown[]>(
 ): (params: P, ...rest: A) => P {
   checkNoMore('grad', extra);
   const both = valueAndGrad(f);
-  return (params, ...rest) => {
-    const context = GpuArray.contextOf(leavesOf('grad', params)[0], 'grad');
-    return context.inScope(() => both(params, ...rest)[1]);
-  };
+  return (params, ...rest) => contextOfTree('grad', params).inScope(() => both(params, ...rest)[1]);
 }
 
 /** A copy of `x` that gradients take for a constant. */
@@ -120,9 +115,8 @@ export function withGradient<A extends unknown[], R extends GpuArray>(
 function checkGradient(arg: unknown, given: readonly unknown[], place: number): boolean {
   const gradient = given[place];
   if (!(arg instanceof GpuArray) || gradient === null) return false;
-  const describe = (x: GpuArray) => `${x.type} [${x.shape.join(', ')}]`;
-  if (gradient instanceof GpuArray && describe(gradient) === describe(arg)) return true;
-  const wanted = `withGradient: for argument ${place + 1}, backward must give ${describe(arg)} or null`;
+  if (gradient instanceof GpuArray && describeArray(gradient) === describeArray(arg)) return true;
+  const wanted = `withGradient: for argument ${place + 1}, backward must give ${describeArray(arg)} or null`;
   if (!(gradient instanceof GpuArray)) throw wrongArgument(wanted, gradient);
-  throw new GridloomError('argument', `${wanted}, but gave ${describe(gradient)}.`);
+  throw new GridloomError('argument', `${wanted}, but gave ${describeArray(gradient)}.`);
 }
