@@ -12,6 +12,7 @@ import * as fft from './cases/fft.mjs';
 import * as gradientPrograms from './cases/gradient-programs.mjs';
 import * as gradients from './cases/gradients.mjs';
 import * as join from './cases/join.mjs';
+import * as layerGradients from './cases/layer-gradients.mjs';
 import * as make from './cases/make.mjs';
 import * as map from './cases/map.mjs';
 import * as matmul from './cases/matmul.mjs';
@@ -67,6 +68,7 @@ const FAMILIES = {
   'gradient programs': gradientPrograms,
   'array gradients': arrayGradients,
   adamw,
+  'layer gradients': layerGradients,
 };
 
 /** Each level has more shapes and types than the last. 'large' needs a real GPU. */

@@ -2,6 +2,7 @@
 
 #include "library/adamw/adamw.js.h"
 #include "library/attention/attention.js.h"
+#include "library/attention/slopes.js.h"
 #include "library/blocks/fixed.js.h"
 #include "library/blocks/held.js.h"
 #include "library/blocks/order.js.h"
@@ -10,6 +11,7 @@
 #include "library/blocks/tiles.js.h"
 #include "library/conv/conv.js.h"
 #include "library/conv/pool.js.h"
+#include "library/conv/unpool.js.h"
 #include "library/copy/copy.js.h"
 #include "library/fft/fft.js.h"
 #include "library/filter/filter.js.h"
@@ -30,6 +32,7 @@
 #include "library/reduce/reduce.js.h"
 #include "library/rope/rope.js.h"
 #include "library/rows/rows.js.h"
+#include "library/rows/rules.js.h"
 #include "library/sample/sample.js.h"
 #include "library/scan/scan.js.h"
 #include "library/scatter/scatter.js.h"
@@ -41,10 +44,11 @@ namespace gridloom {
 EmbeddedModules& libraryModules() {
   using namespace embedded;
   static EmbeddedModules modules{
-      kCopy,     kMap,  kTeams, kOrder,   kReduce,  kScan,      kTiles,    kMatmul,    kTensor,
-      kQuantize, kRows, kSort,  kConv,    kFft,     kAttention, kRandom,   kHistogram, kIndirect,
-      kPixels,   kHeld, kFixed, kPacking, kFilter,  kJoin,      kMake,     kOrdered,   kScatter,
-      kTake,     kPool, kRope,  kSample,  kFormats, kVectors,   kGradient, kAdamw};
+      kCopy,      kMap,      kTeams,   kOrder,  kReduce, kScan,    kTiles,     kMatmul,
+      kTensor,    kQuantize, kRows,    kSort,   kConv,   kFft,     kAttention, kRandom,
+      kHistogram, kIndirect, kPixels,  kHeld,   kFixed,  kPacking, kFilter,    kJoin,
+      kMake,      kOrdered,  kScatter, kTake,   kPool,   kRope,    kSample,    kFormats,
+      kVectors,   kGradient, kAdamw,   kSlopes, kUnpool, kRules};
   return modules;
 }
 

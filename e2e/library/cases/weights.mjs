@@ -1,8 +1,21 @@
 // Weights are put together from blocks whose values the package `gguf` has decoded.
-import { bf16, dequantize, f16, f32, i32, map, matmul, quantized, rmsNorm, take } from 'gridloom';
+import {
+  bf16,
+  dequantize,
+  f16,
+  f32,
+  grad,
+  i32,
+  map,
+  matmul,
+  quantized,
+  rmsNorm,
+  take,
+} from 'gridloom';
 import { EXPECTED } from '../expected.mjs';
 import GGUF from '../reference/gguf.mjs';
 import { Tensor } from '../tensor.mjs';
+import { isBroad } from './shared.mjs';
 
 const FORMATS = [...Object.keys(GGUF), 'f32', 'f16', 'bf16'];
 const decode = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
@@ -53,6 +66,14 @@ async function checkProduct(t, { w, tensor }, batch, options) {
   const product = t.keep(() => matmul(t.upload(x), w.transpose(), options));
   const answer = EXPECTED.matmul(x, transposed(t, tensor), options);
   await t.compare(`[${batch}] by ${w.format} [${w.shape}]`, product, answer);
+}
+
+async function checkGradient(t, { w, tensor }, rows) {
+  const [x, seeds] = [w.shape[1], w.shape[0]].map((length) => t.random([rows, length]));
+  const [input, seeded] = [t.upload(x), t.upload(seeds)];
+  const loss = (own) => matmul(matmul(own, w.transpose()).reshape([-1]), seeded.reshape([-1]));
+  const gradient = t.keep(() => grad(loss)(input));
+  await t.compare(`the gradient through ${w.format}`, gradient, EXPECTED.matmul(seeds, tensor));
 }
 
 async function checkRows(t, { w, tensor }, rows) {
@@ -147,6 +168,11 @@ export const cases = {
     }
   },
 
+  async 'the gradient of what they multiply'(t) {
+    for (const format of isBroad(t) ? FORMATS : ['q4_k'])
+      await checkGradient(t, draw(t, format, 37, 40), t.oneOf([1, 6]));
+  },
+
   async 'larger than a binding'(t) {
     const { device } = t.gpu;
     if (!device) return t.skip('the interpreter has no bindings');
@@ -166,6 +192,7 @@ export const cases = {
       t.assert(weights.file.length > 2 ** 15, 'the weights fit two bindings');
       await checkProduct(small, weights, [1]);
       await checkProduct(small, weights, [2, 3], { epilogue: (sum) => 2 * sum });
+      if (format === 'q4_0') await checkGradient(small, weights, 2);
       await checkRows(small, weights, [300, 0, 150, 301, 112, 111, -1]);
     }
     small.close();

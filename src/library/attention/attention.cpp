@@ -5,17 +5,13 @@
 #include <cmath>
 
 #include "library/attention/sight.h"
+#include "library/attention/tile.h"
 #include "library/copy/copy.h"
 #include "library/matmul/product.h"
 #include "support/integers.h"
 
 namespace gridloom {
 namespace {
-
-// Every tile takes 64 keys at a time, 4 to a thread, so they all add in the same order.
-constexpr uint32_t kKeys = 64;
-constexpr uint32_t kDepth = 16;
-constexpr uint64_t kEnoughTiles = 256;
 
 // A workgroup for each query suits very few queries, or a few whose keys are quickly read so often.
 constexpr uint32_t kVeryFewQueries = 4;
@@ -26,16 +22,6 @@ constexpr uint32_t kMaxDepthOfOne = 256;
 // from full, so it has to be longer before several share it.
 constexpr double kLongKeyBytes = 256 << 10;
 constexpr double kLongCacheBytes = 2 << 20;
-
-Tile tileOf(uint32_t queries, uint32_t quads) {
-  return {queries == 128 ? 16U : 8U, kKeys / 4, queries == 32 ? 4U : 8U, quads, kDepth};
-}
-
-bool holdsTiles(const Tile& tile, const DeviceInfo& device) {
-  return tile.threads() <= device.maxThreadsInRow() &&
-         4 * (((kKeys + kDepth) * (tile.height() + 4)) + (kDepth * (tile.width() + 4))) <=
-             device.maxSharedBytes;
-}
 
 // What both kernels are given.
 struct Attention {
@@ -182,6 +168,10 @@ void attendOneByOne(Job& job, const Attention& all, const Array& q, const Array&
 
 } // namespace
 
+double scaleOfScores(const Call& call) {
+  return call.has("scale") ? call.number("scale") : 1 / std::sqrt(call.array("q").shape[3]);
+}
+
 void inferAttention(Job& job) {
   const Array& q = job.call.array("q");
   const Array& k = job.call.array("k");
@@ -217,8 +207,7 @@ void planAttention(Job& job) {
     return;
   }
 
-  const Attention all{Sight(job),
-                      call.has("scale") ? call.number("scale") : 1 / std::sqrt(q.shape[3]), y};
+  const Attention all{Sight(job), scaleOfScores(call), y};
   const uint32_t queries = q.shape[2];
   const double bytes = 1. * all.sight.reach() * (q.shape[3] + v.shape[3]) * k.type.bytes();
   const bool isFew = queries <= kVeryFewQueries ||

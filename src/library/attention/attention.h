@@ -10,4 +10,6 @@ void inferAttention(Job& job);
 void planAttention(Job& job);
 void deriveAttention(Backward& backward);
 
+double scaleOfScores(const Call& call);
+
 } // namespace gridloom

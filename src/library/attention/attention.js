@@ -3,13 +3,13 @@ import { sourceOf } from '../matmul/matmul.js';
 import { higher, lowestPeak } from '../rows/rows.js';
 
 // The index of a place among [batch, heads, rows, columns].
-function indexIn({ start, strides }, place) {
+export function indexIn({ start, strides }, place) {
   return place.reduce((index, at, axis) => index + at * strides[axis], start);
 }
 
 // Which keys the queries of a batch see: those from `firstOf(query)` up to `reachOf(query)` that
-// the mask shows.
-function sightOf(args, batch, g) {
+// the mask shows. `queriesOf` gives such a range of those that may see some of a range of keys.
+export function sightOf(args, batch, g) {
   const {
     isCausal,
     offset = null,
@@ -25,9 +25,17 @@ function sightOf(args, batch, g) {
   const count = length === null ? keys : g.clamp(own(length), 0, keys);
   const ahead = isCausal ? 1 : window;
   return {
+    place,
     count,
     firstOf: (query) => (window === null ? 0 : Math.max(place + query + 1 - window, 0)),
     reachOf: (query) => (ahead === null ? count : Math.min(place + query + ahead, count)),
+    queriesOf(first, reach) {
+      const last = window === null ? queries : Math.min(reach + window - 1 - place, queries);
+      return [
+        ahead === null ? 0 : Math.max(first + 1 - ahead - place, 0),
+        first < count ? last : 0,
+      ];
+    },
     maskAt(head, query, key) {
       if (mask === null) return { isShown: true, bias: 0 };
       const at = [batch, head, Math.min(query, queries - 1), Math.min(key, keys - 1)];
@@ -48,7 +56,7 @@ function spanOf(first, reach, split, splits, step) {
 }
 
 // What weights shrink by when their peak rises to `highest`.
-function fadingOf(peak, highest) {
+export function fadingOf(peak, highest) {
   return Math.exp(Math.max(peak - highest, -104));
 }
 
@@ -63,8 +71,45 @@ function mergedParts(parts, g) {
 }
 
 // A query that sees no keys gives zeros.
-function inverseOfSum(sum) {
+export function inverseOfSum(sum) {
   return 1 / (sum === 0 ? 1 : sum);
+}
+
+// A tile of weights in workgroup memory, of which this thread has four in each of its rows.
+export function weightTile({ down, across, rows, depth }, share, g) {
+  const stride = (down * rows) / 4 + 1;
+  const weights = stagingFor(down * rows, 4 * across, g);
+  const slotOf = (line, i) => line * stride + share.y + i * down;
+  const storeColumn = (line, numbers) =>
+    g.unroll(rows / 4, (i) => {
+      weights[slotOf(line, i)] = g.vec(...g.unroll(4, (lane) => numbers[4 * i + lane]));
+    });
+  return {
+    // The weights are a left operand that is already in place.
+    weighing: {
+      fetch: () => 0,
+      stage: () => {},
+      quadAt: (step, quad, offset, done) =>
+        weights[done * depth * stride + quad + (step * stride + offset)],
+    },
+    storeWeights: (byRow, columnOf) =>
+      g.unroll(4, (lane) =>
+        storeColumn(
+          columnOf(lane),
+          byRow.map((own) => own[lane]),
+        ),
+      ),
+    // Combines a number for each row with those of the threads that share the row.
+    acrossRow(numbers, combine) {
+      storeColumn(share.x, numbers);
+      g.barrier();
+      const found = g.unroll(rows / 4, (i) =>
+        g.unroll(across, (x) => weights[slotOf(x, i)]).reduce((a, b) => combine(a, b)),
+      );
+      g.barrier();
+      return g.unroll(rows, (row) => found[row >> 2][row & 3]);
+    },
+  };
 }
 
 // A workgroup takes a tile of queries through the keys. For each tile of those it finds the scores,
@@ -109,30 +154,8 @@ export function attention(args, g) {
     g,
   );
 
-  // The weights are a left operand that is already in place.
-  const stride = height / 4 + 1;
-  const weights = stagingFor(height, tileKeys, g);
-  const weighing = {
-    fetch: () => 0,
-    stage: () => {},
-    quadAt: (step, quad, offset, done) =>
-      weights[done * depth * stride + quad + (step * stride + offset)],
-  };
   const result = shareOf(args, quads, g);
-  const slotOf = (line, i) => line * stride + result.y + i * down;
-  const quadOf = (list, i) => g.vec(...g.unroll(4, (lane) => list[4 * i + lane]));
-  // Combines a number for each row with those of the threads that share the row.
-  const acrossRow = (numbers, combine) => {
-    g.unroll(rows / 4, (i) => {
-      weights[slotOf(result.x, i)] = quadOf(numbers, i);
-    });
-    g.barrier();
-    const found = g.unroll(rows / 4, (i) =>
-      g.unroll(across, (x) => weights[slotOf(x, i)]).reduce((a, b) => combine(a, b)),
-    );
-    g.barrier();
-    return g.unroll(rows, (row) => found[row >> 2][row & 3]);
-  };
+  const { weighing, storeWeights, acrossRow } = weightTile(args, result, g);
 
   const peaks = g.unroll(rows, () => g.f32(lowestPeak()));
   const sums = g.unroll(rows, () => g.f32(0));
@@ -173,14 +196,7 @@ export function attention(args, g) {
       // A weight below 0 marks a hidden key.
       return found.map((weight, lane) => (isUneven && !seen(row, lane) ? -1 : weight));
     });
-    g.unroll(4, (lane) =>
-      g.unroll(rows / 4, (i) => {
-        weights[slotOf(k.lineOf(result.x, lane) - from, i)] = quadOf(
-          shares.map((own) => own[lane]),
-          i,
-        );
-      }),
-    );
+    storeWeights(shares, (lane) => k.lineOf(result.x, lane) - from);
     const addValues = (left) => multiplyTiles(result, left, v, from, from + tileKeys, { depth }, g);
     const skips = (row, step, done) =>
       weighing.quadAt(step, result.y, (row >> 2) * down, done)[row & 3] < 0;

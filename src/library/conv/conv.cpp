@@ -103,32 +103,12 @@ Elementwise epilogueFor(Job& job, const Shape& shape) {
 void convolve(Job& job, const Array& y, const Elementwise& epilogue) {
   const Array& w = job.call.array("w");
   const Shape& shape = y.shape;
-  const Array x = inOrder(job, job.call.array("x")).asView();
-  const Storage storage(job, x);
-  Shape geometry;
-  Shape filter;
-  for (const uint32_t axis : {0, 1}) {
-    const auto [stride, padding, dilation] = Steps::of(job, axis);
-    for (const uint32_t value : {x.shape[2 + axis], shape[2 + axis], stride, padding})
-      geometry.push(value);
-    for (const uint32_t value : {w.shape[2 + axis], dilation}) filter.push(value);
-  }
-
   const uint32_t groups = wholeFrom(job, "groups", 0, 1);
   const uint32_t filters = shape[1] / groups;
   const uint32_t depth = w.shape[1] * w.shape[2] * w.shape[3];
   const uint32_t pixels = shape[2] * shape[3];
   const Factor weights{inOrder(job, w), true, 0, depth, 1, {filters * depth}};
-  const Factor patches{.array = storage.array,
-                       .start = storage.start,
-                       .lineStride = x.strides[0],
-                       .depthStride = x.strides[1],
-                       .batchStrides = {w.shape[1] * x.strides[1]},
-                       .reader = "patches",
-                       .hasVectors = false,
-                       .values = geometry,
-                       .constants = filter,
-                       .steps = {x.strides[2], x.shape[3] == 1 ? 1 : x.strides[3]}};
+  const Factor patches = patchesOf(job, job.call.array("x"), w.shape, shape);
   const Product product{
       {filters, depth, shape[0] * pixels, groups}, {groups}, weights, patches, y, epilogue, pixels};
   if (isThin(job, product)) convolveDirectly(job, product);
@@ -136,6 +116,29 @@ void convolve(Job& job, const Array& y, const Elementwise& epilogue) {
 }
 
 } // namespace
+
+Factor patchesOf(Job& job, const Array& images, const Shape& w, const Shape& y) {
+  const Array x = inOrder(job, images).asView();
+  const Storage storage(job, x);
+  Shape geometry;
+  Shape filter;
+  for (const uint32_t axis : {0, 1}) {
+    const auto [stride, padding, dilation] = Steps::of(job, axis);
+    for (const uint32_t value : {x.shape[2 + axis], y[2 + axis], stride, padding})
+      geometry.push(value);
+    for (const uint32_t value : {w[2 + axis], dilation}) filter.push(value);
+  }
+  return {.array = storage.array,
+          .start = storage.start,
+          .lineStride = x.strides[0],
+          .depthStride = x.strides[1],
+          .batchStrides = {w[1] * x.strides[1]},
+          .reader = "patches",
+          .hasVectors = false,
+          .values = geometry,
+          .constants = filter,
+          .steps = {x.strides[2], x.shape[3] == 1 ? 1 : x.strides[3]}};
+}
 
 void inferConv2d(Job& job) {
   const Shape& x = job.call.array("x").shape;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "library/job.h"
+#include "library/matmul/product.h"
 
 namespace gridloom {
 
@@ -12,5 +12,9 @@ void inferConvTranspose2d(Job& job);
 void planConvTranspose2d(Job& job);
 void deriveConv2d(Backward& backward);
 void deriveConvTranspose2d(Backward& backward);
+
+// What filters of the shape `w` meet in the images, with the call's steps: a line for each pixel of
+// a result of the shape `y`, and a batch for each group.
+Factor patchesOf(Job& job, const Array& images, const Shape& w, const Shape& y);
 
 } // namespace gridloom

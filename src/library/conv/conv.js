@@ -27,6 +27,18 @@ export function patches(operand, start) {
   };
 }
 
+// Reads images for the gradient of filters. A line is one channel's pixels, of each image in turn.
+export function planeLines({ array, lineStride, depthStride, values }, start) {
+  const [pixels, imageStride] = values;
+  return {
+    cursorOf: (line) => start + line * lineStride,
+    read(cursor, j) {
+      const image = (j / pixels) | 0;
+      return array[cursor + (image * imageStride + (j - image * pixels) * depthStride)];
+    },
+  };
+}
+
 // A thread has `rows` pixels of one column, for each of a few `filters`. Those pixels' patches overlap,
 // and it reads what they share once. The operands are those of the product.
 export function directConvolution(args, g) {
@@ -77,6 +89,21 @@ export function directConvolution(args, g) {
   });
 }
 
+// Visits the taps that reach a place along one axis, each with the pixel that it comes from.
+export function eachTap(place, size, [taps, stride, dilation], g, visit) {
+  const [start, step] = dilation === 1 ? [place % stride, stride] : [0, 1];
+  const tryTap = (i) => {
+    const tap = start + i * step;
+    const spread = place - tap * dilation;
+    const source = (spread / stride) | 0;
+    if (tap < taps && source * stride === spread && source >= 0 && source < size)
+      visit(tap, source);
+  };
+  const tries = Math.ceil(taps / step);
+  if (tries <= 4) g.unroll(tries, tryTap);
+  else for (let i = 0; i < tries; i++) tryTap(i);
+}
+
 // A thread has a pixel of a transposed convolution. The `terms` are [images, groups, filters, taps,
 // pixels], for the filters of each group from `first` on.
 export function gatherTerms(args, g) {
@@ -85,24 +112,10 @@ export function gatherTerms(args, g) {
   const [tapsY, strideY, dilationY, tapsX, strideX, dilationX] = args.filter;
   const [image, group, filter, row, column] = placesOf(g.id, sizes, g);
   const plane = (image * sizes[1] + group) * sizes[2] + filter;
-  // Visits the taps that reach a place along one axis, each with the pixel that it comes from.
-  const eachTap = (place, size, taps, stride, dilation, visit) => {
-    const [start, step] = dilation === 1 ? [place % stride, stride] : [0, 1];
-    const tryTap = (i) => {
-      const tap = start + i * step;
-      const spread = place - tap * dilation;
-      const source = (spread / stride) | 0;
-      if (tap < taps && source * stride === spread && source >= 0 && source < size)
-        visit(tap, source);
-    };
-    const tries = Math.ceil(taps / step);
-    if (tries <= 4) g.unroll(tries, tryTap);
-    else for (let i = 0; i < tries; i++) tryTap(i);
-  };
   const channel = group * filters + first + filter;
   let sum = bias === null ? g.f32(0) : bias[channel];
-  eachTap(row + paddingY, height, tapsY, strideY, dilationY, (tapY, top) =>
-    eachTap(column + paddingX, width, tapsX, strideX, dilationX, (tapX, left) => {
+  eachTap(row + paddingY, height, [tapsY, strideY, dilationY], g, (tapY, top) =>
+    eachTap(column + paddingX, width, [tapsX, strideX, dilationX], g, (tapX, left) => {
       sum += terms[(((plane * tapsY + tapY) * tapsX + tapX) * height + top) * width + left];
     }),
   );

@@ -1,6 +1,5 @@
 #include "library/conv/pool.h"
 
-#include "library/conv/steps.h"
 #include "library/copy/copy.h"
 #include "library/launch.h"
 
@@ -10,12 +9,22 @@ namespace {
 // Up to this many taps, the size of a window is compiled in, so that its loads go out together.
 constexpr uint32_t kMaxUnrolledWindow = 64;
 
+} // namespace
+
 Steps poolingSteps(Job& job, uint32_t axis) {
   return {wholeFrom(job, job.call.has("stride") ? "stride" : "size", axis, 1),
           wholeFrom(job, "padding", axis, 0), 1};
 }
 
-} // namespace
+Shape poolingGeometry(Job& job, const Shape& x, const Shape& y) {
+  Shape geometry;
+  for (const uint32_t axis : {0, 1}) {
+    const auto [stride, padding, dilation] = poolingSteps(job, axis);
+    for (const uint32_t value : {x.fromEnd(1 - axis), y.fromEnd(1 - axis), stride, padding})
+      geometry.push(value);
+  }
+  return geometry;
+}
 
 void inferPool2d(Job& job) {
   const Array& x = job.call.array("x");
@@ -37,22 +46,14 @@ void planPool2d(Job& job) {
   const Array y = job.result();
   if (y.length == 0) return;
   const Array x = inOrder(job, job.call.array("x"));
-  Shape geometry;
-  Shape window;
-  for (const uint32_t axis : {0, 1}) {
-    const auto [stride, padding, dilation] = poolingSteps(job, axis);
-    for (const uint32_t value :
-         {x.shape.fromEnd(1 - axis), y.shape.fromEnd(1 - axis), stride, padding})
-      geometry.push(value);
-    window.push(wholeFrom(job, "size", axis, 1));
-  }
+  const Shape window{wholeFrom(job, "size", 0, 1), wholeFrom(job, "size", 1, 1)};
   const bool isUnrolled = window.count() <= kMaxUnrolledWindow;
   Launch launch(job, "pool");
   if (isUnrolled) launch.constants("window", window);
   else launch.values("window", window);
   launch.in("x", x)
       .fills("y", y)
-      .values("geometry", geometry)
+      .values("geometry", poolingGeometry(job, x.shape, y.shape))
       .flag("isUnrolled", isUnrolled)
       .flag("isMax", Pooling{job.call.operation->variant} == Pooling::Max)
       .run(LaunchSize::threads(y.length));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "library/job.h"
+#include "library/conv/steps.h"
 
 namespace gridloom {
 
@@ -10,5 +10,9 @@ enum class Pooling : uint8_t { Max, Average };
 void inferPool2d(Job& job);
 void planPool2d(Job& job);
 void derivePool2d(Backward& backward);
+
+Steps poolingSteps(Job& job, uint32_t axis);
+// For each of the two axes: its size in `x` and in `y`, the stride and the padding.
+Shape poolingGeometry(Job& job, const Shape& x, const Shape& y);
 
 } // namespace gridloom

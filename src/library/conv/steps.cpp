@@ -3,11 +3,6 @@
 #include <cmath>
 
 namespace gridloom {
-namespace {
-
-constexpr uint32_t kMaxStep = 1 << 15;
-
-} // namespace
 
 uint32_t wholeFrom(Job& job, const char* name, uint32_t axis, uint32_t least) {
   const double value = job.call.number(name, axis);

@@ -5,6 +5,8 @@
 
 namespace gridloom {
 
+constexpr uint32_t kMaxStep = 1 << 15;
+
 // That option of the call along the height, which is axis 0, or the width.
 uint32_t wholeFrom(Job& job, const char* name, uint32_t axis, uint32_t least);
 

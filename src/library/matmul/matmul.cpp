@@ -116,6 +116,16 @@ void checkWeights(Job& job) {
 
 } // namespace
 
+Factor quantizedFactor(const Call& call) {
+  const auto bits = static_cast<uint32_t>(call.number("bits"));
+  return {.array = call.array("b"),
+          .depthStride = call.array("b").shape[1],
+          .reader = "quantizedLines",
+          .run = 32 / bits,
+          .scales = call.array("scales"),
+          .constants = {bits, static_cast<uint32_t>(call.number("block"))}};
+}
+
 void inferMatmul(Job& job) {
   const Call& call = job.call;
   const Array& a = call.array("a");
@@ -160,17 +170,7 @@ void planMatmul(Job& job) {
     return;
   }
   Array b = call.array("b");
-  if (call.has("scales")) {
-    product.b = {.array = b,
-                 .depthStride = right[1],
-                 .reader = "quantizedLines",
-                 .run = 32 / static_cast<uint32_t>(call.number("bits")),
-                 .scales = call.array("scales"),
-                 .constants = {static_cast<uint32_t>(call.number("bits")),
-                               static_cast<uint32_t>(call.number("block"))}};
-  } else {
-    product.b = Factor::of(job, b, b.shape.rank() > 1);
-  }
+  product.b = call.has("scales") ? quantizedFactor(call) : Factor::of(job, b, b.shape.rank() > 1);
   multiplyBy(job, product, a, b);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "library/map/map.h"
+#include "library/matmul/product.h"
 
 namespace gridloom {
 
@@ -8,10 +8,12 @@ namespace gridloom {
 // b has weights of [k, n] in blocks along k. See quantize.js. With `parts`, it is `Weights`.
 void inferMatmul(Job& job);
 void planMatmul(Job& job);
+void deriveMatmul(Backward& backward);
+// The columns of b, in a call that has `scales`.
+Factor quantizedFactor(const Call& call);
 
 // Gives the values and the scales.
 void inferQuantize(Job& job);
 void planQuantize(Job& job);
-void deriveMatmul(Backward& backward);
 
 } // namespace gridloom

@@ -21,6 +21,12 @@ export function spreadLines({ array, lineStride, depthStride }, start) {
   };
 }
 
+// The transpose of what the `inner` reader reads.
+export function crossedLines(operand, start, g) {
+  const { cursorOf, read } = operand.inner({ ...operand, isDeep: !operand.isDeep }, start, g);
+  return { cursorOf: (line) => line, read: (line, j) => read(cursorOf(j), line) };
+}
+
 export function startOf({ start, batchStrides }, batchSizes, batch, g) {
   return start + g._offsetOf(batch, batchSizes, batchStrides);
 }

@@ -113,6 +113,16 @@ Factor Factor::of(Job& job, Array& x, bool areColumns) {
   return factor;
 }
 
+Factor Factor::crossed() const {
+  Factor other = *this;
+  other.inner = std::exchange(other.reader, "crossedLines");
+  other.isDeep = !isDeep;
+  other.hasVectors = false;
+  other.run = 1;
+  other.panel = 0;
+  return other;
+}
+
 bool Factor::isAligned(uint32_t lanes, uint32_t extent) const {
   uint32_t all = start | extent | (isDeep ? lineStride : depthStride);
   for (const uint32_t stride : batchStrides.sizes()) all |= stride;
@@ -135,6 +145,7 @@ void Factor::pass(Launch& launch, const char* name, uint32_t lanes) const {
       .function("reader", reader)
       .flag("isDeep", isDeep)
       .flag("isWide", lanes > 1 && !isDeep);
+  if (inner != nullptr) launch.function("inner", inner);
   if (scales.buffer) launch.in("scales", scales.packed(lanes));
   if (steps.rank() != 0) launch.value("rowStep", steps[0]).factor("columnStep", steps[1]);
   launch.list("batchStrides");

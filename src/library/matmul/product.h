@@ -24,11 +24,14 @@ struct Factor {
   Array scales = {};
   Shape values = {};
   Shape constants = {};
-  Shape steps = {}; // Of an image: from row to row, and from column to column.
+  Shape steps = {};            // Of an image: from row to row, and from column to column.
+  const char* inner = nullptr; // The reader that a crossed factor had.
 
   // The last two axes of `x` as lines, which run along the last unless they `areColumns`. The
   // strides of the other axes are left to the caller.
   static Factor of(Job& job, Array& x, bool areColumns);
+  // Its transpose, whatever reads it: its lines become places along the depth.
+  Factor crossed() const;
 
   // Whether it can be read so many elements at a time, where its rows in memory have `extent`.
   bool isAligned(uint32_t lanes, uint32_t extent) const;

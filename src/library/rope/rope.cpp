@@ -72,6 +72,7 @@ void planRope(Job& job) {
       .value("length", x.shape.fromEnd(1))
       .value("pairs", pairs)
       .flag("isInterleaved", call.flag("interleaved"))
+      .flag("isBackward", Turning{call.operation->variant} == Turning::Backward)
       .run(LaunchSize::threads(y.length));
 }
 

@@ -5,6 +5,8 @@
 
 namespace gridloom {
 
+enum class Turning : uint8_t { Forward, Backward };
+
 // `x` is [..., length, depth].
 void inferRope(Job& job);
 void planRope(Job& job);

@@ -36,6 +36,7 @@ export function rope(args, g) {
   const turns = frequencies === null ? turnsOfPair(pair, args.factors, g) : turnsOf(frequency, g);
   const angle = g.f32(g.bitcast(g.vec(g.i32, 2), position * turns).y) * (Math.PI * 2 ** -31);
   const other = x[isSecond ? g.id - distance : g.id + distance];
-  const turned = x[g.id] * Math.cos(angle) + (isSecond ? other : -other) * Math.sin(angle);
+  const sine = args.isBackward ? -Math.sin(angle) : Math.sin(angle);
+  const turned = x[g.id] * Math.cos(angle) + (isSecond ? other : -other) * sine;
   y[g.id] = Number.isFinite(frequency) ? turned : NaN;
 }

@@ -1,102 +1,23 @@
 #include "library/rows/rows.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "library/copy/copy.h"
 #include "library/reduce/reduce.h"
+#include "library/rows/held.h"
 
 namespace gridloom {
 namespace {
 
-// The numbers that a thread holds, for rows that a few threads can hold, and for the rest.
-constexpr uint32_t kFewNumbers = 8;
-constexpr uint32_t kManyNumbers = 32;
-
-// The lines along an axis, which are read and written `lanes` at a time.
-struct Rows {
-  Array x;
-  Lines lines;
-  uint32_t lanes;
-
-  // A thread holds so many `numbers`.
-  Teams teams(const Job& job, uint32_t numbers) const {
-    Teams teams({lines.outer, lines.length / lanes, lines.inner}, numbers / lanes, job.workgroup());
-    teams.splitFully();
-    return teams;
-  }
-};
-
-Array statesOf(Job& job, const char* reducer, Type state, const Array& x, Lines lines) {
-  Array states = job.allocate(state, {lines.outer, lines.inner});
-  reduceInto(job, reducer, state, x, lines, states);
-  return states;
-}
-
-Array exponentialsOf(Job& job, const Rows& rows) {
-  return statesOf(job, "exponentials", {Scalar::F32, 2}, rows.x, rows.lines);
-}
-
-Array squaresOf(Job& job, const Rows& rows) {
-  return statesOf(job, "summingSquares", {Scalar::F32, 3}, rows.x, rows.lines);
-}
-
-Array momentsOf(Job& job, const Rows& rows) {
-  const Teams teams = rows.teams(job, kManyNumbers);
-  const Array chunks =
-      job.allocate({Scalar::F32, 4}, {rows.lines.outer, teams.chunks, rows.lines.inner});
-  teams.run(Launch(job, "chunkMoments")
-                .in("x", rows.x.packed(rows.lanes))
-                .out("y", chunks)
-                .constant("lanes", rows.lanes)
-                .constant("items", kManyNumbers / rows.lanes));
-  return statesOf(job, "moments", chunks.type, chunks, Lines::along(chunks.shape, 1, 2));
-}
-
-struct Scaling {
-  const char* kernel;
-  // Gives a state for each row, where a workgroup cannot hold one.
-  Array (*reduceRows)(Job& job, const Rows& rows);
-  const Array* weight = nullptr;
-  const Array* bias = nullptr;
-  double epsilon = 0;
-};
-
-void scaleRows(Job& job, const Scaling& scaling) {
-  const Array& x = job.call.array("x");
+void scaleRows(Job& job, const char* kernel, Rows::Reducer reducer) {
+  const Call& call = job.call;
   const Array y = job.result();
   if (y.length == 0) return;
-
-  const uint32_t axis = axisOf(job, x);
-  const Lines lines = Lines::along(x.shape, axis, axis + 1);
-  const Array source = inOrder(job, x);
-  const bool isWide =
-      lines.inner == 1 && lines.length % 4 == 0 &&
-      std::ranges::all_of(std::array{&source, &y, scaling.weight, scaling.bias},
-                          [](const Array* it) { return it == nullptr || it->isAligned(4); });
-  const uint32_t lanes = isWide ? 4 : 1;
-  const Rows rows{source, lines, lanes};
-  const bool isLong = rows.teams(job, kManyNumbers).chunks > 1;
-  const bool holdsMany = !isLong && rows.teams(job, kFewNumbers).chunks > 1;
-  const uint32_t numbers = holdsMany ? kManyNumbers : kFewNumbers;
-
-  Launch launch(job, scaling.kernel);
-  if (isLong) launch.in("found", scaling.reduceRows(job, rows));
-  if (scaling.weight != nullptr) launch.in("weight", scaling.weight->packed(lanes));
-  if (scaling.bias != nullptr) launch.in("bias", scaling.bias->packed(lanes));
-  launch.in("x", source.packed(lanes))
-      .fills("y", y.packed(lanes))
-      .value("count", lines.length)
-      .value("rootEpsilon", kF32, std::sqrt(scaling.epsilon))
-      .constant("lanes", lanes)
-      .constant("items", numbers / lanes);
-  rows.teams(job, numbers).run(launch);
+  const Rows rows = Rows::of(job, {&y, call.optional("weight"), call.optional("bias")});
+  Launch launch(job, kernel);
+  rows.pass(job, launch, rows.found(job, reducer));
+  rows.run(job, launch.fills("y", y.packed(rows.lanes)));
 }
-
-// As kLossReductions lists them.
-enum class Losses : uint8_t { Mean, Sum, Each };
-
-Losses lossesOf(const Call& call) { return Losses{static_cast<uint8_t>(call.number("reduction"))}; }
 
 } // namespace
 
@@ -116,20 +37,12 @@ void inferNorm(Job& job) {
   inferRows(job);
 }
 
-void planSoftmax(Job& job) { scaleRows(job, {"softmax", exponentialsOf}); }
+void planSoftmax(Job& job) { scaleRows(job, "softmax", exponentialsOf); }
+void planLogSoftmax(Job& job) { scaleRows(job, "logSoftmax", exponentialsOf); }
+void planRmsNorm(Job& job) { scaleRows(job, "rmsNorm", squaresOf); }
+void planLayerNorm(Job& job) { scaleRows(job, "layerNorm", momentsOf); }
 
-void planLogSoftmax(Job& job) { scaleRows(job, {"logSoftmax", exponentialsOf}); }
-
-void planRmsNorm(Job& job) {
-  const Call& call = job.call;
-  scaleRows(job, {"rmsNorm", squaresOf, call.optional("weight"), nullptr, call.number("epsilon")});
-}
-
-void planLayerNorm(Job& job) {
-  const Call& call = job.call;
-  scaleRows(job, {"layerNorm", momentsOf, call.optional("weight"), call.optional("bias"),
-                  call.number("epsilon")});
-}
+Losses lossesOf(const Call& call) { return Losses{static_cast<uint8_t>(call.number("reduction"))}; }
 
 Shape shapeOfRows(Job& job, const Array& logits) {
   job.requireFloats(logits);
@@ -174,8 +87,7 @@ void planCrossEntropy(Job& job) {
         .factor("inner", lines.inner)
         .value("ignored", kI32, job.call.number("ignoreIndex"))
         .flag("isCounted", isMean)
-        .trap("a label is out of range. Count the classes from 0, or pass it as ignoreIndex.",
-              code::kArgument)
+        .trap(kStrayLabel, code::kArgument)
         .run(LaunchSize::threads(labels.length));
   if (wanted != Losses::Each)
     reduceInto(job, isMean ? "averagingCounted" : "summing", type, losses, {1, labels.length, 1},

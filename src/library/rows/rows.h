@@ -16,8 +16,14 @@ void planLayerNorm(Job& job);
 Shape shapeOfRows(Job& job, const Array& logits);
 
 constexpr const char* kLossReductions = "mean sum none";
+enum class Losses : uint8_t { Mean, Sum, Each };
+Losses lossesOf(const Call& call);
+
+constexpr const char* kStrayLabel =
+    "a label is out of range. Count the classes from 0, or pass it as ignoreIndex.";
 void inferCrossEntropy(Job& job);
 void planCrossEntropy(Job& job);
+
 void deriveSoftmax(Backward& backward);
 void deriveLogSoftmax(Backward& backward);
 void deriveLayerNorm(Backward& backward);

@@ -2,7 +2,7 @@ import { add, lanesOf, teamOf, teamTotal } from '../blocks/teams.js';
 
 // A team holds a row in its registers, so it reads it once. A longer row is reduced beforehand, to
 // what is `found`, and then a team holds a chunk of it.
-function heldRow(args, g) {
+export function heldRow(args, g) {
   const { x, y, items, lanes } = args;
   const team = teamOf(args, g);
   const places = g.unroll(items, (i) => team.begin + team.rank + i * team.along);
@@ -18,6 +18,7 @@ function heldRow(args, g) {
     );
   return {
     team,
+    places,
     values,
     own,
     // Places past the end repeat a value, so they need no guard.
@@ -34,9 +35,9 @@ function heldRow(args, g) {
         const distance = (value - pivot) * (1 / unit);
         return places[i] < team.end ? distance : g.typeOf(distance)(0);
       }),
-    store(valueAt) {
+    store(valueAt, to = y) {
       places.forEach((place, i) => {
-        if (team.isLive && place < team.end) y[team.indexOf(place)] = valueAt(i, place);
+        if (team.isLive && place < team.end) to[team.indexOf(place)] = valueAt(i, place);
       });
     },
   };
@@ -53,7 +54,7 @@ export function higher(peak, score) {
   return score > peak ? score : peak;
 }
 
-function weighedRow(args, g) {
+export function weighedRow(args, g) {
   const { found = null } = args;
   const { team, values, total, store } = heldRow(args, g);
   const { line } = team;
@@ -61,7 +62,7 @@ function weighedRow(args, g) {
     found === null ? higher(lowestPeak(), total(values, higher, lowestPeak())) : found[line].x;
   const weights = values.map((value) => Math.exp(value - peak));
   const sum = found === null ? total(weights, add, 0) : found[line].y;
-  return { values, peak, weights, sum, store };
+  return { team, values, peak, weights, sum, store };
 }
 
 export function softmax(args, g) {
@@ -80,13 +81,20 @@ export function logSoftmax(args, g) {
   store((i) => logShare(values[i], peak, sum));
 }
 
+// It traps on a label that is no class and is not ignored.
+export function labelAt({ labels, ignored }, index, classes, g) {
+  // A conversion saturates, so a label that is too large stays so.
+  const label = g.i32(labels[index]);
+  const counts = label !== ignored;
+  if (counts && label >>> 0 >= classes >>> 0) g._trap();
+  return { label, counts };
+}
+
 // A thread has a row, whose `exponentials` have been `found`. For a mean, it also gives 1 if the
 // row counts.
-export function crossEntropy({ x, labels, found, y, length, inner, ignored, isCounted }, g) {
-  // A conversion saturates, so a label that is too large stays so.
-  const label = g.i32(labels[g.id]);
-  const counts = label !== ignored;
-  if (counts && label >>> 0 >= length >>> 0) g._trap();
+export function crossEntropy(args, g) {
+  const { x, found, y, length, inner, isCounted } = args;
+  const { label, counts } = labelAt(args, g.id, length, g);
   const row = (g.id / inner) | 0;
   const score = x[(row * (length - 1) + g.clamp(label, 0, length - 1)) * inner + g.id];
   const loss = counts ? 0 - logShare(score, found[g.id].x, found[g.id].y) : 0;
@@ -126,9 +134,9 @@ export function summingSquares(_, g) {
   return { identity: g.vec(0, 0, 0), lift: (value) => squaresOf(value, g), combine: add };
 }
 
-export function rmsNorm(args, g) {
-  const { count, rootEpsilon, lanes, found = null, weight = null } = args;
-  const { team, values, distancesFrom, store } = heldRow(args, g);
+// A norm gives the `normals` of a held row, and the `slope` that takes its values to those.
+export function rmsNormals(args, { team, values, distancesFrom }, g) {
+  const { count, rootEpsilon, lanes, found = null } = args;
   const own = distancesFrom(0, 1)
     .flatMap((value) => lanesOf(value, lanes, g))
     .map((value) => squaresOf(value, g))
@@ -142,10 +150,22 @@ export function rmsNorm(args, g) {
         ? g.vec(2 ** 80, small)
         : g.vec(1, usual);
   const scale = g.rsqrt(mean);
-  store((i, place) => {
-    const normal = Math.fround(values[i] * factor) * scale;
-    return weight === null ? normal : normal * weight[place];
+  const normals = values.map((value) => Math.fround(value * factor) * scale);
+  return { normals, slope: factor * scale };
+}
+
+function storeNormed(args, norm, g) {
+  const { weight = null, bias = null } = args;
+  const held = heldRow(args, g);
+  const { normals } = norm(args, held, g);
+  held.store((i, place) => {
+    const weighted = weight === null ? normals[i] : normals[i] * weight[place];
+    return bias === null ? weighted : weighted + bias[place];
   });
+}
+
+export function rmsNorm(args, g) {
+  storeNormed(args, rmsNormals, g);
 }
 
 // Values are measured from a pivot, the point of their range that is nearest to 0. No distance from
@@ -188,20 +208,19 @@ function foundMoments([, pivot, halfMean, halfDeviation], rootEpsilon, g) {
   return { pivot, unit, mean: halfMean * (2 / unit), variance: (halfDeviation * (2 / unit)) ** 2 };
 }
 
-export function layerNorm(args, g) {
-  const { count, rootEpsilon, found = null, weight = null, bias = null } = args;
-  const held = heldRow(args, g);
+export function layerNormals(args, held, g) {
+  const { count, rootEpsilon, found = null } = args;
   const { pivot, unit, mean, variance } =
     found === null
       ? heldMoments(held, count, rootEpsilon, g)
       : foundMoments(found[held.team.line], rootEpsilon, g);
   const scale = g.rsqrt(variance + (rootEpsilon * (1 / unit)) ** 2);
-  const distances = held.distancesFrom(pivot, unit);
-  held.store((i, place) => {
-    const normal = (distances[i] - mean) * scale;
-    const weighted = weight === null ? normal : normal * weight[place];
-    return bias === null ? weighted : weighted + bias[place];
-  });
+  const normals = held.distancesFrom(pivot, unit).map((distance) => (distance - mean) * scale);
+  return { normals, slope: scale * (1 / unit) };
+}
+
+export function layerNorm(args, g) {
+  storeNormed(args, layerNormals, g);
 }
 
 // Gives each chunk of a long row its state for `moments`, which is too slow to take single values.
