@@ -102,16 +102,18 @@ async function checkCall(t, f, [name, args, options, summaries, tolerance]) {
 }
 
 /**
- * A case for each name in `calls`: one of `functions`, or else of the library. Each call is made of
- * plain arrays and of views. At the quick level, a device that compiles shaders makes only the first.
+ * A case for each name in `calls`: one of `functions`, or else of the library. 'take: vectors' goes
+ * in the case of 'take'. Each call is made of plain arrays and of views. At the quick level, a device
+ * that compiles shaders makes only a case's first call.
  */
 export function casesOf(calls, functions = {}) {
+  const caseOf = ([name]) => name.split(': ')[0];
   const checkAll = (name) => async (t) => {
-    const f = functions[name] ?? FUNCTIONS[name];
-    const own = calls.filter((call) => call[0] === name);
-    if (!isBroad(t)) return checkCall(t, f, own[0]);
-    for (const call of own)
-      for (const view of [undefined, t.oneOf(VIEWS)]) await checkCall(t.as({ view }), f, call);
+    const check = (call, view) =>
+      checkCall(t.as({ view }), functions[call[0]] ?? FUNCTIONS[call[0]], call);
+    const own = calls.filter((call) => caseOf(call) === name);
+    if (!isBroad(t)) return check(own[0]);
+    for (const call of own) for (const view of [undefined, t.oneOf(VIEWS)]) await check(call, view);
   };
-  return Object.fromEntries(calls.map(([name]) => [name, checkAll(name)]));
+  return Object.fromEntries(calls.map(caseOf).map((name) => [name, checkAll(name)]));
 }

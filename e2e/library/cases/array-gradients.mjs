@@ -26,7 +26,7 @@ const OF_ELEMENTS = {
 
 const FUNCTIONS = {
   filter: withCount,
-  'filter by a function': (x, limit) =>
+  'filter: a function': (x, limit) =>
     withCount(
       x,
       G.fn(
@@ -34,14 +34,14 @@ const FUNCTIONS = {
         () => [limit],
       ),
     ),
-  'real part of rfft': (x) => G.rfft(x).re,
-  'scatterAdd of numbers to vectors': ofElements(ELEMENTS.vectors, G.scatterAdd),
+  'rfft: its real part': (x) => G.rfft(x).re,
+  'scatterAdd: numbers to vectors': ofElements(ELEMENTS.vectors, G.scatterAdd),
 };
 for (const [kind, type] of Object.entries(ELEMENTS))
   for (const [name, f] of Object.entries(OF_ELEMENTS))
-    FUNCTIONS[`${name} of ${kind}`] = ofElements(type, f);
+    FUNCTIONS[`${name}: ${kind}`] = ofElements(type, f);
 for (const name of ['sum', 'mean', 'prod', 'min', 'max', 'variance'])
-  FUNCTIONS[`${name} of vectors`] = ofElements(ELEMENTS.vectors, (x) =>
+  FUNCTIONS[`${name}: vectors`] = ofElements(ELEMENTS.vectors, (x) =>
     LIBRARY[name](x, { axis: 0 }),
   );
 

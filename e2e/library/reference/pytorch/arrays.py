@@ -87,7 +87,7 @@ def indexing():
     check("filter", keep, rand(3, 4), ints(3, 4, high=2, type="bool"))
     check("filter", keep, rand(5, 2, 2, type="f16"), ints(5, high=2, type="bool"))
     check("filter", keep, rand(3), given([0, 0, 0], "bool"))
-    check("filter by a function", lambda x, limit: keep(x, x > limit), rand(50, 50), rand(1))
+    check("filter: a function", lambda x, limit: keep(x, x > limit), rand(50, 50), rand(1))
 
 
 def reducing():
@@ -119,7 +119,7 @@ def reducing():
         check(name, f, rand())
         for type in OTHER_TYPES:
             check(name, f, rand(2, 2, type=type))
-        check(f"{name} of vectors", lambda x: f(x, axis=0), rand(3, 2, 3))
+        check(f"{name}: vectors", lambda x: f(x, axis=0), rand(3, 2, 3))
     for name in ["sum", "prod", "max"]:
         check(name, reductions[name], rand(3), axis=[])
     check("mean", reductions["mean"], rand(70, 50), type="f64")
@@ -185,7 +185,7 @@ def transforming():
     rfft = lambda x, axis=-1: parts(torch.fft.rfftn(x, dim=axes(axis)))
     for shape, axis in [((2, 6), -1), ((5, 2), 0), ((1,), 0), ((4, 3), [1, 0]), ((6, 64), [0, 1])]:
         check("rfft", rfft, rand(*shape), axis=axis)
-    check("real part of rfft", lambda x: torch.fft.rfft(x).real, rand(6))
+    check("rfft: its real part", lambda x: torch.fft.rfft(x).real, rand(6))
 
     def irfft(re, im, axis=-1, length=None):
         sizes = length and [re.shape[each] for each in axes(axis)[:-1]] + [length]
@@ -200,15 +200,27 @@ def transforming():
 def elements():
     """Each of these sees the last axis as one element, which is a vector or a struct."""
     for kind in ["vectors", "structs"]:
-        check(f"take of {kind}", lambda x, at: take(x.flatten(0, 1), at, 0), rand(2, 2, 3), ints(5, high=4))
-        check(f"takeAlongAxis of {kind}", lambda x, at: take_along(x, at[..., None], 1), rand(2, 2, 3), ints(2, 3, high=2))
-        check(f"pad of {kind}", lambda x: x[[1, 0, 1, 2, 1]], rand(3, 3))
-        check(f"sortPairs of {kind}", lambda x, keys: x[keys.argsort(stable=True)], rand(4, 3), ints(4, high=9))
+        check(f"take: {kind}", lambda x, at: take(x.flatten(0, 1), at, 0), rand(2, 2, 3), ints(5, high=4))
+        check(f"takeAlongAxis: {kind}", lambda x, at: take_along(x, at[..., None], 1), rand(2, 2, 3), ints(2, 3, high=2))
+        check(f"pad: {kind}", lambda x: x[[1, 0, 1, 2, 1]], rand(3, 3))
+        check(f"sortPairs: {kind}", lambda x, keys: x[keys.argsort(stable=True)], rand(4, 3), ints(4, high=9))
     add = lambda x, at, values: x.index_add(0, at, values[:, None].expand(-1, 3))
-    check("scatterAdd of numbers to vectors", add, rand(2, 3), ints(3, high=2), rand(3))
+    check("scatterAdd: numbers to vectors", add, rand(2, 3), ints(3, high=2), rand(3))
+
+
+def large():
+    """Planners take other paths for these, and stage the views that are transposed."""
+    shape = (130, 132)
+    check("take", take, rand(1000, 132), ints(130, high=1000), axis=0)
+    check("takeAlongAxis", take_along, rand(*shape), ints(130, 1, high=132))
+    check("pad", lambda x, *_, mode: torch.nn.functional.pad(x[None], [2] * 4, mode)[0], rand(*shape), 2, mode="reflect")
+    check("max", lambda x, axis: x.amax(axis), rand(*shape), axis=0)
+    check("variance", lambda x, axis: x.var(axis, correction=0), rand(*shape), axis=1)
+    check("cumsum", lambda x, axis: x.cumsum(axis), rand(*shape), axis=0)
+    check("sort", lambda x, axis: x.sort(dim=axis, stable=True).values, rand(*shape), axis=0)
 
 
 warnings.simplefilter("ignore", UserWarning)
-for family in [joining, indexing, reducing, ordering, transforming, elements]:
+for family in [joining, indexing, reducing, ordering, transforming, elements, large]:
     family()
 write(__file__)
