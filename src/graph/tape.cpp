@@ -264,8 +264,11 @@ Result<Array> Tape::gradientOf(size_t place) {
   trace({}, [&](Tracer& tracer) {
     const Array& array = varied_[place];
     gradient = shadows_.take(tracer, array);
-    gradient = gradient.buffer ? tracer.record("contiguous", {{"x", gradient}})
-                               : tracer.zeros(array.type, array.shape);
+    // A whole array that a rule has made needs no copy, unless it has been given out already.
+    if (!gradient.buffer) gradient = tracer.zeros(array.type, array.shape);
+    else if (gradient.isView || gradient.buffer->kind != Buffer::Kind::Temporary ||
+             !histories_.try_emplace(gradient.buffer.get()).second)
+      gradient = tracer.record("contiguous", {{"x", gradient}});
   });
   return status_.transform([&] { return gradient; });
 }

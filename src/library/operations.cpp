@@ -76,9 +76,9 @@ constexpr Operation kOperations[] = { // NOLINT(modernize-avoid-c-arrays): it ke
   {"endRule", inferContiguous, planContiguous, deriveCopy,
    {kX, {"originals", Kind::Arrays}, {"gradients", Kind::Arrays}}},
   {.name = "adamw", .infer = inferAdamw, .plan = planAdamw,
-   .arguments = {{"params", Kind::Arrays}, {"grads", Kind::Arrays}, array("state")},
+   .arguments = {{"params", Kind::Arrays}, {"grads", Kind::Arrays}, array("state"), {"others", Kind::Arrays}},
    .options = {{"rate", Kind::Operand, 1e-3}, {"betas", Kind::Range}, number("epsilon", 1e-8), number("weightDecay", 0.01)},
-   .optionalArguments = 2},
+   .optionalArguments = 3},
 
   {"full", inferFull, planFull, kNoDerivative, {kShape, {"value", Kind::Element}}, {kType}},
   {.name = "arange", .infer = inferRamp, .plan = planRamp, .arguments = {number("start"), number("stop")},

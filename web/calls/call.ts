@@ -65,8 +65,8 @@ export interface Operation {
 type Options = Readonly<Record<string, unknown>>;
 
 const MAX_OPERANDS = 256;
-/** The items in a list of arrays or numbers. */
-const MAX_ITEMS = 1024;
+/** @internal The items in a list of arrays or numbers. */
+export const MAX_ITEMS = 1024;
 const callbacksOf = new WeakMap<Context, Callbacks>();
 
 class Call {

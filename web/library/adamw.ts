@@ -5,7 +5,7 @@ import type { Context } from '../arrays/context.js';
 import { contextOfTree, describeArray, leavesOf } from '../arrays/tree.js';
 import { DISPOSE } from '../base/dispose.js';
 import { checkNoMore, checkOptions, GridloomError } from '../base/error.js';
-import { callOn, type Scalar } from '../calls/call.js';
+import { callOn, MAX_ITEMS, type Scalar } from '../calls/call.js';
 
 export interface AdamWOptions {
   /** The learning rate, by default 0.001. It may be an array of one `f32`. */
@@ -58,10 +58,13 @@ export class AdamW<P extends object = object> {
     this.#context = context;
     this.#params = leavesOf('adamw', params);
     this.#options = { ...options };
+    const earlier: GpuArray[] = [];
     this.batches = context.inScope(() =>
       splitPaths(context, this.#params).map((paths) => {
         const own = paths.map((path) => this.#params.get(path) as GpuArray);
-        const state = callOn<GpuArray>(context, operations.adamw, [own], options);
+        const args = [own, undefined, undefined, earlier.slice(0, MAX_ITEMS)];
+        const state = callOn<GpuArray>(context, operations.adamw, args, options);
+        earlier.push(...own);
         return { paths, params: own, state };
       }),
     );

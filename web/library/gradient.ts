@@ -104,7 +104,8 @@ export function withGradient<A extends unknown[], R extends GpuArray>(
       if (!(result instanceof GpuArray))
         throw wrongArgument('withGradient: the function must give one array', result);
       const given = [backward(call(operations.beginRule, [result], {}), ...stopped, result)].flat();
-      const places = args.flatMap((arg, i) => (checkGradient(arg, given, i) ? [i] : []));
+      const count = Math.max(args.length, given.length);
+      const places = [...Array(count).keys()].filter((i) => checkGradient(args[i], given[i], i));
       const pick = (list: readonly unknown[]) => places.map((i) => list[i]);
       return call<R>(operations.endRule, [result, pick(args), pick(given)], {});
     });
@@ -112,9 +113,15 @@ export function withGradient<A extends unknown[], R extends GpuArray>(
 }
 
 /** Whether the argument at this place has been given a gradient. */
-function checkGradient(arg: unknown, given: readonly unknown[], place: number): boolean {
-  const gradient = given[place];
-  if (!(arg instanceof GpuArray) || gradient === null) return false;
+function checkGradient(arg: unknown, gradient: unknown, place: number): boolean {
+  if (gradient === null) return false;
+  if (!(arg instanceof GpuArray)) {
+    if (gradient === undefined) return false;
+    throw new GridloomError(
+      'argument',
+      `withGradient: backward gave a gradient for argument ${place + 1}, which is not an array. Give null, or pass each array as an argument of its own.`,
+    );
+  }
   if (gradient instanceof GpuArray && describeArray(gradient) === describeArray(arg)) return true;
   const wanted = `withGradient: for argument ${place + 1}, backward must give ${describeArray(arg)} or null`;
   if (!(gradient instanceof GpuArray)) throw wrongArgument(wanted, gradient);

@@ -109,6 +109,7 @@ export const cases = {
       [() => adamw({}), 'no arrays'],
       [() => adamw({ w, size: 3 }), 'params.size'],
       [() => adamw([w, w.transpose()]), 'List each once'],
+      [() => adamw([w, t.gpu.zeros(f32, 2 ** 22), w.slice(1)]), 'List each once'],
       [() => adamw(b.broadcastTo([2, 3])), 'read-only'],
       [() => adamw(zeros(G.i32)), 'f32, f16 or bf16'],
       [() => adamw(zeros(G.f64)), 'f32, f16 or bf16'],

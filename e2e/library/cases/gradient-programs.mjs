@@ -63,6 +63,11 @@ const STATEMENTS = {
     ({ a, b, out }) => product(a, b, { out }),
     ({ a, b, out }) => stored(out, (i, j) => times(at(a, i, j), at(b, i, j))),
   ],
+  matmulInto: [
+    ({ a, b, out }) => G.matmul(a, b, { out }),
+    ({ a, b, out }) =>
+      stored(out, (i, j) => total(PLACES.map((k) => times(at(a, i, k), at(b, k, j))))),
+  ],
   averaged: [
     ({ a }) => repeated(G.mean(a, { axis: 1, keepDims: true })),
     ({ a }) => made((i) => times(total(rowOf(a, i)), constant(1 / N))),

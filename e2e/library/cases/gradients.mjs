@@ -45,6 +45,29 @@ export const cases = {
     );
   },
 
+  async 'have memory of their own'(t) {
+    const [a, b, c] = listsOf(t, [1, 2], [3, 4], [5, 6]);
+    const added = withGradient(
+      (x, y) => sum(G.stack([x, y]), { axis: 0 }),
+      (gradient) => [gradient, gradient],
+    );
+    const shared = ([x, y]) => dot(G.roll(G.scatterAdd(x, G.arange(t.gpu, 2), y), 1), c);
+    const ruled = ([x, y]) => dot(G.roll(added(x, y), 1), c);
+    const outside = withGradient(dot, () => [c, c]);
+    for (const [loss, expected] of [
+      [shared, [6, 5]],
+      [ruled, [6, 5]],
+      [(all) => outside(...all), [5, 6]],
+    ]) {
+      const others = () => {
+        const [first, second] = grad(loss)([a, b]);
+        first.write(a);
+        return [second, c];
+      };
+      await expect(t, 'the others, once one is written', others, [expected, [5, 6]]);
+    }
+  },
+
   async 'follow the fields of structs'(t) {
     const type = G.struct({ id: i32, mass: f32, place: G.vec(f32, 2) });
     const bodies = [1, 0].map((id) => ({ id, mass: 2 + id, place: [4 + id, 6 + id] }));
@@ -128,6 +151,11 @@ export const cases = {
     outer.replay({ y: b });
     await expect(t, 'one in another', () => outer.result, [50]);
 
+    const doubled = grad((x) => dot(x, x));
+    const inTurn = record(() => doubled(doubled(a)));
+    inTurn.replay();
+    await expect(t, 'one of another', () => inTurn.result, [4, 8]);
+
     const square = record(({ x }) => product(x, x), { x: a });
     const twice = (x) => {
       square.replay({ x });
@@ -202,6 +230,7 @@ export const cases = {
       [() => grad((own) => sum(own.view(G.f16)))(x), 'viewed as f16', 'stopGradient'],
       [() => grad((own) => sum(own.field('a')))(mixed), 'all f32 or all f64'],
       [ruled((gradient) => gradient), 'must give f32 [2] or null', 'gave f32 []'],
+      [ruled(() => [x, x]), 'argument 2', 'not an array'],
       [ruled(() => undefined), 'must give f32 [2] or null'],
     ])
       await t.refuses(() => t.gpu.scope(action), words);

@@ -58,8 +58,10 @@ void checkParameters(Job& job) {
                   "a struct can be trained only if it is all f32. Pass views of its fields.");
     else job.requireType(x, kFractions, "f32, f16 or bf16", UINT32_MAX);
     if (x.isReadOnly) job.check(readOnly("adamw: a parameter"));
-    for (const Operand& earlier : params.first(i))
-      job.require(!x.overlaps(earlier.array), "two parameters share elements. List each once.");
+    for (const std::span<const Operand> others : {params.first(i), job.call["others"]})
+      job.require(
+          std::ranges::none_of(others, [&](const Operand& it) { return x.overlaps(it.array); }),
+          "two parameters share elements. List each once.");
   }
 }
 

@@ -8,8 +8,9 @@
 
 namespace gridloom {
 
-// With only `params`, it gives a new state. With `grads`, which match them, and with the `state`,
-// which is `out` too, it takes a step. Then the parameters are further results.
+// It gives a new state for `params`, which must lie apart from each other and from the `others`.
+// With `grads`, which match them, and with the `state`, which is `out` too, it takes a step. Then
+// the parameters are further results.
 void inferAdamw(Job& job);
 void planAdamw(Job& job);
 
