@@ -17,7 +17,7 @@ void planEpilogue(Job& job) {
 }
 
 using Of = Attribute::Kind;
-constexpr Operation kEpilogue{
+constexpr Operation kLoneEpilogue{
     "epilogue",
     inferEpilogue,
     planEpilogue,
@@ -30,7 +30,7 @@ std::vector<Call> withoutEpilogue(Job& job) {
   const Array sums = job.allocate(kF32, call.results[0].shape);
   Call product{.operation = call.operation, .label = call.label, .outs = {{}}, .results = {sums}};
   Call epilogue = call;
-  epilogue.operation = &kEpilogue;
+  epilogue.operation = &kLoneEpilogue;
   epilogue.operands.clear();
   epilogue.counts.clear();
   const auto append = [](Call& to, std::span<const Operand> operands, bool isGiven) {
