@@ -8,6 +8,13 @@ namespace {
 
 bool isSameView(const Array& a, const Array& b) { return a.type == b.type && a.hasElementsOf(b); }
 
+// Whether the gradient's buffer is all that the view's shadow would be. That of w.transpose() is.
+bool liesLike(const Array& gradient, Array view) {
+  if (!view.coversBuffer() || gradient.buffer->kind != Buffer::Kind::Temporary) return false;
+  view.buffer = gradient.buffer;
+  return gradient.coversBuffer() && isSameView(view, gradient);
+}
+
 // Floats along a last axis as elements of that type and shape. It undoes Tracer::floatsOf.
 Array elementsOf(Tracer& tracer, Array floats, const Array& like) {
   if (!tracer.hasFailed() && !reinterpreted(floats, like.type))
@@ -85,6 +92,8 @@ Array Shadows::take(Tracer& tracer, const Array& view) {
   if (!entry.shadow && isSameView(floats, entry.view))
     return elementsOf(tracer, tracer.reshape(std::exchange(entry.gradient, {}), floats.shape),
                       view);
+  if (!entry.shadow && view.coversBuffer() && liesLike(entry.gradient, entry.view))
+    entry.shadow = std::exchange(entry.gradient, {}).buffer;
   const Array own = inShadow(tracer, entry, view);
   if (view.coversBuffer()) {
     entry.shadow = nullptr;

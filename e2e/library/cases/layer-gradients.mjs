@@ -28,6 +28,18 @@ export const thorough = { [HIGH]: inHighTiles };
 export const cases = {
   ...byPyTorch,
 
+  async 'that of a transposed weight needs no copy'(t) {
+    const [x, w, seeds] = [
+      [10, 8],
+      [12, 8],
+      [10, 12],
+    ].map((shape) => t.upload(t.random(shape)));
+    const loss = (own) => dot(matmul(x, own.transpose()), seeds);
+    const { kernels } = await t.gpu.profile(() => t.keep(() => grad(loss)(w)));
+    const names = kernels.map(({ name }) => name).join();
+    t.assert(/Product/.test(names) && !/copy|transpose/.test(names), `it launches ${names}`);
+  },
+
   async 'through what quantize gives'(t) {
     const [x, seeds] = [t.random([2, 5, 40]), t.random([10, 12])];
     for (const bits of isBroad(t) ? [4, 8] : [4]) {
