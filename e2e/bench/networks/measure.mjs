@@ -3,7 +3,7 @@
 // A contender's module has an async generator for each network, which takes the row and yields the
 // ways. Each has its name in `way`, and may have a `tolerance` and `profile()`. A decoder has
 // `generate(prompt)`, which yields the greedy tokens, and `logits(tokens)`, which takes them one by
-// one. The others have `batch(calls)` and `read()`.
+// one. The others have `batch(calls)`, and `read()` or, if they train, `step()`, which gives the loss.
 import { elapsed, median, timePerCall } from '../timing.mjs';
 import { tokensOf } from './data.mjs';
 import { CHECKED_TOKENS } from './reference.mjs';
@@ -11,6 +11,8 @@ import { CHECKED_TOKENS } from './reference.mjs';
 const [WARM_UP_MS, SAMPLING_MS] = [300, 1000];
 /** How far a greedy token's logit may be under the largest, as a share of that. */
 const NEARLY_LARGEST = 1e-3;
+/** Within so many steps a loss has to move by this share, or equal losses would show little. */
+const [CHECKED_STEPS, LEAST_CHANGE] = [5, 0.01];
 
 /** The first token and so many `steps` more, with the time to the first and that of a step. */
 async function decode({ generate }, prompt, steps) {
@@ -55,9 +57,19 @@ async function timeForward({ batch, read }) {
   return { output, firstMs, ms: (await timePerCall(batch)).ms };
 }
 
+/** The output is the losses of the first few steps. */
+async function timeTraining({ batch, step }) {
+  const output = [];
+  const firstMs = await elapsed(async () => output.push(...(await step())));
+  while (output.length < CHECKED_STEPS) output.push(...(await step()));
+  if (!output.some((loss) => Math.abs(loss / output[0] - 1) > LEAST_CHANGE))
+    throw new Error(`the losses are ${output}`);
+  return { output, firstMs, ms: (await timePerCall(batch)).ms };
+}
+
 export default async function measure({ contender, row, profile }, send) {
-  const networks = await import(`./contenders/${contender}.mjs`);
-  const time = row.network === 'decoder' ? timeDecoder : timeForward;
+  const networks = await import(`./contenders/${contender}${row.trains ? '-training' : ''}.mjs`);
+  const time = row.trains ? timeTraining : row.network === 'decoder' ? timeDecoder : timeForward;
   for await (const runner of networks[row.network](row)) {
     const { output, ...times } = await time(runner, row);
     await send({

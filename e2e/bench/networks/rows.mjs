@@ -1,5 +1,6 @@
 // Real networks, on random weights. A row has its `network` with a `config`, the `peers` that take
 // part, and the sizes of its input. Each pair of values is the full size and the quick one.
+// If it `trains`, a step is the loss, its gradient and Adam's update, always on the same batch.
 const llama = (context) =>
   [
     // Llama-3.2-1B
@@ -17,6 +18,19 @@ const RESNET = [
   { blocks: [2, 2, 2, 2], classes: 1000 },
   { blocks: [2, 1], classes: 100 },
 ];
+
+const CNN = [
+  // For Fashion-MNIST.
+  { side: 28, channels: [32, 64], hidden: 128, classes: 10 },
+  { side: 12, channels: [4, 8], hidden: 16, classes: 10 },
+];
+
+const TRANSFORMER = [
+  { vocabulary: 1024, layers: 4, width: 256, hidden: 1024, heads: 4 },
+  { vocabulary: 32, layers: 1, width: 32, hidden: 64, heads: 2 },
+];
+
+const TRAINING = { peers: ['jax-js', 'tfjs'], trains: true };
 
 const minilm = (sizes) => ({ network: 'bert', peers: ['ort'], config: MINILM, ...sizes });
 const resnet = (batch) => ({
@@ -47,12 +61,21 @@ const ROWS = {
   'minilm 64x128': minilm({ batch: [64, 3], count: [128, 24] }),
   'resnet-18 batch 1': resnet([1, 1]),
   'resnet-18 batch 32': resnet([32, 3]),
+  'train cnn': { ...TRAINING, network: 'cnn', config: CNN, batch: [128, 6] },
+  'train transformer': {
+    ...TRAINING,
+    network: 'transformer',
+    config: TRANSFORMER,
+    batch: [16, 2],
+    count: [128, 12],
+  },
 };
 
 export const listRows = (quick) =>
-  Object.entries(ROWS).map(([name, { network, peers, ...pairs }]) => ({
+  Object.entries(ROWS).map(([name, { network, peers, trains, ...pairs }]) => ({
     name,
     network,
     peers,
+    trains,
     ...Object.fromEntries(Object.entries(pairs).map(([key, pair]) => [key, pair[quick ? 1 : 0]])),
   }));

@@ -15,6 +15,7 @@ const NO_SHADER_CACHE = { __GL_SHADER_DISK_CACHE: '0', MESA_SHADER_CACHE_DISABLE
 
 /** Without one, the contenders can still confirm each other. */
 async function referenceOf(row, { limit }) {
+  if (row.trains) return [];
   const [result] = await collect([row], limit, (_rows, receive, signal) =>
     processHost()('networks/reference.mjs', { row }, receive, signal),
   );
