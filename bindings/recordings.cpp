@@ -68,7 +68,7 @@ bool beginGradient() { return session().accept(recorder().beginGradient()); }
 uint32_t vary(uint32_t array) { return publish(recorder().tape()->vary(session().arrays[array])); }
 
 // Afterwards `gradientOf` has the gradient of this value.
-bool differentiate(uint32_t value) {
+bool differentiateValue(uint32_t value) {
   return session().accept(recorder().tape()->differentiate(session().arrays[value]));
 }
 
@@ -128,7 +128,7 @@ EMSCRIPTEN_BINDINGS(recordings) {
   function("findValue", findValue);
   function("beginGradient", beginGradient);
   function("vary", vary);
-  function("differentiate", differentiate);
+  function("differentiate", differentiateValue);
   function("gradientOf", gradientOf);
   function("endGradient", endGradient);
   function("buildKernel", buildKernel);

@@ -19,6 +19,8 @@ export interface CompileOptions {
   readonly axes?: number;
   /** Promises that every count, size and whole launch value is from 1 to this, so that 32 bits do more. */
   readonly upTo?: number;
+  /** Compiles the kernel that gives its gradients, for all its arrays of floats. */
+  readonly backward?: boolean;
   /** A pass, such as 'simplify'. The code is then the IR after it. */
   readonly after?: string;
   /** For a text with several kernels, the name of the `const` that holds the one to compile. */
@@ -80,7 +82,15 @@ export async function compile(
 ): Promise<Compiled> {
   checkNoMore('compile', extra);
   if (typeof kernel !== 'string') checkKernel('compile', kernel);
-  checkOptions('compile', options, ['target', 'features', 'axes', 'upTo', 'after', 'kernel']);
+  checkOptions('compile', options, [
+    'target',
+    'features',
+    'axes',
+    'upTo',
+    'backward',
+    'after',
+    'kernel',
+  ]);
   const { target = 'wgsl', features = {}, axes = 1, after = '', kernel: name = '' } = options;
   checkOptions('features', features, FEATURES);
   if (![1, 2, 3].includes(axes)) throw wrongArgument('compile: axes must be 1, 2 or 3', axes);
@@ -101,6 +111,7 @@ export async function compile(
     axes,
     featuresCode(features),
     upTo ?? 0,
+    !!options.backward,
   );
   wasm.releaseKernel(handle);
   const [code, description] = engine.check(result);

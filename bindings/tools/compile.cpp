@@ -19,8 +19,11 @@ uint32_t readKernel(const std::string& text, const std::string& name) {
 
 // The code and the JSON that describes it, or null.
 val compileKernel(uint32_t handle, std::string target, std::string after, uint32_t axes,
-                  uint32_t features, uint32_t upTo) {
-  const Kernel& kernel = session().kernels[handle]->kernel;
+                  uint32_t features, uint32_t upTo, bool isBackward) {
+  const Kernel& given = session().kernels[handle]->kernel;
+  const Result<Kernel> backward = isBackward ? backwardKernelFor(given, axes) : Kernel{};
+  if (!session().accept(backward)) return val::null();
+  const Kernel& kernel = isBackward ? *backward : given;
   const Result<Program> program = compile(
       kernel, Request{std::move(target), std::move(after), axes, wantedFeatures(features), upTo});
   if (!session().accept(program)) return val::null();

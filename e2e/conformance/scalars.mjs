@@ -68,6 +68,7 @@ function doubleOf(value) {
 export function wrap(type, value) {
   const { scalar } = type;
   if (scalar === 'bool') return Boolean(value);
+  if (scalar === 'f64') return Number(value);
   if (isFloat(type)) return (FORMATS[scalar]?.round ?? Math.fround)(doubleOf(value));
   const bits = (scalar[0] === 'i' ? BigInt.asIntN : BigInt.asUintN)(bitsIn(type), wholeOf(value));
   return isLong(type) ? bits : Number(bits);

@@ -10,8 +10,10 @@ import * as copy from './cases/copy.mjs';
 import * as data from './cases/data.mjs';
 import * as fft from './cases/fft.mjs';
 import * as gradientPrograms from './cases/gradient-programs.mjs';
+import * as gradientRules from './cases/gradient-rules.mjs';
 import * as gradients from './cases/gradients.mjs';
 import * as join from './cases/join.mjs';
+import * as kernelGradients from './cases/kernel-gradients.mjs';
 import * as layerGradients from './cases/layer-gradients.mjs';
 import * as make from './cases/make.mjs';
 import * as map from './cases/map.mjs';
@@ -67,6 +69,8 @@ const FAMILIES = {
   gradients,
   'gradient programs': gradientPrograms,
   'array gradients': arrayGradients,
+  'kernel gradients': kernelGradients,
+  'a gradient': gradientRules,
   adamw,
   'layer gradients': layerGradients,
 };

@@ -20,9 +20,10 @@ by relative paths. FILE may be - for standard input.
   -k, --kernel NAME    which kernel, if the file has several
   -o, --output FILE    where to write, in place of standard output
       --json           write the code with its entry point, arguments, workgroup and line map
-      --after PASS     write the IR after elaborate, promote, snap, predicate, vectorise, hoist,
-                       simplify, scalarise, unroll, views, privatise, specials, memory, legalise,
-                       positions, structure or finish
+      --backward       compile the kernel that gives its gradients
+      --after PASS     write the IR after elaborate, promote, snap, gradient, predicate, vectorise,
+                       hoist, simplify, scalarise, unroll, views, privatise, specials, memory,
+                       legalise, positions, structure or finish
       --axes N         the axes of the launch: 1 (the default), 2 or 3
       --up-to N        promise that every count, size and whole launch value is from 1 to N
       --without NAME   emulate subgroups, f16, packedDot or matrices; may be repeated
@@ -39,6 +40,7 @@ struct Options {
   std::string output = "-";
   std::string kernel;
   bool wantsJson = false;
+  bool isBackward = false;
   std::string reply; // In place of compiling.
 };
 
@@ -91,6 +93,8 @@ Result<Options> parseOptions(std::span<const std::string> arguments) {
       options.reply = "gridloom " GRIDLOOM_VERSION "\n";
     } else if (argument == "--json") {
       options.wantsJson = true;
+    } else if (argument == "--backward") {
+      options.isBackward = true;
     } else {
       const size_t equals = argument.find('=');
       const std::string value = equals != std::string::npos ? argument.substr(equals + 1)
@@ -124,11 +128,15 @@ std::string diagnostic(const std::string& path, const Error& error) {
 
 Result<std::string> compileText(const std::string& text, const Options& options,
                                 const Console& console) {
+  const auto list = [&](const Kernel& kernel) {
+    return compile(kernel, options.request).transform([&](const Program& program) {
+      return options.wantsJson ? describeInJson(kernel, program, true) : program.code;
+    });
+  };
   return readKernelFile(text, options.kernel, {options.input, console.read})
       .and_then([&](const Kernel& kernel) {
-        return compile(kernel, options.request).transform([&](const Program& program) {
-          return options.wantsJson ? describeInJson(kernel, program, true) : program.code;
-        });
+        return options.isBackward ? backwardKernelFor(kernel, options.request.axes).and_then(list)
+                                  : list(kernel);
       });
 }
 

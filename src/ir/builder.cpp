@@ -97,6 +97,11 @@ Id Builder::lengthOf(uint32_t memory) {
   return constant(kI32, array.length);
 }
 
+Id Builder::isInRange(uint32_t memory, Id index) {
+  const Id place = cast(Op::Bitcast, Scalar::U32, index);
+  return op(Op::Lt, place, cast(Op::Bitcast, Scalar::U32, lengthOf(memory)));
+}
+
 Id Builder::construct(Type type, const std::array<Id, kMaxLanes>& lanes) {
   if (!type.isVector()) return lanes[0];
   Instr instr{Op::Construct, type};

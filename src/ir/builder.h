@@ -37,6 +37,7 @@ public:
   Id position(Position position);
   Id launch(LaunchWord word, Type type = kI32);
   Id lengthOf(uint32_t memory);
+  Id isInRange(uint32_t memory, Id index);
 
   Id construct(Type type, const std::array<Id, kMaxLanes>& lanes);
   Id splat(Id scalar, uint8_t lanes);

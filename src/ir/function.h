@@ -125,9 +125,10 @@ struct Memory {
   uint32_t stride = element.bytes();
   uint8_t width = 1; // Once it is vectorised, an index counts in so many elements.
   bool isAtomic = false;
-  bool isShared = false;  // Its binding holds other parameters or fields too.
-  bool isView = false;    // Its indices count in its whole buffer.
-  bool isScratch = false; // A polyfill's, which does not count on it being zeroed.
+  bool isShared = false;   // Its binding holds other parameters or fields too.
+  bool isView = false;     // Its indices count in its whole buffer.
+  bool isScratch = false;  // A polyfill's, which does not count on it being zeroed.
+  bool isGradient = false; // No thread needs an element while another adds to it.
 
   bool isParameter() const { return space == Space::Input || space == Space::Output; }
   bool isReadOnly() const { return space == Space::Input || space == Space::Table; }

@@ -250,6 +250,25 @@ Value fround(const BuiltinCall& call) {
   return single.isKnownNumber() ? single : call.apply(Op::Fence, {single});
 }
 
+// A number as one that has a derivative.
+Id realOf(const BuiltinCall& call, size_t i, const char* wanted) {
+  if (!call[i].isNumeric() || call[i].isVector()) call.in.out.reject(call[i], wanted);
+  return call.in.numbers.narrow(call[i], call[i].type == kF64 ? kF64 : kF32);
+}
+
+Value vary(const BuiltinCall& call) {
+  const Id value = realOf(call, 0, "g.grad varies numbers, or vectors, lists and objects of them");
+  return call.in.out.mistake ? call[0] : call.in.numbers.runtime(call.in.out.op(Op::Vary, value));
+}
+
+Value slope(const BuiltinCall& call) {
+  const Id value = realOf(call, 0, "The function of g.grad must return one number");
+  Emitter& out = call.in.out;
+  if (out.mistake) return call[1];
+  return call.in.numbers.runtime(
+      out.emit({Op::Slope, call[1].type, {value, call[1].id, kNoId, kNoId}}));
+}
+
 // The `g` for a user's function of the element at an index, of an array of some width and height.
 Value callbackOf(const BuiltinCall& call) {
   Value g = namespaceValue(Namespace::Callback);
@@ -403,6 +422,9 @@ constexpr auto kIntrinsics = std::to_array<Intrinsic>({
     {"g.determinant", 1, 1, byEmbedded},
     {"g.inverse", 1, 1, byEmbedded},
     {"g.sample", 2, 4, sample},
+    {"g.grad", 1, 1, byEmbedded},
+    {"g._vary", 1, 1, vary},
+    {"g._slope", 2, 2, slope},
     {"g._placeOf", 1, kMany,
      [](const BuiltinCall& call) { return call.in.arrays.placeOf(call[0], call.arguments.subspan(1)); }},
     {"g.subgroupBroadcast", 2, 2, byEmbedded},

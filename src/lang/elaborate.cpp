@@ -100,8 +100,10 @@ Result<Function> elaborateCall(const Node& function, const Overload& overload,
   arguments.push_back(
       Value::of(Value::Kind::Op, std::to_underlying(combiner != Op::Nop ? combiner : overload.op)));
   const Value value = in.callPolyfill(function, arguments);
-  in.out.op(Op::Yield, overload.result == kVoid ? in.out.constant(kBool, 0)
-                                                : in.numbers.narrow(value, overload.result));
+  for (const Value& each :
+       value.is(Value::Kind::List) ? in.flow.itemsOf(value) : std::vector{value})
+    in.out.op(Op::Yield, overload.result == kVoid ? in.out.constant(kBool, 0)
+                                                  : in.numbers.narrow(each, overload.result));
   if (in.out.mistake) return *std::move(in.out.mistake);
   return in.flow.finish();
 }

@@ -31,6 +31,7 @@ struct ElaborateOptions {
   // By parameter, the first writable one that has the same memory. Empty if none share any.
   std::span<const uint16_t> aliases = {};
   std::span<const Capture> captures = {}; // By parameter. Empty if all are unchanged.
+  bool isPrimal = false;                  // Its derivative will be taken.
 };
 
 // How many axes the kernel takes an array to have.
@@ -69,7 +70,8 @@ struct Overload {
 };
 
 // Calls `function` with the op's array if it has one, which is memory 0, then its operands as
-// Argument ops, `g`, and the op itself or its combiner as a function. The code ends in a Yield.
+// Argument ops, `g`, and the op itself or its combiner as a function. The code ends in a Yield,
+// or in one for each item if the function returns a list.
 Result<Function> elaborateCall(const Node& function, const Overload& overload,
                                ElaborateOptions options);
 

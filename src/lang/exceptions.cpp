@@ -39,11 +39,7 @@ void Elaborator::trap(const std::string& message) {
   if (kernel_ == nullptr) out.fail({message});
   if (out.mistake) return;
   lastThrown_.emplace(std::string(code::kThrown), message, out.at);
-  const Error error = kernel_->explain(*lastThrown_);
-  std::vector<Error>& traps = kernel_->traps;
-  const auto place = std::ranges::find(traps, error.message, &Error::message) - traps.begin();
-  if (std::cmp_equal(place, traps.size())) traps.push_back(error);
-  arrays.trap(static_cast<uint32_t>(place + 1));
+  arrays.trap(kernel_->addTrap(*lastThrown_));
 }
 
 void Elaborator::throwError(const std::string& message) {

@@ -145,16 +145,24 @@ Failure Kernel::misuse(std::initializer_list<Piece> message, std::string_view ki
   return Failure(explain(failure(kind, message).error()));
 }
 
+uint32_t Kernel::addTrap(Error error) const {
+  error = explain(std::move(error));
+  const auto place = std::ranges::find(traps, error.message, &Error::message) - traps.begin();
+  if (std::cmp_equal(place, traps.size())) traps.push_back(std::move(error));
+  return static_cast<uint32_t>(place + 1);
+}
+
 const Kernel& Kernel::partAt(Span at) const {
   for (const auto& part : parts)
     if (part->sourceAt(at) != nullptr || (part->imports != nullptr && part->imports->holds(at)))
-      return *part;
+      return part->partAt(at);
   return *this;
 }
 
 bool Kernel::isChecked(Span at) const {
   const Kernel& part = partAt(at);
-  return !part.unchecked || (part.imports != nullptr && at != nullptr && !part.imports->holds(at));
+  return !part.unchecked || at == kGenerated ||
+         (part.imports != nullptr && at != nullptr && !part.imports->holds(at));
 }
 
 const Kernel::Source* Kernel::sourceAt(Span at) const {

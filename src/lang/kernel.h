@@ -57,7 +57,12 @@ struct Parameter {
   bool isArray() const { return role == Role::Input || role == Role::Output; }
 };
 
+struct Derivative;
 struct Fusion;
+
+// The place of code that stands for nothing in a kernel's text. Its bounds are always checked.
+inline constexpr char kGeneratedText = 0;
+constexpr Span kGenerated = &kGeneratedText;
 
 class Kernel {
 public:
@@ -91,6 +96,8 @@ public:
   // In place of a body, other kernels and how they are joined. See passes/fuse.h.
   std::vector<std::shared_ptr<const Kernel>> parts;
   std::shared_ptr<const Fusion> fusion;
+  // Or one other kernel, of which this is the backward kernel. See passes/autodiff/autodiff.h.
+  std::shared_ptr<const Derivative> derivative;
 
   // The part whose text has this place, or else this kernel.
   const Kernel& partAt(Span at) const;
@@ -116,6 +123,8 @@ public:
   const Source* sourceAt(Span at) const;
   // Adds to a compiler error which kernel it is about, and where in the text.
   Error explain(Error error) const;
+  // The number of the trap that means this error, which it explains.
+  uint32_t addTrap(Error error) const;
   // An error about how the kernel was defined or launched.
   Failure misuse(std::initializer_list<Piece> message,
                  std::string_view kind = code::kArgument) const;

@@ -505,7 +505,10 @@ Value Numbers::convert(const Value& value, Type to) {
   if (to.scalar == Scalar::BF16) {
     if (value.isKnownNumber())
       return convert(Value::of(decode(to.scalar, encode(to.scalar, value.number))), to.widened());
-    return callEmbedded("toBf16", convert(value, to.widened()));
+    const Value single = convert(value, to.widened());
+    const Value rounded = callEmbedded("toBf16", single);
+    return out_.isPrimal && !out_.mistake ? runtime(out_.op(Op::Proxy, rounded.id, single.id))
+                                          : rounded;
   }
   if (to != to.widened())
     return arithmetic(

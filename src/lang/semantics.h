@@ -10,7 +10,9 @@ namespace gridloom {
 
 struct Semantics {
   Semantics(const ElaborateOptions& options, Inliner& inliner)
-      : options(options), inliner(inliner) {}
+      : options(options), inliner(inliner) {
+    out.isPrimal = options.isPrimal;
+  }
   Semantics(const Semantics&) = delete;
 
   const ElaborateOptions options;

@@ -132,6 +132,28 @@ export function sample(image, u, v, { edge = 'clamp', ...others } = {}) {
   return mix(row(top), row(bottom), down);
 }
 
+// Gradients
+
+function mapNumbers(value, change) {
+  if (typeof value !== 'object' || value === null) return change(value);
+  if (value.length !== undefined) return value.map((item) => mapNumbers(item, change));
+  const copy = {};
+  for (const key of Object.keys(value)) copy[key] = mapNumbers(value[key], change);
+  return copy;
+}
+
+export function grad(f) {
+  return (first, ...rest) => {
+    const varied = mapNumbers(first, g._vary);
+    // The function may change what it is given.
+    const result = f(
+      mapNumbers(varied, (number) => number),
+      ...rest,
+    );
+    return mapNumbers(varied, (number) => g._slope(result, number));
+  };
+}
+
 // Random numbers
 
 // The last step of Appleby's MurmurHash3, in which each bit changes all others.

@@ -206,6 +206,7 @@ public:
   // overflows. There arithmetic on words of one type stays in that type, and a fraction is an f32.
   bool isTrusted = false;
   bool hasDoubles = false; // Among the kernel's parameters.
+  bool isPrimal = false;   // See ElaborateOptions.
 
   Value fail(std::initializer_list<Piece> message, std::string_view kind = code::kCompile);
   // Fails with "<wanted>, but this is <what the value is>."

@@ -130,7 +130,8 @@ private:
     instr.args[0] = cellIndex(part, instr.args[0], in_.memories[part].offset);
     const Type cell = out_.function.memories[instr.imm].element;
     if (type.scalar != Scalar::I32 || cell == kI32)
-      return access(instr, in_.memories[part].isShared || isWatched_[part] != 0);
+      return access(instr, in_.memories[part].isShared ||
+                               (isWatched_[part] != 0 && !in_.memories[part].isGradient));
     instr.type.scalar = cell.scalar;
     for (size_t i = 1; i < instr.operandCount(); ++i)
       instr.args[i] = out_.bitcast(cell, instr.args[i]);

@@ -4,6 +4,7 @@
 
 #include "ir/bits.h"
 #include "ir/rewriter.h"
+#include "passes/autodiff/autodiff.h"
 #include "passes/vectorise.h"
 
 namespace gridloom {
@@ -35,6 +36,19 @@ void splice(Builder& out, const Function& function, Id index, FunctionRef<Id(Ins
   if (block != kNoId) out.op(Op::End);
 }
 
+// Each copy of a chain needs private arrays of its own.
+void separateArrays(Function& function) {
+  std::vector<uint32_t> current(function.memories.size(), kNoId);
+  for (Instr& instr : function.code) {
+    if (instr.op == Op::Declare) {
+      current[instr.imm] = static_cast<uint32_t>(function.memories.size());
+      function.memories.push_back(Memory(function.memories[instr.imm]));
+    }
+    if ((instr.op == Op::Declare || instr.accessesMemory()) && current[instr.imm] != kNoId)
+      instr.imm = current[instr.imm];
+  }
+}
+
 class Fuser {
 public:
   Fuser(const Kernel& kernel, ElaborateOptions options)
@@ -59,6 +73,7 @@ public:
           return attach(out, instr, chains[i], fusion_.chains[i]);
       return out.emit(instr);
     });
+    separateArrays(out.function);
     return Elaborated{std::move(out.function), {}};
   }
 
@@ -85,6 +100,14 @@ private:
                              : out.add(std::move(memory));
   }
 
+  Result<Function> codeOf(const Kernel& kernel, const Fusion::Part& part) const {
+    return elaborateFused(kernel, {part.workgroup, true, elaborating_.matrices, {}, part.captures})
+        .and_then([&](Elaborated&& it) -> Result<Function> {
+          if (!kernel.derivative) return std::move(it.function);
+          return differentiate(kernel, std::move(it.function));
+        });
+  }
+
   // The parts of a chain, one after the other.
   Result<Function> join(const Fusion::Chain& chain) {
     const bool isAttached = &chain != fusion_.chains.data();
@@ -93,11 +116,9 @@ private:
     std::vector<Id> registers; // By memory.
     for (; nextPart_ < chain.endPart; ++nextPart_) {
       const Fusion::Part& part = fusion_.parts[nextPart_];
-      Result<Elaborated> elaborated =
-          elaborate(*kernel_.parts[nextPart_],
-                    {part.workgroup, true, elaborating_.matrices, {}, part.captures});
-      if (!elaborated) return Failure(std::move(elaborated.error()));
-      const Function& function = elaborated->function;
+      const Result<Function> code = codeOf(*kernel_.parts[nextPart_], part);
+      if (!code) return code;
+      const Function& function = *code;
 
       std::vector<uint32_t> memories;
       for (const Memory& own : function.memories) {
@@ -205,6 +226,11 @@ private:
 } // namespace
 
 Result<Elaborated> elaborateFused(const Kernel& kernel, ElaborateOptions options) {
+  if (kernel.derivative)
+    return elaborate(*kernel.parts[0], {.workgroup = options.workgroup,
+                                        .isLinear = options.isLinear,
+                                        .captures = kernel.derivative->captures,
+                                        .isPrimal = true});
   return kernel.fusion ? Fuser(kernel, options).run() : elaborate(kernel, options);
 }
 

@@ -41,7 +41,7 @@ struct Fusion {
   std::vector<Place> places; // By parameter.
 };
 
-// As `elaborate`, of a kernel that may be fused.
+// As `elaborate`, of a kernel that may be fused. Of a backward kernel, it gives the primal's code.
 Result<Elaborated> elaborateFused(const Kernel& kernel, ElaborateOptions options);
 
 } // namespace gridloom

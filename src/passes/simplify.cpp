@@ -9,16 +9,11 @@
 namespace gridloom {
 namespace {
 
-Id isInRange(Builder& out, const Instr& access) {
-  const Id index = out.cast(Op::Bitcast, Scalar::U32, access.args[0]);
-  return out.op(Op::Lt, index, out.cast(Op::Bitcast, Scalar::U32, out.lengthOf(access.imm)));
-}
-
 // The stores of a run share one check, so they are kept in `run` until it ends.
 Id checkedWrite(Builder& out, const Instr& write, bool continues, std::vector<Instr>& run) {
   run.push_back(write);
   if (continues) return kNoId;
-  const Id result = out.when(isInRange(out, write), write.type, [&] {
+  const Id result = out.when(out.isInRange(write.imm, write.args[0]), write.type, [&] {
     Id last = kNoId;
     for (const Instr& instr : run) last = out.emit(instr);
     return last;
@@ -28,7 +23,7 @@ Id checkedWrite(Builder& out, const Instr& write, bool continues, std::vector<In
 }
 
 Id checkedLoad(Builder& out, Instr access) {
-  const Id inBounds = isInRange(out, access);
+  const Id inBounds = out.isInRange(access.imm, access.args[0]);
   // With no branch, drivers can issue loads together. Even an empty array is bound with an element.
   access.args[0] = out.op(Op::Select, inBounds, access.args[0], out.constant(kI32, 0));
   const Id loaded = out.emit(access);

@@ -70,7 +70,7 @@ Id snapped(Builder& out, const Instr& instr) {
 
 } // namespace
 
-Function snapWholes(Function function, FunctionRef<bool(Span)> isWanted) {
+Function snapWholes(Function function, FunctionRef<bool(Span)> isWanted, bool keepsDerivatives) {
   if (std::ranges::none_of(function.code, isInexact)) return function;
   // For what is rounded, one more than the steps that may yet be taken back from it.
   std::vector<uint8_t> reach(function.size());
@@ -111,7 +111,8 @@ Function snapWholes(Function function, FunctionRef<bool(Span)> isWanted) {
     std::array<Id, kMaxLanes> lanes{};
     for (uint32_t lane = 0; lane < instr.type.lanes; ++lane)
       lanes[lane] = snapped(out, out.laneOf(instr, lane));
-    return out.construct(instr.type, lanes);
+    const Id value = out.construct(instr.type, lanes);
+    return keepsDerivatives ? out.op(Op::Proxy, value, out.emit(instr)) : value;
   });
 }
 

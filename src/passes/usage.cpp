@@ -44,7 +44,7 @@ std::vector<Usage> usageOfParameters(const Function& function, size_t count) {
              .isOnlyAtId = whole.isOnlyAtId && part.isOnlyAtId,
              .isOverwritten = (memory.offset == 0 || whole.isOverwritten) && part.isOverwritten,
              .isReadFirst = whole.isReadFirst && part.isReadFirst,
-             .isAtomic = part.isAtomic};
+             .isAtomic = whole.isAtomic || part.isAtomic};
   }
   return usages;
 }

@@ -41,6 +41,7 @@ struct Launchable {
   std::vector<std::shared_ptr<const Analysis>> analyses = {};
   std::vector<Compiled> variants = {};
   Captures captures = {};
+  std::vector<std::unique_ptr<Launchable>> backwards = {}; // See library/gradient/kernels.h.
 };
 
 class Shaders {

@@ -1,5 +1,6 @@
 #include "targets/analysis.h"
 
+#include "passes/autodiff/autodiff.h"
 #include "passes/dead_code.h"
 #include "passes/fuse.h"
 #include "passes/narrow.h"
@@ -32,10 +33,13 @@ Result<Analysis> analyse(const Kernel& kernel, const Target& target,
 
   const auto isTrusted = [&](Span at) { return kernel.sourceAt(at) == nullptr; };
   const auto isWatched = [&](Span at) { return target.isChecked && !isTrusted(at); };
-  analysis.cost = Cost(elaborated->function, isTrusted);
   // Narrowing shows an index such as `g.id * stride + 0` to be g.id.
-  const Function function =
-      removeDeadCode(narrowNumbers(elaborated->function, {.isWatched = isWatched}).function);
+  Result<Function> code = narrowNumbers(elaborated->function, {.isWatched = isWatched}).function;
+  const bool isDerived = takesDerivative(kernel, *code);
+  if (isDerived) code = differentiate(kernel, *std::move(code));
+  if (!code) return Failure(kernel.explain(std::move(code.error())));
+  const Function function = removeDeadCode(*std::move(code));
+  analysis.cost = Cost(isDerived ? function : elaborated->function, isTrusted);
   analysis.usage = usageOfParameters(function, kernel.parameters.size());
   analysis.ranks = elaborated->ranks;
   analysis.readsAxes = elaborated->readsAxes;
@@ -45,6 +49,8 @@ Result<Analysis> analyse(const Kernel& kernel, const Target& target,
       isLinear && !analysis.isCooperative && std::ranges::all_of(analysis.usage, [](Usage it) {
         return !it.isAtomic && (!it.isStored || it.isOnlyAtId);
       });
+  // A part of a fused kernel is differentiated before it is narrowed.
+  analysis.isElementwise &= !kernel.derivative || !elaborated->function.has(Op::Loop);
   for (const Instr& instr : function.code) {
     analysis.size += instr.args[0] != kNoId ? 1 : 0;
     analysis.isElementwise &= instr.op != Op::Position || instr.is(Position::Thread);

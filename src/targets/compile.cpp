@@ -8,6 +8,7 @@
 #include "lower/memory.h"
 #include "lower/privatise.h"
 #include "lower/structure.h"
+#include "passes/autodiff/autodiff.h"
 #include "passes/barriers.h"
 #include "passes/dead_code.h"
 #include "passes/fuse.h"
@@ -77,7 +78,7 @@ private:
   Result<void> check() {
     Result<Elaborated> start = elaborated();
     if (!start) return Failure(std::move(start.error()));
-    specialise(*std::move(start));
+    if (Result<void> status = specialise(*std::move(start)); !status) return status;
 
     program_.usage = usageOfParameters(main_, kernel_.parameters.size());
     idInBounds_ = variant_.idInBounds;
@@ -90,7 +91,7 @@ private:
   }
 
   // To the launch's views and values.
-  void specialise(Elaborated start) {
+  Result<void> specialise(Elaborated start) {
     program_.messages = std::move(start.messages);
     after("elaborate", std::move(start.function));
     markViews(main_, variant_.views);
@@ -100,18 +101,28 @@ private:
     Narrowed narrowed = narrowNumbers(take(), {options_.values, isWatched});
     program_.preconditions = std::move(narrowed.preconditions);
     after("promote", std::move(narrowed.function));
-    after("snap", snapWholes(take(), isUsers));
+    const bool isDerived = takesDerivative(kernel_, main_);
+    after("snap", snapWholes(take(), isUsers, isDerived));
+    if (isDerived) {
+      Result<Function> derived = differentiate(kernel_, take());
+      if (!derived) return Failure(std::move(derived.error()));
+      after("gradient", *std::move(derived));
+      markViews(main_, variant_.views);
+      program_.cost = Cost(main_, [&](Span at) { return !isUsers(at); });
+    }
     readInPlace(main_, variant_.sharings);
+    return {};
   }
 
   // The kernel again with the device's own matrices, if those can do all that it asks.
   std::optional<Elaborated> withOwnMatrices() const {
     ElaborateOptions options = elaborating_;
     options.matrices = options_.features.matrices;
-    if (options.matrices.empty() || options.workgroup[0] % options_.features.maxSubgroupSize != 0)
+    if (options.matrices.empty() || kernel_.derivative ||
+        options.workgroup[0] % options_.features.maxSubgroupSize != 0)
       return std::nullopt;
     Result<Elaborated> again = elaborateFused(kernel_, options);
-    if (!again) return std::nullopt;
+    if (!again || again->function.has(Op::Vary)) return std::nullopt;
     markViews(again->function, variant_.views);
     for (const Instr& instr : again->function.code) {
       if (!instr.accessesMemory() || instr.accessesElement()) continue;
@@ -126,8 +137,8 @@ private:
   void cooperate() {
     if (main_.has(Op::Converge)) {
       std::optional<Elaborated> own = withOwnMatrices();
-      hasSubgroups_ = own.has_value(); // Emulated matrices count on subgroups of 32.
-      if (own) specialise(*std::move(own));
+      hasSubgroups_ = own.has_value();              // Emulated matrices count on subgroups of 32.
+      if (own) specialise(*std::move(own)).value(); // Only a derivative can be refused.
     }
     after("predicate",
           predicate(widenBarriers(take(), kernel_.isRaceFree),

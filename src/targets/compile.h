@@ -39,9 +39,9 @@ struct Features {
 
 // In their order. Not every kernel or target has them all. "promote" is passes/narrow.h.
 constexpr auto kPasses = std::to_array<std::string_view>(
-    {"elaborate", "promote", "snap", "predicate", "vectorise", "hoist", "simplify", "scalarise",
-     "unroll", "views", "privatise", "specials", "memory", "legalise", "positions", "structure",
-     "finish"});
+    {"elaborate", "promote", "snap", "gradient", "predicate", "vectorise", "hoist", "simplify",
+     "scalarise", "unroll", "views", "privatise", "specials", "memory", "legalise", "positions",
+     "structure", "finish"});
 
 // Is shown the IR after each pass.
 using Inspector = FunctionRef<void(std::string_view pass, const Function&)>;

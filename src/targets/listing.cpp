@@ -4,6 +4,7 @@
 
 #include "ir/print.h"
 #include "ir/verify.h"
+#include "passes/autodiff/autodiff.h"
 
 namespace gridloom {
 namespace {
@@ -95,6 +96,22 @@ Result<void> checkRequest(const Request& request) {
   for (const std::string_view pass : kPasses) append(names, {names.empty() ? "" : ", ", pass});
   return failure(code::kArgument,
                  {"There is no pass '", request.after, "'. The passes are ", names, "."});
+}
+
+Result<Kernel> backwardKernelFor(const Kernel& kernel, uint32_t axes) {
+  const Extent workgroup = workgroupFor(kernel, axes, 256);
+  const bool isLinear = gridFor(axes, workgroup) == Grid::Line;
+  return analyse(kernel, kWgsl, {workgroup, isLinear}).and_then([&](const Analysis& analysis) {
+    Derivative derivative;
+    for (const Usage& usage : analysis.usage) {
+      const bool varies =
+          usage.isUsed && hasFloats(kernel.parameters[derivative.entries.size()].type);
+      derivative.entries.push_back(
+          {.isWanted = varies && !usage.isOverwritten, .isGiven = varies && usage.isStored});
+    }
+    return backwardKernel({std::shared_ptr<void>(), &kernel}, analysis.usage,
+                          std::move(derivative));
+  });
 }
 
 Result<Program> compile(const Kernel& kernel, const Request& request) {

@@ -30,6 +30,9 @@ struct Request {
 // Whether its target and its pass exist.
 Result<void> checkRequest(const Request& request);
 
+// The backward kernel for all its arrays of floats, which the kernel has to outlive.
+Result<Kernel> backwardKernelFor(const Kernel& kernel, uint32_t axes);
+
 // The program for a launch on arrays of any length.
 Result<Program> compile(const Kernel& kernel, const Request& request);
 

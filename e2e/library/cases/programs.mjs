@@ -15,6 +15,11 @@ const FUNCTIONS = [
   (a) => Math.floor(Math.max(a, 1)) % 7,
   (a, b, _, g) => (Math.floor(a - b) + g.x + 2 * g.y) % 8,
   (a, b) => (a < b ? 3 : -2),
+  (a, b, _, g) => {
+    const counts = g.array(g.i32, 3);
+    for (const v of [a, b, a + b]) counts[Math.floor(Math.abs(v)) % 3] += 1;
+    return counts[0] - counts[2];
+  },
 ];
 const tame = (v) => v % 8;
 const halved = (v) => (Math.floor(v) % 16) / 2;

@@ -124,8 +124,4 @@ Array floatsOf(Job& job, const Array& x) {
   return job.take(reinterpreted(*reshaped(x, shape), lanes));
 }
 
-bool hasFloats(Type type) {
-  return std::ranges::any_of(partsOf(type), [](Part it) { return holdsFractions(it.type.scalar); });
-}
-
 } // namespace gridloom

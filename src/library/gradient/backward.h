@@ -7,6 +7,7 @@
 #pragma once
 
 #include "library/job.h"
+#include "passes/autodiff/autodiff.h"
 
 namespace gridloom {
 
@@ -83,8 +84,5 @@ private:
 
   std::vector<Array> gradients_;
 };
-
-// Whether some part of it is a float.
-bool hasFloats(Type type);
 
 } // namespace gridloom

@@ -46,9 +46,15 @@ void Elementwise::check(Job& job, const Shape& shape) const {
 }
 
 void Elementwise::fit(Job& job, const Shape& shape) {
+  for (auto& [array, number, variable] : operands)
+    if (array.buffer) array = inOrder(job, array);
+  broadcast(shape);
+}
+
+void Elementwise::broadcast(const Shape& shape) {
   extent = {shape.fromEnd(0), shape.fromEnd(1)};
   for (auto& [array, number, variable] : operands)
-    if (array.buffer) array = inOrder(job, array).broadcast(shape);
+    if (array.buffer) array = array.broadcast(shape);
 }
 
 void Elementwise::pass(Launch& launch) const {
@@ -90,8 +96,6 @@ void planMap(Job& job) {
   const bool isHeld = !isAskedFor && y.type.scalar != Scalar::F16;
   mapInto(job, function, y, isHeld ? (y.type == kI64 ? typeReturned(job) : y.type) : kVoid);
 }
-
-void deriveMap(Backward&) {}
 
 void mapInto(Job& job, const Elementwise& function, const Array& y, Type holder) {
   Launch launch(job, "map");

@@ -19,7 +19,8 @@ struct Elementwise {
 
   // Requires that the operands broadcast to the shape.
   void check(Job& job, const Shape& shape) const;
-  // Broadcasts them.
+  void broadcast(const Shape& shape);
+  // The same, once those that are slow to read in order have been copied.
   void fit(Job& job, const Shape& shape);
   // For `applied` in map.js.
   void pass(Launch& launch) const;

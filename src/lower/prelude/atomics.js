@@ -44,3 +44,14 @@ export function accumulateFloat(words, i, value, g) {
     held = takes ? plus(held, found) : found;
   }
 }
+
+// Lanes that all add to one element sum their values first, and one of them adds that.
+export function accumulateWithPeers(words, i, value, g) {
+  let sum = value;
+  let isChosen = true;
+  if (g._peersAll(i === g._peersFirst(i))) {
+    sum = g._peersSum(value);
+    isChosen = g.local === g._peersFirst(g.local);
+  }
+  if (isChosen) accumulateFloat(words, i, sum, g);
+}

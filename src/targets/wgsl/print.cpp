@@ -186,7 +186,7 @@ private:
     TypeSet types = 0;
     const auto survey = [&](const Function& function) {
       for (const Instr& instr : function.code) {
-        subgroups |= instr.info().effect == Effect::Subgroup ||
+        subgroups |= instr.info().effect == Effect::Subgroup || instr.op == Op::PeersFirst ||
                      (instr.op == Op::Hardware && instr.imm >= std::to_underlying(Position::Lane));
         types |= setOf(instr.type.scalar);
         if (instr.type.isMatrix()) types |= setOf(MatrixType::of(instr.type).scalar);

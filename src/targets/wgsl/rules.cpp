@@ -112,6 +112,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {Op::Dot4I8, spellPerLane("dot4I8Packed(u32($0), u32($1))"), kAny, kAny, kPackedDot},
     {Op::Dot4U8, spellPerLane("i32(dot4U8Packed(u32($0), u32($1)))"), kAny, kAny, kPackedDot},
 
+    {Op::AtomicAdd, polyfill("accumulateWithPeers"), kAny, setOf(Scalar::Void), kSubgroups},
     {Op::AtomicAdd, polyfill("accumulateFloat"), kAny, setOf(Scalar::Void)},
     {Op::AtomicAdd, polyfill("atomicOnFloat"), kAny, kSingles},
     {Op::AtomicSub, polyfill("atomicOnFloat"), kAny, kSingles},
@@ -140,6 +141,9 @@ constexpr auto kRules = std::to_array<Rule>({
     {Op::StorageBarrier, spell("storageBarrier()")},
     {Op::UniformLoad, spell("workgroupUniformLoad(&$E)")},
     onSubgroups(Op::SubgroupShuffle, spell("subgroupShuffle($0, u32($1))")),
+    onSubgroups(Op::PeersFirst, spell("subgroupBroadcastFirst($0)")),
+    onSubgroups(Op::PeersAll, spell("i32(subgroupAll(bool($0)))")),
+    onSubgroups(Op::PeersSum, spell("subgroupAdd($0)")),
     onSubgroups(Op::SubgroupBallot, spell("subgroupBallot($0)")),
     onSubgroups(Op::SubgroupAll, spell("subgroupAll($0)")),
     onSubgroups(Op::SubgroupAny, spell("subgroupAny($0)")),

@@ -1,0 +1,241 @@
+#include "passes/autodiff/plan.h"
+
+#include "passes/autodiff/accumulation.h"
+#include "passes/autodiff/variables.h"
+#include "passes/uniformity.h"
+#include "support/integers.h"
+
+namespace gridloom {
+namespace {
+
+// With all of them, 5,000 rounds are each computed three times more at most.
+constexpr uint32_t kMaxCheckpoints = 32;
+constexpr uint32_t kCheckpointBytes = 4096; // Half of what WGSL promises a thread.
+
+class SweepPlanner {
+public:
+  SweepPlanner(const Primal& primal, const Marks& isActive, Rules& rules)
+      : primal_(primal), in_(primal.function), isActive_(isActive), rules_(rules),
+        rereads_(findRereads(in_, primal.first, primal.last)),
+        firstFollower_(in_.size() + in_.memories.size(), kNoId), nextFollower_(in_.size(), kNoId),
+        declarations_(in_.memories.size(), 0) {
+    for (Id id = 0; id < in_.size(); ++id) {
+      const Instr& instr = in_[id];
+      Id leader = kNoId;
+      if (instr.op == Op::Set || instr.op == Op::Break) leader = instr.args[0];
+      if (instr.op == Op::End) leader = instr.imm;
+      if (instr.op == Op::Else) leader = in_[instr.imm].imm;
+      if (instr.writesMemory() || instr.op == Op::Declare) leader = nodeOf(instr.imm);
+      if (instr.op == Op::Declare) declarations_[instr.imm] = id;
+      if (leader != kNoId) nextFollower_[id] = std::exchange(firstFollower_[leader], id);
+    }
+  }
+
+  Result<SweepPlan> run() {
+    plan_.slice = sliceOf(primal_.first, primal_.last, nullptr);
+    if (refusal_) return *std::move(refusal_);
+    return std::move(plan_);
+  }
+
+private:
+  Id nodeOf(uint32_t memory) const { return in_.size() + memory; }
+
+  void refuse(Id id, std::initializer_list<Piece> what) {
+    if (!refusal_) refusal_ = cannotFollow(in_[id], what);
+  }
+
+  // Those that have to run with it, in the range: a variable's Sets, a region's closers and Breaks,
+  // or a memory's writes.
+  void addFollowers(std::vector<Id>& list, Id node, Id first, Id last) const {
+    for (Id id = firstFollower_[node]; id != kNoId; id = nextFollower_[id])
+      if (id >= first && id < last) list.push_back(id);
+  }
+
+  std::vector<Id> followersOf(Id node, Id first, Id last) const {
+    std::vector<Id> list;
+    addFollowers(list, node, first, last);
+    return list;
+  }
+
+  void addValue(std::vector<Id>& list, Id id) {
+    if (in_[id].op != Op::Const) list.push_back(id);
+    if (id >= primal_.first && in_[id].writesMemory())
+      refuse(id, {"the value of ", in_[id].info().name,
+                  ", which depends on the order of threads. Store it in one kernel, and use it in "
+                  "the next."});
+  }
+
+  // What reversing an active instruction reads.
+  void addNeeds(std::vector<Id>& needs, Id id, Id last) {
+    const Instr& instr = in_[id];
+    if (instr.op == Op::If) needs.push_back(id);
+    else if (instr.op == Op::Select || instr.accessesElement()) addValue(needs, instr.args[0]);
+    else if (instr.op == Op::Loop) addLoopNeeds(needs, planLoop(id, last));
+    for (uint32_t i = 0; i < instr.operandCount(); ++i)
+      if (const Function* rule = isActive_[instr.args[i]] ? rules_.of(in_, instr, i) : nullptr)
+        for (const Instr& it : rule->code)
+          if (it.op == Op::Argument && it.imm != 0)
+            addValue(needs, it.imm == 1 ? id : instr.args[it.imm - 2]);
+  }
+
+  void addLoopNeeds(std::vector<Id>& needs, const LoopPlan& plan) const {
+    for (Id id = 0; id < plan.loop; ++id)
+      if (plan.slice[id] && in_[id].op != Op::Var) needs.push_back(id);
+    for (const LoopPlan::State& state : plan.states)
+      if (state.entry != kNoId) needs.push_back(state.entry);
+    for (uint32_t memory = 0; memory < in_.memories.size(); ++memory)
+      if (plan.slice[nodeOf(memory)] && declarations_[memory] < plan.loop)
+        needs.push_back(nodeOf(memory));
+    if (!plan.keepsOrder) needs.push_back(in_[plan.loop].imm + 1);
+  }
+
+  Slice sliceOf(Id first, Id last, const LoopPlan* loop) {
+    std::vector<Id> pending;
+    primal_.eachOutsideLoops(first, last, [&](Id id) {
+      if (isActive_[id]) addNeeds(pending, id, last);
+    });
+    if (loop != nullptr && loop->keepsOrder) addFollowers(pending, loop->loop, first, last);
+    // What the primal throws, its backward kernel throws too.
+    for (uint32_t memory = 0; loop == nullptr && memory < in_.memories.size(); ++memory)
+      if (in_.memories[memory].parameter == kTrapParameter) pending.push_back(nodeOf(memory));
+
+    Slice slice(firstFollower_.size());
+    while (!pending.empty()) {
+      const Id node = pending.back();
+      pending.pop_back();
+      if (slice[node] || (loop != nullptr && node == loop->loop)) continue;
+      slice[node] = true;
+      if (node >= in_.size()) addWrites(pending, node, first, last, loop == nullptr);
+      else if (node >= first || in_[node].op == Op::Var) addFollowers(pending, node, first, last);
+      if (node >= first && node < last) addInputs(pending, node, first);
+    }
+    return slice;
+  }
+
+  void addWrites(std::vector<Id>& pending, Id node, Id first, Id last, bool isFirstRun) const {
+    const Memory& memory = in_.memories[node - in_.size()];
+    // A journal keeps what was written for all later runs.
+    if (isFirstRun || !memory.isParameter()) addFollowers(pending, node, first, last);
+    for (Id id = first; memory.space == Space::Shared && id < last; ++id)
+      if (in_[id].op == Op::Barrier || in_[id].op == Op::StorageBarrier) pending.push_back(id);
+  }
+
+  void addInputs(std::vector<Id>& pending, Id id, Id first) {
+    const Instr& instr = in_[id];
+    if (const Id region = primal_.regions[id]; region != kNoId && region >= first)
+      pending.push_back(in_[region].op == Op::Else ? in_[in_[region].imm].imm : region);
+    for (const Id operand : instr.operands()) addValue(pending, operand);
+    if (!instr.accessesElement() || instr.writesMemory()) return;
+    const Memory& memory = in_.memories[instr.imm];
+    if (!memory.isParameter() || timeOf(instr) != kNoId) pending.push_back(nodeOf(instr.imm));
+    else if (rereads_[instr.imm])
+      refuse(id, {"this read of '", memory.name,
+                  "', which the kernel also writes. Keep the value in a variable, g.array or "
+                  "g.shared, or read it in a later kernel."});
+  }
+
+  // `last` ends the code that runs before the loop is reversed.
+  const LoopPlan& planLoop(Id loop, Id last) {
+    const Id end = in_[loop].imm;
+    LoopPlan plan{loop, onlyAccumulates(primal_, isActive_, loop)};
+    const size_t earlier = plan_.loops.size();
+    plan.slice = sliceOf(loop + 1, end, &plan);
+    // An inner loop that winds an array back would spoil it for the next round.
+    for (const LoopPlan& inner : std::span(plan_.loops).subspan(earlier))
+      for (const LoopPlan::State& state : inner.states) plan.keepsOrder &= state.entry != kNoId;
+    for (const Id exit : followersOf(loop, loop, end)) plan.slice[exit] = plan.keepsOrder;
+
+    for (Id id = loop; in_[--id].op == Op::Get;)
+      if (const Id variable = in_[id].args[0];
+          plan.slice[variable] && std::ranges::none_of(plan.states, [&](const auto& it) {
+            return in_[it.entry].args[0] == variable;
+          }))
+        plan.states.push_back(stateOfVariable(id, loop));
+    for (uint32_t memory = 0; memory < in_.memories.size(); ++memory)
+      if (plan.slice[nodeOf(memory)] && !in_.memories[memory].isParameter() &&
+          declarations_[memory] < loop && !followersOf(nodeOf(memory), loop, last).empty())
+        plan.states.push_back(stateOfArray(memory, loop));
+
+    uint32_t bytes = 0;
+    for (const LoopPlan::State& state : plan.states) {
+      const Type type =
+          state.entry != kNoId ? in_[state.entry].type : in_.memories[state.memory].element;
+      if (state.changes) bytes += state.length * std::max(type.bytes(), 4U);
+    }
+    if (bytes != 0 && !plan.keepsOrder)
+      plan.checkpoints = std::clamp(kCheckpointBytes / bytes, 2U, kMaxCheckpoints);
+    checkSubgroupOps(plan);
+    return plan_.loops.emplace_back(std::move(plan));
+  }
+
+  LoopPlan::State stateOfVariable(Id entry, Id loop) const {
+    const Id variable = in_[entry].args[0];
+    const std::vector<Id> sets = followersOf(variable, loop, in_[loop].imm);
+    if (sets.size() != 1 || !in_[entry].type.isInteger() || in_[entry].type.isVector() ||
+        !primal_.isInEachRound[sets[0]] || innermostLoop(sets[0]) != loop)
+      return {entry, kNoId, !sets.empty()};
+    const Id step = in_[sets[0]].args[1];
+    const auto [a, b, c, d] = in_[step].args;
+    const bool counts = (in_[step].op == Op::Add || in_[step].op == Op::Sub) && a > loop &&
+                        in_[a].op == Op::Get && in_[a].args[0] == variable &&
+                        (b < loop || in_[b].op == Op::Const || in_[b].op == Op::Launch);
+    return {entry, kNoId, !counts, counts ? step : kNoId};
+  }
+
+  Id innermostLoop(Id id) const {
+    do id = primal_.regions[id];
+    while (in_[id].op != Op::Loop);
+    return id;
+  }
+
+  LoopPlan::State stateOfArray(uint32_t index, Id loop) {
+    const Memory& memory = in_.memories[index];
+    const bool changes = !followersOf(nodeOf(index), loop, in_[loop].imm).empty();
+    if (memory.space == Space::Private) return {kNoId, index, changes, kNoId, memory.length};
+    // The threads save it together.
+    const Divergence divergence = divergenceOf(loop, Effect::Group);
+    if (divergence.threads || (changes && divergence.value))
+      refuse(loop, {"a loop that reads '", memory.name,
+                    "', which is written in it or after it, unless all threads of the workgroup "
+                    "run the loop alike. Loop on a bound that they share, or write to another "
+                    "array."});
+    const auto share = ceilDivide(memory.length, volumeOf(in_.workgroup));
+    return {kNoId, index, changes, kNoId, static_cast<uint32_t>(share)};
+  }
+
+  // Lanes that left at different rounds would not meet at them on the way back.
+  void checkSubgroupOps(const LoopPlan& plan) {
+    for (Id id = plan.loop; !plan.keepsOrder && id < in_[plan.loop].imm; ++id)
+      if (in_[id].info().effect == Effect::Subgroup && (isActive_[id] || plan.slice[id]) &&
+          divergenceOf(plan.loop, Effect::Subgroup).value)
+        refuse(id, {in_[id].info().name,
+                    " in a loop that the lanes may not all run alike. Loop on a bound that they "
+                    "share, and guard the work inside."});
+  }
+
+  Divergence divergenceOf(Id id, Effect scope) {
+    std::vector<Divergence>& all = divergence_[scope == Effect::Group ? 0 : 1];
+    if (all.empty()) all = analyseDivergence(in_, scope);
+    return all[id];
+  }
+
+  const Primal& primal_;
+  const Function& in_;
+  const Marks& isActive_;
+  Rules& rules_;
+  std::vector<bool> rereads_;
+  std::vector<Id> firstFollower_; // By instruction, and then by memory.
+  std::vector<Id> nextFollower_;
+  std::vector<Id> declarations_; // By memory.
+  std::array<std::vector<Divergence>, 2> divergence_;
+  SweepPlan plan_;
+  std::optional<Failure> refusal_;
+};
+
+} // namespace
+
+Result<SweepPlan> planSweeps(const Primal& primal, const Marks& isActive, Rules& rules) {
+  return SweepPlanner(primal, isActive, rules).run();
+}
+
+} // namespace gridloom
