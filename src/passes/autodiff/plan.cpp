@@ -44,17 +44,48 @@ private:
     if (!refusal_) refusal_ = cannotFollow(in_[id], what);
   }
 
-  // Those that have to run with it, in the range: a variable's Sets, a region's closers and Breaks,
-  // or a memory's writes.
-  void addFollowers(std::vector<Id>& list, Id node, Id first, Id last) const {
-    for (Id id = firstFollower_[node]; id != kNoId; id = nextFollower_[id])
-      if (id >= first && id < last) list.push_back(id);
-  }
-
+  // Those that go with it, in the range: a variable's Sets, a region's closers and Breaks, or a
+  // memory's writes.
   std::vector<Id> followersOf(Id node, Id first, Id last) const {
     std::vector<Id> list;
-    addFollowers(list, node, first, last);
+    for (Id id = firstFollower_[node]; id != kNoId && id >= first; id = nextFollower_[id])
+      if (id < last) list.push_back(id);
     return list;
+  }
+
+  // The work of making one slice.
+  struct Slicing {
+    Id first;
+    Id last;
+    bool isFirstRun;
+    Slice slice;
+    std::vector<Id> seenUpTo; // For a variable or a memory, whose writes are in the slice so far.
+    std::vector<Id> pending = {};
+  };
+
+  void addFollowers(Slicing& work, Id node, Id first, Id last) const {
+    for (const Id follower : followersOf(node, first, last)) work.pending.push_back(follower);
+  }
+
+  // Adds the writes that a read at that place may see.
+  void addWrites(Slicing& work, Id node, Id declaration, Id place) const {
+    for (Id region = primal_.regions[place]; region != kNoId && region > declaration;
+         region = primal_.regions[region])
+      if (in_[region].op == Op::Loop) place = in_[region].imm;
+    const Id seen = std::max(work.seenUpTo[node], work.first);
+    work.seenUpTo[node] = std::max(seen, place);
+    addFollowers(work, node, seen, std::min(place, work.last));
+  }
+
+  void addMemory(Slicing& work, uint32_t index, Id place) const {
+    const Memory& memory = in_.memories[index];
+    const bool waits = memory.space == Space::Shared && !work.slice[nodeOf(index)];
+    for (Id id = work.first; waits && id < work.last; ++id)
+      if (in_[id].op == Op::Barrier || in_[id].op == Op::StorageBarrier) work.pending.push_back(id);
+    // A journal is written once, for all later runs.
+    if (!memory.isParameter()) addWrites(work, nodeOf(index), declarations_[index], place);
+    else if (work.isFirstRun && !work.slice[nodeOf(index)]) addFollowers(work, nodeOf(index), work.first, work.last);
+    work.slice[nodeOf(index)] = true;
   }
 
   void addValue(std::vector<Id>& list, Id id) {
@@ -66,11 +97,12 @@ private:
   }
 
   // What reversing an active instruction reads.
-  void addNeeds(std::vector<Id>& needs, Id id, Id last) {
+  void addNeeds(Slicing& work, Id id) {
     const Instr& instr = in_[id];
+    std::vector<Id>& needs = work.pending;
     if (instr.op == Op::If) needs.push_back(id);
     else if (instr.op == Op::Select || instr.accessesElement()) addValue(needs, instr.args[0]);
-    else if (instr.op == Op::Loop) addLoopNeeds(needs, planLoop(id, last));
+    else if (instr.op == Op::Loop) addLoopNeeds(work, planLoop(id, work.last));
     for (uint32_t i = 0; i < instr.operandCount(); ++i)
       if (const Function* rule = isActive_[instr.args[i]] ? rules_.of(in_, instr, i) : nullptr)
         for (const Instr& it : rule->code)
@@ -78,56 +110,48 @@ private:
             addValue(needs, it.imm == 1 ? id : instr.args[it.imm - 2]);
   }
 
-  void addLoopNeeds(std::vector<Id>& needs, const LoopPlan& plan) const {
+  void addLoopNeeds(Slicing& work, const LoopPlan& plan) const {
     for (Id id = 0; id < plan.loop; ++id)
-      if (plan.slice[id] && in_[id].op != Op::Var) needs.push_back(id);
+      if (plan.slice[id] && in_[id].op != Op::Var) work.pending.push_back(id);
     for (const LoopPlan::State& state : plan.states)
-      if (state.entry != kNoId) needs.push_back(state.entry);
+      if (state.entry != kNoId) work.pending.push_back(state.entry);
     for (uint32_t memory = 0; memory < in_.memories.size(); ++memory)
       if (plan.slice[nodeOf(memory)] && declarations_[memory] < plan.loop)
-        needs.push_back(nodeOf(memory));
-    if (!plan.keepsOrder) needs.push_back(in_[plan.loop].imm + 1);
+        addMemory(work, memory, plan.loop);
+    if (!plan.keepsOrder) work.pending.push_back(in_[plan.loop].imm + 1);
   }
 
   Slice sliceOf(Id first, Id last, const LoopPlan* loop) {
-    std::vector<Id> pending;
+    const size_t nodes = firstFollower_.size();
+    Slicing work{first, last, loop == nullptr, Slice(nodes), std::vector<Id>(nodes)};
+    if (loop != nullptr && loop->keepsOrder) addFollowers(work, loop->loop, first, last);
     primal_.eachOutsideLoops(first, last, [&](Id id) {
-      if (isActive_[id]) addNeeds(pending, id, last);
+      if (isActive_[id]) addNeeds(work, id);
     });
-    if (loop != nullptr && loop->keepsOrder) addFollowers(pending, loop->loop, first, last);
     // What the primal throws, its backward kernel throws too.
-    for (uint32_t memory = 0; loop == nullptr && memory < in_.memories.size(); ++memory)
-      if (in_.memories[memory].parameter == kTrapParameter) pending.push_back(nodeOf(memory));
+    for (uint32_t memory = 0; memory < in_.memories.size(); ++memory)
+      if (in_.memories[memory].parameter == kTrapParameter) addMemory(work, memory, first);
 
-    Slice slice(firstFollower_.size());
-    while (!pending.empty()) {
-      const Id node = pending.back();
-      pending.pop_back();
-      if (slice[node] || (loop != nullptr && node == loop->loop)) continue;
-      slice[node] = true;
-      if (node >= in_.size()) addWrites(pending, node, first, last, loop == nullptr);
-      else if (node >= first || in_[node].op == Op::Var) addFollowers(pending, node, first, last);
-      if (node >= first && node < last) addInputs(pending, node, first);
+    while (!work.pending.empty()) {
+      const Id id = work.pending.back();
+      work.pending.pop_back();
+      if (work.slice[id]) continue;
+      work.slice[id] = loop == nullptr || id != loop->loop;
+      if (id >= first) addInputs(work, id);
     }
-    return slice;
+    return std::move(work.slice);
   }
 
-  void addWrites(std::vector<Id>& pending, Id node, Id first, Id last, bool isFirstRun) const {
-    const Memory& memory = in_.memories[node - in_.size()];
-    // A journal keeps what was written for all later runs.
-    if (isFirstRun || !memory.isParameter()) addFollowers(pending, node, first, last);
-    for (Id id = first; memory.space == Space::Shared && id < last; ++id)
-      if (in_[id].op == Op::Barrier || in_[id].op == Op::StorageBarrier) pending.push_back(id);
-  }
-
-  void addInputs(std::vector<Id>& pending, Id id, Id first) {
+  void addInputs(Slicing& work, Id id) {
     const Instr& instr = in_[id];
-    if (const Id region = primal_.regions[id]; region != kNoId && region >= first)
-      pending.push_back(in_[region].op == Op::Else ? in_[in_[region].imm].imm : region);
-    for (const Id operand : instr.operands()) addValue(pending, operand);
+    if (const Id region = primal_.regions[id]; region != kNoId && region >= work.first)
+      work.pending.push_back(in_[region].op == Op::Else ? in_[in_[region].imm].imm : region);
+    for (const Id operand : instr.operands()) addValue(work.pending, operand);
+    if (instr.opensRegion()) addFollowers(work, id, id, work.last);
+    if (instr.op == Op::Get) addWrites(work, instr.args[0], instr.args[0], id);
     if (!instr.accessesElement() || instr.writesMemory()) return;
     const Memory& memory = in_.memories[instr.imm];
-    if (!memory.isParameter() || timeOf(instr) != kNoId) pending.push_back(nodeOf(instr.imm));
+    if (!memory.isParameter() || timeOf(instr) != kNoId) addMemory(work, instr.imm, id);
     else if (rereads_[instr.imm])
       refuse(id, {"this read of '", memory.name,
                   "', which the kernel also writes. Keep the value in a variable, g.array or "
