@@ -1,5 +1,5 @@
 // Gradients of products, convolutions, pooling, attention and the functions of rows.
-import { attention, crossEntropy, grad, i32, matmul, quantize, rope } from 'gridloom';
+import { attention, conv2d, crossEntropy, grad, i32, matmul, quantize, rope } from 'gridloom';
 import { EXPECTED } from '../expected.mjs';
 import { casesOf } from '../pytorch.mjs';
 import { CALLS } from '../reference/pytorch/layers.mjs';
@@ -9,6 +9,10 @@ const HIGH = 'attention in high tiles';
 const PROGRAMS = {
   [HIGH]: attention,
   linear: (x, w) => matmul(x, w.transpose(w.shape.length === 2 ? [1, 0] : [0, 2, 1])),
+  'matmul: epilogue': (x, w, ...inputs) =>
+    matmul(x, w, { epilogue: (sum, bias, other) => Math.tanh(sum + bias) * other, inputs }),
+  'conv2d: epilogue': (x, w, bias, ...inputs) =>
+    conv2d(x, w, { padding: 1, bias, epilogue: (sum, gain) => Math.max(sum, 0) * gain, inputs }),
   gram: (x) => matmul(x.transpose(), x),
 };
 

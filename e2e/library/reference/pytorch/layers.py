@@ -35,6 +35,9 @@ check("matmul", lambda a, b, type: a @ b, rand(8, 16, type="f16"), rand(16, 8, t
 for x, w in [((2, 5, 8), (12, 8)), ((8,), (3, 8)), ((2, 5, 8), (2, 3, 8))]:
     check("linear", lambda x, w: x @ w.mT, rand(*x), rand(*w))
 check("gram", lambda x: x.T @ x, rand(9, 5))
+for type in ["f32", "f16"]:
+    shapes = [(2, 5, 8), (8, 12), (12,), (2, 5, 12)]
+    check("matmul: epilogue", lambda x, w, b, r: (x @ w + b).tanh() * r, *[rand(*shape, type=type) for shape in shapes])
 
 for x, w, options in [
     ((2, 10, 7, 6), (12, 10, 3, 3), dict(padding=1, bias=rand(12))),
@@ -52,6 +55,13 @@ for x, w, options in [
     check("conv2d", F.conv2d, rand(*x), rand(*w), **options)
 check("conv2d", F.conv2d, rand(1, 2, 5, 5, type="f16"), rand(3, 2, 3, 3, type="f16"), bias=rand(3, type="f16"))
 check("conv2d", F.conv2d, rand(1, 2, 5, 5, varies=False), rand(3, 2, 3, 3, type="bf16"))
+
+
+def conv_with_epilogue(x, w, bias, gains):
+    return F.conv2d(x, w, bias, padding=1).relu() * gains
+
+
+check("conv2d: epilogue", conv_with_epilogue, rand(2, 2, 5, 5), rand(3, 2, 3, 3), rand(3), rand(3, 1, 1))
 
 
 def conv_transpose(x, w, outputPadding=0, **options):
