@@ -10,7 +10,7 @@ export const USAGE = `Usage: node e2e/bench/main.mjs [options]
   --swiftshader      run in Chromium on its software adapter, even if there is a GPU
   --quick            small sizes
   --only <regex>     rows to run, by name: matmul MxKxN, sum N, models, arrays, language,
-                     doubles, naive, wide, data, examples, programs, programs llama,
+                     doubles, naive, gradients, wide, data, examples, programs, programs llama,
                      programs train, command, runtime, overhead, startup, compile, size, ...
   --contenders a,b   some of ${NAMES.join(', ')}
   --seed <n>         add shapes drawn at random, in rows named 'drawn ...'

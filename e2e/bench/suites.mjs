@@ -4,6 +4,7 @@ import { arrayWorkloads } from './array-workloads.mjs';
 import { collect } from './collect.mjs';
 import { COMPILERS, LIBRARIES } from './contenders.mjs';
 import { runCuda } from './cuda.mjs';
+import { ROWS as GRADIENTS } from './gradients/rows.mjs';
 import { openGpuHost } from './hosts/gpu.mjs';
 import { processHost } from './hosts/process.mjs';
 import { ROWS as DOUBLES } from './language/doubles.mjs';
@@ -105,6 +106,12 @@ export const doublesSuite = (options) =>
     title: 'f64, beside the same in f32',
     contenders: [{ name: 'f32' }],
     task: 'language/doubles.mjs',
+  });
+
+export const gradientsSuite = (options) =>
+  inOneTask(options, 'gradients', GRADIENTS, {
+    title: "A kernel's value and gradient",
+    contenders: [{ name: 'value alone' }, { name: 'by hand', role: 'peer' }],
   });
 
 export const naiveSuite = (options) =>

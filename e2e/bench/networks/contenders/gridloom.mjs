@@ -10,7 +10,8 @@ const GREEDY = { temperature: 0 };
 
 async function* recorded(gpu, forward) {
   for (const way of ['untuned', 'tuned']) {
-    if (way === 'tuned') await tune(gpu, forward);
+    // Run at once, a large batch would hold all its temporaries.
+    if (way === 'tuned') await tune(gpu, () => gpu.record(forward).dispose());
     const recording = gpu.record(forward);
     yield {
       way,
