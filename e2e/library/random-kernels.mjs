@@ -5,11 +5,14 @@ import { choices } from '../conformance/cases/random/choices.mjs';
 
 const THREADS = 4;
 const ROW = 6;
+const TRAIL = 12;
 
 export function randomKernel(seed) {
   const { random, below, pick, oneOf } = choices(seed);
   const literal = () => (2 * random() - 1).toFixed(2);
   let names = 0;
+  // Threads that meet keep out of each other's arrays, and meet only where all come.
+  const meets = random() < 0.3;
 
   const index = ({ counters }, length) =>
     oneOf(
@@ -27,7 +30,11 @@ export function randomKernel(seed) {
       () => 'own[g.id]',
       () => `table[${index(scope, ROW)}]`,
       () => `list[${index(scope, 3)}]`,
-      () => `pair[2 * g.id + ${below(2)}]`,
+      () => (scope.isUniform ? 'cells[g.local + 4]' : 'x[1]'),
+      () => (meets ? 'x[2]' : `pair[2 * g.id + ${below(2)}]`),
+      () =>
+        meets ? 'x[0]' : `trail[g.id * ${TRAIL} + (written * ${1 + below(3)} >> 1) % ${TRAIL}]`,
+      () => `table[Math.floor(Math.abs(${pick(scope.floats)}) * 3.7) % ${ROW}]`,
       () => `v.${pick([...'xyz'])}`,
     );
 
@@ -56,8 +63,11 @@ export function randomKernel(seed) {
 
   function loop(scope, depth) {
     const [i, label] = [`i${names++}`, `loop${names++}`];
-    const inner = { ...scope, counters: [...scope.counters, i], loops: [...scope.loops, label] };
-    const end = pick(['n', '3', 'g.id', `${pick(scope.counters)} % 4 + 1`]);
+    const isUniform = scope.isUniform && random() < 0.7;
+    const loops = isUniform ? scope.loops : [...scope.loops, label];
+    const inner = { ...scope, counters: [...scope.counters, i], loops, isUniform };
+    const ends = ['n', '3', ...(scope.counters.length === 1 && random() < 0.2 ? ['n * 12'] : [])];
+    const end = pick(isUniform ? ends : [...ends, 'g.id', `${pick(scope.counters)} % 4 + 1`]);
     const body = block(inner, depth - 1);
     return oneOf(
       () => `${label}: for (let ${i} = 0; ${i} < ${end}; ${i}++) { ${body} }`,
@@ -69,18 +79,28 @@ export function randomKernel(seed) {
 
   function statement(scope, depth) {
     const bounded = () => `Math.tanh(${value(scope)})`;
-    const jump = () =>
-      scope.loops.length && random() < 0.85
-        ? `${pick(['break', 'continue'])} ${pick(scope.loops)}`
-        : 'return';
+    const jump = () => {
+      if (scope.loops.length && random() < 0.85)
+        return `${pick(['break', 'continue'])} ${pick(scope.loops)}`;
+      return meets ? 'sum += 1' : 'return';
+    };
+    const variable = () => pick(['a', 'b', 'c']);
+    const together = [
+      () => `cells[g.local] = ${bounded()}; g.barrier();
+        ${variable()} = cells[${index(scope, 4)}] * cells[0]; g.barrier();`,
+      () => `\n${variable()} = g.group${pick(['Sum', 'InclusiveSum'])}(0.3 * ${bounded()});\n`,
+      () => `cells[g.local + 4] = ${bounded()};`,
+    ];
+    if (scope.isUniform && random() < 0.25) return oneOf(...together);
     const simple = [
-      () => `${pick(['a', 'b', 'c'])} = ${bounded()};`,
-      () => `${pick(['a', 'b', 'c'])} = ${bounded()};`,
+      () => `${variable()} = ${bounded()};`,
+      () => `${variable()} = ${bounded()};`,
       () => `sum += ${value(scope)};`,
       () => `list[${index(scope, 3)}] = ${bounded()};`,
       () => `v = v.yzx.mul(${bounded()}).add(g.vec(0.1, ${bounded()}, 0.2)).mul(0.6);`,
       () => `own[g.id] = ${bounded()};`,
       () => `pair[2 * g.id + ${below(2)}] = ${bounded()};`,
+      () => `if (written < ${TRAIL}) trail[g.id * ${TRAIL} + written++] = ${bounded()};`,
       () => `rows[g.id * ${ROW} + ${index(scope, ROW)}] = ${value(scope)};`,
       () => `g.atomicAdd(sums, ${index(scope, 2)}, ${value(scope)});`,
       () => `if (${test(scope)}) ${jump()};`,
@@ -91,11 +111,12 @@ export function randomKernel(seed) {
       },
     ];
     if (depth === 0 || random() < 0.55) return oneOf(...simple);
+    const arm = { ...scope, isUniform: false };
     return oneOf(
       () => loop(scope, depth),
       () => loop(scope, depth),
-      () => `if (${test(scope)}) { ${block(scope, depth - 1)} } else { ${block(scope, 0)} }`,
-      () => `if (${test(scope)}) { ${block(scope, depth - 1)} ${jump()}; }`,
+      () => `if (${test(scope)}) { ${block(arm, depth - 1)} } else { ${block(arm, 0)} }`,
+      () => `if (${test(scope)}) { ${block(arm, depth - 1)} ${jump()}; }`,
     );
   }
 
@@ -104,25 +125,28 @@ export function randomKernel(seed) {
     return Array.from({ length: count }, () => statement(scope, depth)).join('\n');
   }
 
-  const text = `({ x, table, own, pair, rows, sums, y, n }, g) => {
+  const text = `({ x, table, own, pair, trail, rows, sums, y, n }, g) => {
     const root = (u) => { if (u < 0.2) return u * 0.5; return Math.sqrt(u); };
     let [a, b, c, sum] = [x[g.id], table[0], g.f32(0.25), 0];
     let v = g.vec(a, table[1], 0.5);
+    let written = 0;
     const list = g.array(g.f32, 3);
-    ${block({ floats: ['a', 'b', 'c'], counters: ['n'], loops: [] }, 3, 5)}
+    ${meets ? 'const cells = g.shared(g.f32, 8); g.barrier();' : ''}
+    ${block({ floats: ['a', 'b', 'c'], counters: ['n'], loops: [], isUniform: meets }, 3, 5)}
     y[g.id] = sum + a * b + c * v.x + list[1] * v.z;
   }`;
   const [read, written] = [input(f32), inout(f32)];
   return {
     signature: {
       ...{ x: read, table: read, own: written, pair: written, rows: written, sums: written },
-      ...{ y: written, n: i32 },
+      ...{ trail: written, y: written, n: i32 },
     },
     args: {
       ...{ x: THREADS, table: ROW, own: THREADS, pair: 2 * THREADS, rows: ROW * THREADS },
-      ...{ sums: 2, y: THREADS, n: 2 + below(3) },
+      ...{ trail: TRAIL * THREADS, sums: 2, y: THREADS, n: 2 + below(3) },
     },
     body: new Function(`return ${text}`)(),
+    options: { workgroup: THREADS },
     size: { threads: THREADS },
   };
 }

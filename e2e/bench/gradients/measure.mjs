@@ -16,11 +16,11 @@ function programsOf(gpu, row, size) {
   const signature = { p: input(f32), x: input(f32), side: i32, rounds: i32 };
   const forward = kernel({ ...signature, y: inout(f32) }, row.forward);
   const backward = kernel({ ...signature, dy: input(f32), dp: inout(f32) }, row.backward);
-  const run = (which, arrays) =>
+  const run = (which, arrays, threads = size) =>
     gpu.run(
       which,
       { x, side: Math.floor(Math.sqrt(size)), rounds: row.rounds, ...arrays },
-      { threads: size },
+      { threads },
     );
   const valuesOf = (p) => {
     const y = gpu.zeros(f32, lengths.y);
@@ -28,9 +28,9 @@ function programsOf(gpu, row, size) {
     return y;
   };
   const byHand = G.withGradient(valuesOf, (dy, p) => {
-    const dp = gpu.zeros(f32, lengths.p);
-    run(backward, { p, dy, dp });
-    return dp;
+    const dp = gpu.zeros(f32, lengths.parts ? [lengths.parts, lengths.p] : lengths.p);
+    run(backward, { p, dy, dp }, lengths.threads);
+    return lengths.parts ? G.sum(dp, { axis: 0 }) : dp;
   });
   const loss = (f) => (p) => G.sum(G.map((v) => v * v, f(p)));
   return {

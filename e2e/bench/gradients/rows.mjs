@@ -1,6 +1,7 @@
 // Kernels with a gradient written by hand. Each makes `y` from the parameters `p` and the data `x`,
 // and the loss is the sum of the squares of `y`. The `backward` kernel is given the gradient `dy`, and
-// gives `dp`, which starts as zeros. `sizes` has the full size and the quick one.
+// gives `dp`. With `parts`, that has so many rows, which are then summed, and `threads` may be the
+// launch's. `sizes` has the full size and the quick one.
 
 const ROUNDS = 1024;
 const SPLATS = 256;
@@ -21,7 +22,7 @@ export const ROWS = [
   {
     name: 'a curve of 5 parameters',
     sizes: [2 ** 24, 2 ** 10],
-    lengths: (n) => ({ p: 5, x: n, y: n }),
+    lengths: (n) => ({ p: 5, x: n, y: n, parts: n / 256 }),
     forward({ p, x, y }, g) {
       const t = x[g.id];
       y[g.id] = p[0] * Math.exp(p[1] * t) * Math.sin(p[2] * t + p[3]) + p[4];
@@ -31,16 +32,22 @@ export const ROWS = [
       const decay = d * Math.exp(p[1] * t);
       const [sine, cosine] = [Math.sin(p[2] * t + p[3]), Math.cos(p[2] * t + p[3])];
       const turn = p[0] * decay * cosine;
-      for (const [i, term] of [decay * sine, p[0] * decay * sine * t, turn * t, turn, d].entries()) {
+      for (const [i, term] of [
+        decay * sine,
+        p[0] * decay * sine * t,
+        turn * t,
+        turn,
+        d,
+      ].entries()) {
         const total = g.groupSum(term);
-        if (g.local === 0) g.atomicAdd(dp, i, total);
+        if (g.local === 0) dp[5 * g.group + i] = total;
       }
     },
   },
   {
     name: `${SPLATS} splats`,
     sizes: [512 ** 2, 32 ** 2],
-    lengths: (n) => ({ p: 4 * SPLATS, x: 1, y: n }),
+    lengths: (n) => ({ p: 4 * SPLATS, x: 1, y: n, parts: n ** 0.5, threads: SPLATS * n ** 0.5 }),
     forward({ p, y, side }, g) {
       const [u, v] = [g.id % side, Math.floor(g.id / side)].map((it) => (2 * g.f32(it)) / side - 1);
       let sum = 0;
@@ -50,18 +57,20 @@ export const ROWS = [
       }
       y[g.id] = sum;
     },
+    // A thread has one splat and one row of pixels.
     backward({ p, dy, dp, side }, g) {
-      const [u, v] = [g.id % side, Math.floor(g.id / side)].map((it) => (2 * g.f32(it)) / side - 1);
-      for (let i = 0; i < p.length; i += 4) {
-        const [du, dv, sharpness] = [u - p[i], v - p[i + 1], 9 + p[i + 2]];
-        const weight = dy[g.id] * Math.exp(-(du * du + dv * dv) * sharpness);
-        const pull = p[i + 3] * weight;
-        const terms = [2 * sharpness * du * pull, 2 * sharpness * dv * pull, -(du * du + dv * dv) * pull, weight];
-        for (const [k, term] of terms.entries()) {
-          const total = g.subgroupSum(term);
-          if (g.lane === 0) g.atomicAdd(dp, i + k, total);
-        }
+      const [i, row] = [(4 * g.id) % p.length, Math.floor((4 * g.id) / p.length)];
+      const [dv, sharpness] = [(2 * g.f32(row)) / side - 1 - p[i + 1], 9 + p[i + 2]];
+      let sums = g.vec(0, 0, 0, 0);
+      for (let column = 0; column < side; column++) {
+        const du = g.f32(column) * (2 / g.f32(side)) - 1 - p[i];
+        const square = du * du + dv * dv;
+        sums +=
+          g.vec(du, dv, square, 1) * (dy[row * side + column] * Math.exp(-square * sharpness));
       }
+      const pull = 2 * sharpness * p[i + 3];
+      for (const [k, factor] of [pull, pull, -p[i + 3], 1].entries())
+        dp[4 * g.id + k] = sums[k] * factor;
     },
   },
   {

@@ -37,6 +37,15 @@ const copyByRule = G.withGradient(
   (gradient, x, y) => product(gradient, product(x, y)),
 );
 
+/** Each thread changes its own element, by one that others read too. */
+const mixed = G.kernel({ a: G.input(G.f32), out: G.inout(G.f32) }, ({ a, out }, g) => {
+  out[g.id] = out[g.id] * a[g.id >> 1] + a[g.id];
+});
+/** Only some elements change, and not at g.id. */
+const diagonal = G.kernel({ a: G.input(G.f32), out: G.inout(G.f32) }, ({ a, out }, g) => {
+  out.set(g.id, g.id, a.get(g.id, 0) * out.get(g.id, g.id));
+});
+
 /** Each runs on the device and on the host. It reads `a` and `b`, and may write to `out`. */
 const STATEMENTS = {
   transposed: [({ a }) => a.transpose(), ({ a }) => arranged((i, j) => a[j * N + i])],
@@ -62,6 +71,22 @@ const STATEMENTS = {
   multipliedInto: [
     ({ a, b, out }) => product(a, b, { out }),
     ({ a, b, out }) => stored(out, (i, j) => times(at(a, i, j), at(b, i, j))),
+  ],
+  mappedInto: [
+    ({ a, b, k, out }) => G.map((v, w) => v * w + w, a, b.slice(k, k + 1), { out }),
+    ({ a, b, k, out }) => stored(out, (i, j) => plus(times(at(a, i, j), at(b, k, j)), at(b, k, j))),
+  ],
+  launched: [
+    ({ gpu, a, out }) => gpu.run(mixed, { a, out }) ?? out,
+    ({ a, out }) =>
+      stored(out, (i, j) => plus(times(at(out, i, j), a[(i * N + j) >> 1].dual), at(a, i, j))),
+  ],
+  launchedInPart: [
+    ({ gpu, a, out }) => gpu.run(diagonal, { a, out }, { threads: N - 1 }) ?? out,
+    ({ a, out }) =>
+      stored(out, (i, j) =>
+        i === j && i < N - 1 ? times(at(a, i, 0), at(out, i, j)) : at(out, i, j),
+      ),
   ],
   matmulInto: [
     ({ a, b, out }) => G.matmul(a, b, { out }),

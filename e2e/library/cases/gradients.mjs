@@ -9,7 +9,9 @@ const listsOf = (t, ...lists) => lists.map((values) => t.upload(t.list(values)))
 
 /** The same lists and objects, with the values of each array. */
 async function valuesOf(tree) {
-  if (tree.read) return [...(await tree.read())];
+  // A device's quotients may be a step off.
+  const rounded = (value) => (typeof value === 'number' ? Number(value.toPrecision(5)) : value);
+  if (tree.read) return Array.from(await tree.read(), rounded);
   const entries = await Promise.all(
     Object.entries(tree).map(async ([key, item]) => [key, await valuesOf(item)]),
   );

@@ -84,7 +84,8 @@ private:
       if (in_[id].op == Op::Barrier || in_[id].op == Op::StorageBarrier) work.pending.push_back(id);
     // A journal is written once, for all later runs.
     if (!memory.isParameter()) addWrites(work, nodeOf(index), declarations_[index], place);
-    else if (work.isFirstRun && !work.slice[nodeOf(index)]) addFollowers(work, nodeOf(index), work.first, work.last);
+    else if (work.isFirstRun && !work.slice[nodeOf(index)])
+      addFollowers(work, nodeOf(index), work.first, work.last);
     work.slice[nodeOf(index)] = true;
   }
 
@@ -187,9 +188,22 @@ private:
       if (state.changes) bytes += state.length * std::max(type.bytes(), 4U);
     }
     if (bytes != 0 && !plan.keepsOrder)
-      plan.checkpoints = std::clamp(kCheckpointBytes / bytes, 2U, kMaxCheckpoints);
+      plan.checkpoints = std::clamp(kCheckpointBytes / bytes, 2U, mostUsefulCheckpoints(loop));
     checkSubgroupOps(plan);
     return plan_.loops.emplace_back(std::move(plan));
+  }
+
+  // Each takes time to zero, so a loop that seems to count up to a small constant gets few.
+  uint32_t mostUsefulCheckpoints(Id loop) const {
+    uint32_t most = kMaxCheckpoints;
+    for (const Id exit : followersOf(loop, loop, in_[loop].imm)) {
+      if (in_[primal_.regions[exit]].op != Op::Else) continue;
+      const Instr& test = in_[in_[primal_.regions[exit] - 1].args[0]];
+      if (test.op == Op::Lt && in_[test.args[1]].op == Op::Const &&
+          in_[test.args[1]].type == kI32 && in_[test.args[1]].imm >= 2)
+        most = std::min(most, in_[test.args[1]].imm);
+    }
+    return most;
   }
 
   LoopPlan::State stateOfVariable(Id entry, Id loop) const {

@@ -181,10 +181,11 @@ void Sweeps::applyRule(Id id, uint32_t lane, Adjoint adjoint) {
   const Op op = instr.op;
   const Type type = adjointOf(instr.type);
   const auto isFinite = [&](Id operand) {
-    return std::isfinite(in_[operand].op == Op::Const ? decode(in_[operand].type.scalar, in_[operand].imm) : NAN);
+    return std::isfinite(
+        in_[operand].op == Op::Const ? decode(in_[operand].type.scalar, in_[operand].imm) : NAN);
   };
-  const bool isSum = op == Op::Add || op == Op::Sub || op == Op::Neg ||
-                     (op == Op::Mul && isFinite(instr.args[1]));
+  const bool isSum =
+      op == Op::Add || op == Op::Sub || op == Op::Neg || (op == Op::Mul && isFinite(instr.args[1]));
   if (!isSum && op != Op::Mul && op != Op::Fma) adjoint = {adjoints_.settled(adjoint, type)};
   const bool multiplies =
       !isSum && op != Op::Min && op != Op::Max && op != Op::Abs && !instr.info().isCollective();
