@@ -44,10 +44,7 @@ uint32_t endRecording(bool isOptimised) {
   std::shared_ptr<Recording> recording = recorder().end(isOptimised);
   if (!session().accept(status)) return 0;
   // Planning it now shows its mistakes.
-  const Result<Pipelines> pipelines = recording->pipelines();
-  if (!session().accept(pipelines)) return 0;
-  // One that is not optimised may be a tuner's candidate, which might never run.
-  if (isOptimised) beginAll(*pipelines);
+  if (!session().accept(recording->pipelines())) return 0;
   return session().recordings.add(std::move(recording));
 }
 

@@ -181,7 +181,9 @@ Result<Recording::Planned*> Recording::planned() {
     removeDeadSteps(schedule);
     status = fuseSteps(schedule, *kernels_);
   }
-  return status.and_then([&] { return Plan::of(schedule); }).transform([&](Plan&& plan) {
+  // One that is not optimised may be a tuner's candidate, which might never run.
+  const auto building = kernels_ != nullptr ? Plan::Building::AtOnce : Plan::Building::Later;
+  return status.and_then([&] { return Plan::of(schedule, building); }).transform([&](Plan&& plan) {
     if (plans_.size() == kMaxPlans) plans_.erase(plans_.begin());
     return &plans_.emplace_back(key_, std::move(buffers), std::move(plan));
   });

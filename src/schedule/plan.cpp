@@ -37,7 +37,7 @@ void Plan::shareBuffers(Schedule& schedule) {
   }
 }
 
-Result<Plan> Plan::of(Schedule& schedule) {
+Result<Plan> Plan::of(Schedule& schedule, Building building) {
   Plan plan;
   plan.shareBuffers(schedule);
   plan.entries_.reserve(schedule.steps.size());
@@ -61,6 +61,7 @@ Result<Plan> Plan::of(Schedule& schedule) {
             *step.launchable, plan.arguments_, step.checked, step.options, {acquire, keep});
         !status)
       return Failure(std::move(status.error()));
+    if (building == Building::AtOnce && entry.command.pipeline) schedule.runtime.shaders.begin(*entry.command.pipeline);
     entry.isOneCommand = commands == 1;
     entry.hasVariables = std::ranges::any_of(step.variables, [](uint32_t it) { return it != 0; });
   }

@@ -11,8 +11,11 @@ namespace gridloom {
 
 class Plan {
 public:
+  // When its pipelines are begun. At once, the device builds each while the next is compiled.
+  enum class Building : uint8_t { AtOnce, Later };
+
   // It takes the schedule's steps. The results must be bound.
-  static Result<Plan> of(Schedule& schedule);
+  static Result<Plan> of(Schedule& schedule, Building building);
 
   // The inputs must be bound. `variables` has what each is now.
   Result<void> run(Launcher& launcher, std::span<const double> variables, const CommandSink& sink);

@@ -8,7 +8,7 @@
 namespace gridloom {
 namespace {
 
-// With all of them, 5,000 rounds are each computed three times more at most.
+// With all of them, 6,500 rounds are each computed three times more at most.
 constexpr uint32_t kMaxCheckpoints = 32;
 constexpr uint32_t kCheckpointBytes = 4096; // Half of what WGSL promises a thread.
 
