@@ -126,6 +126,29 @@ TEST(CommandLine, DescribesTrapsSeedsAndMatrices) {
     EXPECT_TRUE(ran.out().contains(part)) << part << ran.complaints;
 }
 
+TEST(CommandLine, WritesBackwardKernelsForEachTarget) {
+  const std::string text = R"(
+    kernel({ x: input(f32), w: input(f32), y: output(f32), n: i32 }, ({ x, w, y, n }, g) => {
+      let v = x[g.id];
+      for (let i = 0; i < n; i++) v = Math.tanh(v * w[i]);
+      y[g.id] = v;
+    });)";
+  for (const char* target : {"wgsl", "msl", "cuda", "hip"}) {
+    Ran ran = command({"k.js", "--backward", "--json", "-t", target}, text);
+    for (const std::string_view part :
+         {R"({"name": "grad_x", "type": "f32", "isWritten": true})",
+          R"({"name": "grad_w", "type": "f32", "isWritten": true})",
+          R"({"name": "after_y", "type": "f32", "isWritten": false})"})
+      EXPECT_TRUE(ran.out().contains(part)) << target << part << ran.complaints;
+    EXPECT_FALSE(ran.out().contains(R"({"name": "y", "type": "f32", "isW)")) << target;
+  }
+  const Ran refused = command({"k.js", "--backward"}, R"(
+    kernel({ x: input(f32), y: output(f32) }, ({ x, y }, g) => {
+      g.atomicMax(y, 0, x[g.id]);
+    });)");
+  EXPECT_TRUE(refused.complaints.starts_with("k.js:3:")) << refused.complaints;
+}
+
 TEST(KernelFile, TakesConstantsTypesAndHelpersAndPassesOverTheRest) {
   Result<Kernel> kernel = readKernelFile(R"(#!/usr/bin/env node
     const SIZE = 2 ** 3 >> 1, Pair = struct({ first: f32, 'second': vec(i32, 2) })

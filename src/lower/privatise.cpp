@@ -14,6 +14,7 @@ constexpr uint32_t kSlots = 1024;
 constexpr size_t kMaxTables = 8;
 constexpr size_t kMaxTotals = 8; // Each takes a register.
 constexpr uint32_t kMinThreads = 64;
+constexpr double kNone = -1; // As an index.
 
 bool adds(const Instr& instr) { return instr.op == Op::AtomicAdd || instr.op == Op::AtomicSub; }
 
@@ -40,16 +41,21 @@ std::vector<uint32_t> arraysToPrivatise(const Function& function) {
 
 class Privatisation {
 public:
-  Privatisation(const Function& body, std::span<const uint32_t> arrays) : in_(body), out_(body) {
+  Privatisation(const Function& body, std::span<const uint32_t> arrays, bool hasPeers)
+      : in_(body), out_(body) {
     slots_ = kSlots / std::bit_ceil(static_cast<uint32_t>(arrays.size()));
     const auto shared = [&](Type type, std::string_view name) {
       Memory memory{Space::Shared, type, name, slots_};
       memory.isAtomic = true;
       return out_.add(std::move(memory));
     };
-    for (const uint32_t array : arrays)
-      tables_.push_back(
-          {array, shared(kI32, "owners"), shared(body.memories[array].element, "sums")});
+    for (const uint32_t array : arrays) {
+      const Type type = body.memories[array].element;
+      Table& table = tables_.emplace_back(array, shared(kI32, "owners"), shared(type, "sums"));
+      if (!hasPeers || type != kF32) continue;
+      table.heldIndex = out_.variable(number(kNone), "heldIndex");
+      table.heldSum = out_.variable(out_.constant(type, 0), "heldSum");
+    }
   }
 
   Function run() {
@@ -67,6 +73,9 @@ public:
         return add(*tableOf(*site), out_.leaf(Op::Const, kI32, in_[site->args[0]].imm), total);
       });
     }
+    for (const Table& table : tables_)
+      if (table.heldIndex != kNoId)
+        addUnlessNone(table, out_.get(table.heldIndex), out_.get(table.heldSum));
     out_.op(Op::Barrier);
     eachStep(out_.position(Position::Local), number(slots_), volumeOf(in_.workgroup), [&](Id slot) {
       for (const Table& table : tables_) flush(table, slot);
@@ -79,6 +88,8 @@ private:
     uint32_t array;
     uint32_t owners; // The complement of an index into the array, or 0.
     uint32_t sums;
+    Id heldIndex = kNoId; // Vars. See `addWithPeers`.
+    Id heldSum = kNoId;
   };
 
   // What goes to a constant index is first summed by each thread.
@@ -132,6 +143,7 @@ private:
       const Id value = instr.op == Op::AtomicSub ? out_.op(Op::Neg, instr.args[1]) : instr.args[1];
       if (const Total* total = totalOf(in_[old]))
         out_.op(Op::Set, total->variable, out_.op(Op::Add, out_.get(total->variable), value));
+      else if (table->heldIndex != kNoId) addWithPeers(*table, instr.args[0], value);
       else add(*table, instr.args[0], value);
       return out_.constant(instr.type, 0);
     });
@@ -177,6 +189,38 @@ private:
     return out_.op(Op::End);
   }
 
+  Id isNone(Id index) { return out_.op(Op::Eq, index, number(kNone)); }
+  Id holdsForAllPeers(Id condition) {
+    const Id all = out_.op(Op::PeersAll, out_.cast(Op::Convert, Scalar::I32, condition));
+    return out_.op(Op::Not, isZero(all));
+  }
+
+  void addUnlessNone(const Table& table, Id index, Id value) {
+    out_.when(out_.op(Op::Not, isNone(index)), kVoid, [&] { return add(table, index, value); });
+  }
+
+  // Lanes that all add to one element, as in a loop over parameters, sum their values, and one of
+  // them holds on to that. Once all hold a sum, they add those side by side.
+  void addWithPeers(const Table& table, Id index, Id value) {
+    const Id dueIndex = out_.variable(index, "dueIndex");
+    const Id dueSum = out_.variable(value, "dueSum");
+    const Id isCommon = holdsForAllPeers(out_.op(Op::Eq, index, out_.op(Op::PeersFirst, index)));
+    out_.when(isCommon, kVoid, [&] {
+      const Id sum = out_.op(Op::PeersSum, value);
+      const Id held = out_.get(table.heldIndex);
+      const Id areFull = holdsForAllPeers(out_.op(Op::Not, isNone(held)));
+      out_.op(Op::Set, dueIndex, out_.op(Op::Select, areFull, held, number(kNone)));
+      out_.op(Op::Set, dueSum, out_.get(table.heldSum));
+      return out_.when(out_.op(Op::Or, areFull, isNone(held)), kVoid, [&] {
+        const Id local = out_.position(Position::Local);
+        const Id takes = out_.op(Op::Eq, local, out_.op(Op::PeersFirst, local));
+        out_.op(Op::Set, table.heldIndex, out_.op(Op::Select, takes, index, number(kNone)));
+        return out_.op(Op::Set, table.heldSum, sum);
+      });
+    });
+    addUnlessNone(table, out_.get(dueIndex), out_.get(dueSum));
+  }
+
   void flush(const Table& table, Id slot) {
     const Id sum = atomic(Op::AtomicLoad, table.sums, slot);
     out_.when(out_.op(Op::Not, isZero(sum)), kVoid, [&] {
@@ -203,10 +247,10 @@ bool canPrivatise(const Function& function) {
   return count != 0 && count <= kMaxTables;
 }
 
-Function privatiseAdds(const Function& function, Grid grid, bool hasSubgroups) {
+Function privatiseAdds(const Function& function, Grid grid, bool hasSubgroups, bool hasPeers) {
   const Function body =
       bindPositions(function, {grid == Grid::Line ? grid : Grid::FoldedBox, false, hasSubgroups});
-  return Privatisation(body, arraysToPrivatise(function)).run();
+  return Privatisation(body, arraysToPrivatise(function), hasPeers).run();
 }
 
 } // namespace gridloom

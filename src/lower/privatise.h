@@ -17,6 +17,7 @@ constexpr uint32_t kPrivatisedGroups = 2048;
 bool canPrivatise(const Function& function);
 
 // The result needs whole workgroups, and itself ends the threads that the launch did not ask for.
-Function privatiseAdds(const Function& function, Grid grid, bool hasSubgroups);
+// `hasPeers` is whether the target has the ops over peers.
+Function privatiseAdds(const Function& function, Grid grid, bool hasSubgroups, bool hasPeers);
 
 } // namespace gridloom

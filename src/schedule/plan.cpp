@@ -61,7 +61,8 @@ Result<Plan> Plan::of(Schedule& schedule, Building building) {
             *step.launchable, plan.arguments_, step.checked, step.options, {acquire, keep});
         !status)
       return Failure(std::move(status.error()));
-    if (building == Building::AtOnce && entry.command.pipeline) schedule.runtime.shaders.begin(*entry.command.pipeline);
+    if (building == Building::AtOnce && entry.command.pipeline)
+      schedule.runtime.shaders.begin(*entry.command.pipeline);
     entry.isOneCommand = commands == 1;
     entry.hasVariables = std::ranges::any_of(step.variables, [](uint32_t it) { return it != 0; });
   }

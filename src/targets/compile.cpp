@@ -192,7 +192,8 @@ private:
     if (target_.rules != nullptr) {
       if (canPrivatise(main_)) {
         program_.maxGroups = kPrivatisedGroups;
-        after("privatise", privatiseAdds(main_, variant_.grid, hasSubgroups_));
+        after("privatise", privatiseAdds(main_, variant_.grid, hasSubgroups_,
+                                         hasSubgroups_ && &target_ == &kWgsl));
       }
       after("specials", guardSpecialFloats(take(), kernel_.fastMath));
       after("memory", packMemory(take(), target_.smallNumbers | (hasHalves ? kHalves : 0),

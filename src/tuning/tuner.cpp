@@ -92,8 +92,9 @@ Result<void> Tuner::prepare(Contest& contest, Candidate& candidate) {
     return buffer;
   };
   const auto keep = [&](const Command& command) { candidate.commands.push_back(command); };
-  Result<void> status = Plan::of(schedule, Plan::Building::Later).and_then(
-      [&](Plan&& plan) { return plan.run(runtime_.launcher, {}, {acquire, keep}); });
+  Result<void> status = Plan::of(schedule, Plan::Building::Later).and_then([&](Plan&& plan) {
+    return plan.run(runtime_.launcher, {}, {acquire, keep});
+  });
   for (Command& command : candidate.commands)
     for (size_t i = 0; status && i < command.buffers.size(); ++i)
       if (command.writes(i) && !std::ranges::contains(own, command.buffers[i]))

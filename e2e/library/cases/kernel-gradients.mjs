@@ -207,6 +207,15 @@ const MEMORY = {
     },
     { args: { y: 14 } },
   ),
+  'a table that many threads read alike': plain(
+    ({ x, w, y }, g) => {
+      let sum = 0;
+      for (let i = 0; i < w.length; i++)
+        if (x[g.id] < 2 * w[i] + 1) sum += Math.sin(w[i] * x[g.id]);
+      y[g.id] = sum;
+    },
+    { args: { x: 70, w: 40, y: 70 }, size: { threads: 70 } },
+  ),
   'atomic adds': {
     signature: { x: input(vec2), keys: input(i32), sums: inout(vec2), total: inout(f32) },
     args: {
