@@ -21,6 +21,7 @@ import {
   u8,
   u32,
   u64,
+  type ValueOf,
   type Vec,
   type Vec2,
   type Vec3,
@@ -167,6 +168,34 @@ const turning = kernel(
 mat(f32, 5, 5);
 // @ts-expect-error Its numbers have 32 bits or are doubles.
 mat(f16, 2, 2);
+
+const ball = (at: Vec3, radius: number) => at.magnitude() - radius;
+kernel({ p: vec(f32, 3), turn: mat(f32, 3, 3), bodies: input(Body) }, ({ p, turn, bodies }, g) => {
+  const cube = (x: number) => x ** 3;
+  const slopes = [
+    g.grad(cube)(2),
+    g.grad(g.grad(cube))(p.x),
+    g.grad(ball)(p, 1),
+    g.grad((m: Mat<3>) => m.determinant())(turn),
+    g.grad((pair: readonly [2, Vec3]) => pair[0] * pair[1].x)([2, p]),
+    g.grad((body: (typeof bodies)[0]) => body.mass)(bodies[0]),
+    g.grad((it: { all: Vec2[] }) => it.all[0].x)({ all: [p.xy] }).all,
+  ] as const;
+  type Slopes = [number, number, Vec3, Mat<3>, [number, Vec3], ValueOf<typeof Body>, Vec2[]];
+  true satisfies Same<typeof slopes, Readonly<Slopes>>;
+  // A function that is written in place needs no types.
+  const normal = g.grad((at, radius) => ball(at, radius))(p, 1);
+  true satisfies Same<typeof normal, Vec3>;
+
+  // @ts-expect-error The function has to give one number.
+  g.grad((at: Vec3) => at);
+  // @ts-expect-error A string has no gradient.
+  g.grad((text: string) => text.length);
+  // @ts-expect-error The lanes differ.
+  g.grad(ball)(p.xy, 1);
+  // @ts-expect-error The other arguments are passed too.
+  g.grad(ball)(p);
+});
 
 const corner = (image: InputArray<Vec4>) => image.get(0, 0);
 kernel({ image: input(vec(u8, 4)), heights: inout(f32) }, ({ image, heights }, g) => {

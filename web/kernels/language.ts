@@ -193,6 +193,15 @@ type Atomics = Named<
   Atomic
 >;
 
+/** The gradient with respect to a `V`. It is `never` for what has none, such as a string. */
+type Gradient<V> = 0 extends 1 & V
+  ? V
+  : V extends number | Vector | Mat<infer _Rows, infer _Columns>
+    ? Like<V>
+    : V extends object
+      ? { -readonly [K in keyof V]: Gradient<V[K]> }
+      : never;
+
 /** The second parameter of a kernel: where the thread is, and what it can do beyond JavaScript. */
 export interface Thread extends Positions, Types, OfOne, ToNumbers, OfTwo, Shuffles, Atomics {
   readonly bool: KernelType<boolean>;
@@ -327,6 +336,12 @@ export interface Thread extends Positions, Types, OfOne, ToNumbers, OfTwo, Shuff
   transpose<R extends number, C extends number>(matrix: Mat<R, C>): Mat<C, R>;
   determinant<N extends number>(matrix: Mat<N, N>): number;
   inverse<N extends number>(matrix: Mat<N, N>): Mat<N, N>;
+
+  /** The gradient of `f` with respect to its first argument, in the form of that argument. */
+  // biome-ignore lint/suspicious/noExplicitAny: Nothing tells the types of a function that is written in place.
+  grad<V extends number | object = any, Rest extends unknown[] = any[]>(
+    f: (value: V, ...rest: Rest) => number,
+  ): <Given extends V>(value: Given, ...rest: Rest) => Gradient<Given>;
 
   isNaN(value: number): boolean;
   isInf(value: number): boolean;
