@@ -21,6 +21,15 @@ console.log(await y.read(), gpu.device ? 'on a GPU' : 'on the CPU');
 `;
 const ANSWER = 'Float32Array [1522756, 1525225]';
 
+/** Each tab, and a word of its code. */
+const TARGETS = [
+  ['IR', 'store'],
+  ['Metal', 'metal_stdlib'],
+  ['CUDA', '__global__'],
+  ['HIP', 'hip_runtime'],
+  ['WGSL', '@compute'],
+];
+
 const draftsOf = (page) =>
   page.evaluate(() =>
     Object.keys(localStorage)
@@ -55,13 +64,7 @@ test('shows each target and what a line became, without running a link', async (
 }) => {
   await playground.open(SQUARES);
   const source = playground.editor.getByText('1234');
-  for (const [name, text] of [
-    ['IR', 'store'],
-    ['Metal', 'metal_stdlib'],
-    ['CUDA', '__global__'],
-    ['HIP', 'hip_runtime'],
-    ['WGSL', '@compute'],
-  ]) {
+  for (const [name, text] of TARGETS) {
     await page.getByRole('tab', { name }).click();
     await expect(playground.listing).toContainText(text);
     await source.hover();
@@ -88,6 +91,34 @@ test('shows each target and what a line became, without running a link', async (
 });`);
   await playground.editor.getByText('4321').hover();
   await expect(playground.listing.locator('.lit')).toContainText(['4321']);
+});
+
+test('shows the backward kernel of a kernel that the program differentiates', async ({
+  page,
+  playground,
+}) => {
+  await page.setViewportSize({ width: 1400, height: 2400 });
+  await playground.open(`${SQUARES}
+const wave = kernel({ y: inout(f32) }, ({ y }, g) => {
+  const angle = 4321 * y[g.id];
+  y[g.id] = Math.sin(angle);
+}, { fastMath: true });
+function step(y) { gpu.run(wave, { y }); }
+const loss = (y) => { step(y); return sum(y); };
+valueAndGrad(loss)(y);`);
+  const kernels = page.getByRole('combobox', { name: 'Kernel' });
+  await expect(kernels.locator('option')).toHaveText(['squares', 'wave', 'wave (backward)']);
+  await kernels.selectOption('wave (backward)');
+  for (const [name, text] of TARGETS) {
+    await page.getByRole('tab', { name }).click();
+    await expect(playground.listing).toContainText(text);
+    await expect(playground.listing).toContainText('cos');
+    await playground.editor.getByText('4321').hover();
+    // Once on the way there, and once on the way back.
+    await expect(playground.listing.locator('.lit')).toContainText(['4321', '4321']);
+  }
+  await playground.listing.getByText('4321').last().hover();
+  await expect(playground.editor.locator('.lit')).toHaveText('const angle = 4321 * y[g.id];');
 });
 
 test('lowers subgroups and f16 when they are switched off', async ({ page, playground }) => {

@@ -13,6 +13,8 @@ export interface KernelCall extends Span {
   readonly name: string;
   /** How many axes its body seems to use. */
   readonly axes: number;
+  /** Whether a function that is given to `grad` or `valueAndGrad` seems to use it. */
+  readonly isDifferentiated: boolean;
   /** A file for `compile` with only this kernel and what it uses, each at its own line and column. */
   readonly file: string;
 }
@@ -48,6 +50,23 @@ export function outlineOf(code: string): Outline {
   const argumentsOf = (call?: SyntaxNode) =>
     call?.getChild('ArgList')?.getChildren('Expression') ?? [];
   const kernelCalls = callsOf('kernel').slice(0, MAX_KERNELS);
+
+  /** These nodes, the declarations of the names in them, and so on. It ignores scopes. */
+  function reachedFrom(roots: readonly SyntaxNode[]): SyntaxNode[] {
+    const unreached = new Map<string, SyntaxNode[]>();
+    for (const name of within(top, 'VariableDefinition'))
+      unreached.set(textOf(name), [...(unreached.get(textOf(name)) ?? []), name.parent ?? name]);
+    const reached = [...roots];
+    for (const node of reached)
+      for (const name of within(node, 'VariableName').map(textOf)) {
+        reached.push(...(unreached.get(name) ?? []));
+        unreached.delete(name);
+      }
+    return reached;
+  }
+  const differentiated = reachedFrom(
+    ['grad', 'valueAndGrad'].flatMap(callsOf).flatMap(argumentsOf),
+  );
 
   /** The declarations in scope that a call mentions, and those that they mention. */
   function needsOf(call: SyntaxNode, given: readonly SyntaxNode[]): SyntaxNode[] {
@@ -141,7 +160,14 @@ export function outlineOf(code: string): Outline {
       [axis.toLowerCase(), `local${axis}`, `group${axis}`].some((id) =>
         members.has(`${thread}.${id}`),
       );
-    return { name, from: call.from, to: call.to, axes: uses('Z') ? 3 : uses('Y') ? 2 : 1, file };
+    return {
+      name,
+      from: call.from,
+      to: call.to,
+      axes: uses('Z') ? 3 : uses('Y') ? 2 : 1,
+      isDifferentiated: differentiated.some(({ from, to }) => from <= call.from && call.to <= to),
+      file,
+    };
   }
 
   const imports = ['ImportDeclaration', 'ExportDeclaration', 'DynamicImport']

@@ -28,6 +28,16 @@ const language = StreamLanguage.define(
   }),
 );
 
+/** What the list offers: a kernel, or its backward kernel. */
+interface Choice extends KernelCall {
+  readonly backward?: boolean;
+}
+
+function choicesOf(call: KernelCall): Choice[] {
+  const backward = { ...call, name: `${call.name} (backward)`, backward: true };
+  return call.isDifferentiated ? [call, backward] : [call];
+}
+
 function diagnosticOf(
   doc: Text,
   call: KernelCall,
@@ -57,7 +67,7 @@ export class Listing {
   readonly #features: () => Partial<Features>;
   #target: Target = 'wgsl';
   #doc = Text.empty;
-  #kernels: readonly KernelCall[] = [];
+  #choices: readonly Choice[] = [];
   #sources: Compiled['lines'] = [];
   #topic = '';
   #pointed = 0;
@@ -92,9 +102,10 @@ export class Listing {
   /** Compiles each kernel of a text, and shows the chosen one. */
   async update(doc: Text): Promise<Diagnostic[]> {
     const { kernels } = outlineOf(doc.toString());
-    const chosen = kernels.findIndex(({ name }) => name === this.#chooser.value);
-    [this.#doc, this.#kernels] = [doc, kernels];
-    this.#chooser.replaceChildren(...kernels.map(({ name }) => new Option(name)));
+    const choices = kernels.flatMap(choicesOf);
+    const chosen = choices.findIndex(({ name }) => name === this.#chooser.value);
+    [this.#doc, this.#choices] = [doc, choices];
+    this.#chooser.replaceChildren(...choices.map(({ name }) => new Option(name)));
     this.#chooser.selectedIndex = Math.max(chosen, 0);
     this.#chooser.hidden = kernels.length === 0;
     this.#show();
@@ -109,8 +120,9 @@ export class Listing {
     this.#pointed = line;
     const { from, to } =
       line >= 1 && line <= this.#doc.lines ? this.#doc.line(line) : { from: -1, to: -1 };
-    const index = this.#kernels.findIndex((call) => call.from <= to && from <= call.to);
-    if (index < 0 || index === this.#chooser.selectedIndex) this.#light();
+    const hasLine = (call?: KernelCall) => !!call && call.from <= to && from <= call.to;
+    const index = this.#choices.findIndex(hasLine);
+    if (index < 0 || hasLine(this.#choices[this.#chooser.selectedIndex])) this.#light();
     else {
       this.#chooser.selectedIndex = index;
       this.#show();
@@ -128,11 +140,12 @@ export class Listing {
     this.#show();
   }
 
-  #compile({ file, axes }: KernelCall, target: Target): Promise<Compiled | Refusal> {
+  #compile({ file, axes, backward }: Choice, target: Target): Promise<Compiled | Refusal> {
     // As a launch of ordinary size gets it.
     return this.#compiler.compile(file, {
       target,
       axes,
+      backward,
       upTo: 2 ** 15,
       features: this.#features(),
     });
@@ -140,7 +153,7 @@ export class Listing {
 
   async #show(): Promise<void> {
     const turn = ++this.#turn;
-    const call = this.#kernels[this.#chooser.selectedIndex];
+    const call = this.#choices[this.#chooser.selectedIndex];
     const result = call
       ? await this.#compile(call, this.#target)
       : { message: 'Write a kernel(…), and its code appears here.' };
