@@ -184,6 +184,7 @@ heatmap('Heat', gpu.array([0, 1, 2, 3], { shape: [2, 2] }));
 bars('${markup}', { '${markup}': 2, less: 1 }, 'ms');
 slider('Size', { min: 0, max: 9, step: 1, value: 3 }, (size) => console.log('size', size));
 const screen = canvas('Screen', { onDrag: ({ dx }) => console.log('drag', dx) });
+gpu.draw(gpu.array([[51]]), canvas('Ranged'), { range: [0, 255] });
 picture('Photo', (pixels) => gpu.draw(gpu.fromImage(pixels), screen));
 console.log('${markup}', { list: [1n, 'é'] });`);
   await expect(playground.status).toHaveText('Done');
@@ -199,6 +200,7 @@ console.log('${markup}', { list: [1n, 'é'] });`);
   ]);
   const greens = (await playground.pixels('Heat')).filter((_, i) => i % 4 === 1);
   expect([...new Set(greens)].sort((a, b) => a - b)).toEqual(greens);
+  expect(await playground.pixels('Ranged')).toEqual([51, 51, 51, 255]);
   await expect(page.locator('main img')).toHaveCount(0);
 
   await page.getByRole('slider').press('ArrowRight');

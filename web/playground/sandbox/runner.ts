@@ -51,8 +51,8 @@ async function init(options: gridloom.InitOptions = {}): Promise<gridloom.Gpu> {
   });
 
   const { draw, destroy } = gpu;
-  gpu.draw = (array, canvas) => {
-    draw.call(gpu, array, canvas);
+  gpu.draw = (array, canvas, ...rest) => {
+    draw.call(gpu, array, canvas, ...rest);
     presenters.get(canvas)?.();
   };
   gpu.destroy = () => {
