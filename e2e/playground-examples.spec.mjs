@@ -134,15 +134,8 @@ const CHECKS = {
     return { found, right, tolerance: 1e-4 };
   },
 
-  // Two steps of descent, with gradients from finite differences.
-  async network({ layers, points, labels, train }) {
-    const read = () =>
-      Promise.all(
-        layers
-          .flatMap(({ weights, bias }) => [weights, bias])
-          .map(async ({ value }) => Array.from(await value.read())),
-      );
-    const [xs, ys, start] = [await points.read(), await labels.read(), await read()];
+  async network({ layers, points, labels, loss, train }) {
+    const [xs, ys] = [await points.read(), await labels.read()];
     const lossOf = (all) =>
       ys.reduce((total, label, i) => {
         let values = [xs[2 * i], xs[2 * i + 1]];
@@ -156,26 +149,95 @@ const CHECKS = {
         }
         return total + (values[0] - label) ** 2 / ys.length;
       }, 0);
-    let [right, before, loss] = [start, start, 0];
-    for (let step = 0; step < 2; step++) {
-      train.replay();
-      const now = right;
-      loss = lossOf(now);
-      right = now.map((list, i) =>
-        list.map((value, j) => {
-          const slope = (lossOf(now.with(i, list.with(j, value + 1e-7))) - loss) / 1e-7;
-          return value + 0.9 * (value - before[i][j]) - 0.05 * slope;
-        }),
-      );
-      before = now;
-    }
-    return {
-      found: [...(await read()).flat(), ...(await train.result.read())],
-      right: [...right.flat(), loss],
-      tolerance: 2e-5,
+    return checkTraining({ params: layers, loss, train, lossOf, steps: 30, share: 0.3 });
+  },
+
+  async splats({ gpu, Pixel, crop, grid, splats, target, width, spacing, loss, train }) {
+    const wanted = await target.read();
+    const lossOf = ([numbers]) => {
+      let total = 0;
+      for (let pixel = 0; pixel < target.length; pixel++) {
+        const here = [pixel % width, Math.floor(pixel / width)].map((at) => (at + 0.5) / spacing);
+        const sums = [0, 0, 0];
+        let weights = 1e-4;
+        for (let i = 0; i < numbers.length; i += 9) {
+          const [dx, dy] = [here[0] - numbers[i], here[1] - numbers[i + 1]];
+          const along = (row) => numbers[i + row] * dx + numbers[i + row + 1] * dy;
+          const square = along(2) ** 2 + along(4) ** 2;
+          if (square > 16) continue;
+          weights += Math.exp(-square);
+          for (const k of [0, 1, 2]) sums[k] += Math.exp(-square) * numbers[i + 6 + k];
+        }
+        for (const k of [0, 1, 2]) total += (sums[k] / weights - wanted[3 * pixel + k]) ** 2;
+      }
+      return total / target.length;
     };
+    const { found, right, tolerance } = await checkTraining({
+      params: splats,
+      loss,
+      train,
+      lossOf,
+      steps: 20,
+      share: 0.1,
+    });
+    // A picture that is twice as wide loses a quarter at each side.
+    const shape = [target.shape[0], 2 * width];
+    const ramp = Uint8Array.from({ length: 8 * target.length }, (_, i) => (i >> 2) % shape[1]);
+    gpu.run(crop, { photo: gpu.array(ramp, { type: Pixel, shape }), target }, grid);
+    const middle = wanted.map((_, i) => (width / 2 + (Math.floor(i / 3) % width)) / 255);
+    return { found: [...found, ...(await target.read())], right: [...right, ...middle], tolerance };
+  },
+
+  async smoke({ wind, puff, face, size, steps, loss, train }) {
+    const [start, wanted] = [await puff.read(), await face.read()];
+    const sample = (at, side, u, v) => {
+      const [x, y] = [u, v].map((t) => Math.min(Math.max(t * side - 0.5, 0), side - 1));
+      const mix = (t, f) => (1 - (t % 1)) * f(Math.floor(t)) + (t % 1) * f(Math.ceil(t));
+      return mix(y, (row) => mix(x, (column) => at(row * side + column)));
+    };
+    const lossOf = ([winds]) => {
+      let smoke = Array.from(start);
+      for (let step = 0; step < steps; step++)
+        smoke = smoke.map((_, i, before) => {
+          const here = [i % size, Math.floor(i / size)].map((at) => (at + 0.5) / size);
+          const speed = (k) => sample((j) => winds[2 * j + k], wind.shape[0], ...here);
+          return sample((j) => before[j], size, ...here.map((at, k) => at - speed(k) / steps));
+        });
+      return smoke.reduce((total, level, i) => total + (level - wanted[i]) ** 2, 0) / smoke.length;
+    };
+    return checkTraining({ params: wind, loss, train, lossOf, steps: 10, share: 0.5 });
   },
 };
+
+/**
+ * Training has to bring the loss under a share of the first. The loss and some of its slopes are
+ * then compared with `lossOf`, which takes a list of numbers for each array, and with its differences.
+ */
+async function checkTraining({ params, loss, train, lossOf, steps, share }) {
+  const { valueAndGrad } = await import('gridloom');
+  const arraysOf = (tree) => (tree.read ? [tree] : Object.values(tree).flatMap(arraysOf));
+  const numbersOf = (data) =>
+    typeof data === 'number' ? data : Object.values(data).flatMap(numbersOf);
+  const read = (tree) => Promise.all(arraysOf(tree).map(async (x) => numbersOf(await x.read())));
+
+  const first = lossOf(await read(params));
+  for (let step = 0; step < steps; step++) train.replay();
+  const [all, [[value], ...slopes]] = [await read(params), await read(valueAndGrad(loss)(params))];
+  const last = lossOf(all);
+  if (!(last < share * first)) throw new Error(`The loss went from ${first} to ${last}.`);
+
+  const places = all.flatMap((list, i) => list.map((_, j) => [i, j]));
+  // A prime stride meets every lane and field.
+  const chosen = places.filter((_, k) => k % 17 === 0);
+  const right = chosen.map(
+    ([i, j]) => (lossOf(all.with(i, all[i].with(j, all[i][j] + 1e-8))) - last) / 1e-8,
+  );
+  return {
+    found: [value, ...chosen.map(([i, j]) => slopes[i][j])],
+    right: [last, ...right],
+    tolerance: 1e-3 * Math.max(...right.map(Math.abs)),
+  };
+}
 
 function verdictOn({ found, right, tolerance, strays = 0 }) {
   const wrong = right.flatMap((value, i) =>
@@ -198,7 +260,7 @@ for (const name of names) {
     const check = String(CHECKS[name]);
     const [variables] = /\{.*?\}/s.exec(check);
     await playground.run(
-      `${textOf(name)}console.log((${verdictOn})(await { ${check} }.${name}(${variables})));`,
+      `${textOf(name)}${checkTraining}\nconsole.log((${verdictOn})(await { ${check} }.${name}(${variables})));`,
     );
     await expect(playground.console).toContainText(/Verdict|Error/, { timeout: 240_000 });
     await expect(playground.console).toContainText('Verdict: right');
@@ -215,7 +277,7 @@ test('every example is offered, compiles as it is typed, and has no underlines',
   await page.setViewportSize({ width: 1400, height: 3200 });
   await playground.open('');
   await page.getByRole('combobox', { name: 'Run on' }).selectOption('CPU');
-  await expect(playground.programs.locator('[label=Examples] option')).toHaveCount(9);
+  await expect(playground.programs.locator('[label=Examples] option')).toHaveCount(names.length);
   for (const name of names) {
     await playground.programs.selectOption(`example=${name}`);
     await expect(playground.editor).toContainText(textOf(name).split('\n')[0]);

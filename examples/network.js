@@ -1,8 +1,8 @@
 // A small neural network learns to tell two spirals apart.
 import {
+  adamw,
   f32,
   init,
-  inout,
   input,
   kernel,
   map,
@@ -10,18 +10,9 @@ import {
   mean,
   normal,
   output,
-  sum,
+  valueAndGrad,
 } from 'gridloom';
 import { animate, canvas, plot, small } from 'playground';
-
-// Gradient descent with momentum.
-const descend = kernel(
-  { value: inout(f32), speed: inout(f32), gradient: input(f32), rate: 0.05 },
-  ({ value, speed, gradient, rate }, g) => {
-    speed[g.id] = 0.9 * speed[g.id] - rate * gradient[g.id];
-    value[g.id] += speed[g.id];
-  },
-);
 
 // Dots each point in black or white. Two may fall on one pixel.
 const mark = kernel(
@@ -52,55 +43,36 @@ const points = table(count, spiral);
 const labels = table(count, (i) => [i % 2 ? 1 : -1]);
 const plane = table(size * size, pixel);
 
-const parameter = (shape, std, seed) => ({
-  value: normal(gpu, shape, { std, seed }),
-  speed: gpu.zeros(f32, shape),
+const layer = (inputs, outputs, std, seed) => ({
+  weights: normal(gpu, [inputs, outputs], { std, seed }),
+  bias: normal(gpu, [outputs], { std: std / 2, seed: seed + 1 }),
 });
 const layers = [
-  { weights: parameter([2, width], 2, 1), bias: parameter([width], 1, 2) },
-  {
-    weights: parameter([width, width], width ** -0.5, 3),
-    bias: parameter([width], 0.1, 4),
-  },
-  { weights: parameter([width, 1], 0.1, 5), bias: parameter([1], 0.1, 6) },
+  layer(2, width, 2, 1),
+  layer(width, width, width ** -0.5, 3),
+  layer(width, 1, 0.1, 5),
 ];
 
-// The input, and then what each layer makes of it.
-function forward(x) {
-  const values = [x];
-  for (const { weights, bias } of layers) {
-    const epilogue = (total, bias) => Math.tanh(total + bias);
-    values.push(
-      matmul(values.at(-1), weights.value, { epilogue, inputs: [bias.value] }),
-    );
-  }
-  return values;
+function predict(layers, x) {
+  const epilogue = (total, bias) => Math.tanh(total + bias);
+  for (const { weights, bias } of layers)
+    x = matmul(x, weights, { epilogue, inputs: [bias] });
+  return x;
 }
 
-// One step: each layer, from the last, passes its share of the blame back.
+const loss = (layers) =>
+  mean(map((y, label) => (y - label) ** 2, predict(layers, points), labels));
+
+const optimiser = adamw(layers, { rate: 0.02 });
 const train = gpu.record(() => {
-  const values = forward(points);
-  let blame = map(
-    (y, label, n) => (2 * (y - label)) / n,
-    values.at(-1),
-    labels,
-    count,
-  );
-  for (const [i, { weights, bias }] of [...layers.entries()].reverse()) {
-    const slope = map((blame, y) => blame * (1 - y * y), blame, values[i + 1]);
-    if (i > 0) blame = matmul(slope, weights.value.transpose());
-    gpu.run(descend, {
-      ...weights,
-      gradient: matmul(values[i].transpose(), slope),
-    });
-    gpu.run(descend, { ...bias, gradient: sum(slope, { axis: 0 }) });
-  }
-  return mean(map((y, label) => (y - label) ** 2, values.at(-1), labels));
+  const [value, grads] = valueAndGrad(loss)(layers);
+  optimiser.step(grads);
+  return value;
 });
 
 const [orange, blue] = [gpu.array([1, 0.75, 0.4]), gpu.array([0.3, 0.3, 0.85])];
 const paint = gpu.record(() => {
-  const belief = forward(plane).at(-1).reshape([size, size, 1]);
+  const belief = predict(layers, plane).reshape([size, size, 1]);
   const image = map(
     (y, low, high) => low + ((high - low) * (y + 1)) / 2,
     belief,

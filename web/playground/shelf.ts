@@ -14,6 +14,8 @@ const EXAMPLES = new Map([
   ['sort', 'Sorting'],
   ['matmul', 'Tiled matmul'],
   ['network', 'Neural network'],
+  ['splats', 'Gaussian splats'],
+  ['smoke', 'Steering smoke'],
 ]);
 
 export interface Program {
