@@ -100,7 +100,7 @@ export function randomKernel(seed) {
       () => `v = v.yzx.mul(${bounded()}).add(g.vec(0.1, ${bounded()}, 0.2)).mul(0.6);`,
       () => `own[g.id] = ${bounded()};`,
       () => `pair[2 * g.id + ${below(2)}] = ${bounded()};`,
-      () => `if (written < ${TRAIL}) trail[g.id * ${TRAIL} + written++] = ${bounded()};`,
+      () => `trail[g.id * ${TRAIL} + written++ % ${TRAIL}] = ${bounded()};`,
       () => `rows[g.id * ${ROW} + ${index(scope, ROW)}] = ${value(scope)};`,
       () => `g.atomicAdd(sums, ${index(scope, 2)}, ${value(scope)});`,
       () => `if (${test(scope)}) ${jump()};`,

@@ -25,7 +25,22 @@ Array elementsOf(Tracer& tracer, Array floats, const Array& like) {
 
 } // namespace
 
-void Shadows::expect(const Array& view) {
+Array Shadows::widened(Array view) {
+  if (gradientTypeOf(view.type) == view.type) return view;
+  std::shared_ptr<Buffer>& doubled = doubled_[view.buffer.get()];
+  if (!doubled) {
+    doubled = placeholder(Buffer::Kind::Temporary, 2 * view.buffer->capacity);
+    doubled->usedBytes = 2 * view.buffer->usedBytes;
+    doubled->isExposed = view.buffer->isExposed;
+  }
+  view.buffer = doubled;
+  view.type = gradientTypeOf(view.type);
+  view.unit *= 2;
+  return view;
+}
+
+void Shadows::expect(const Array& given) {
+  const Array view = widened(given);
   uint64_t& bytes = entries_[view.buffer.get()].bytes;
   bytes = std::max({bytes, view.bytes(), view.buffer->usedBytes});
 }
@@ -50,7 +65,7 @@ Array Shadows::inShadow(Tracer& tracer, Entry& entry, Array view) {
 
 void Shadows::add(Tracer& tracer, Array view, Array gradient) {
   if (tracer.hasFailed() || !gradient.buffer || view.length == 0 || gradient.length == 0) return;
-  view = tracer.floatsOf(view);
+  view = tracer.floatsOf(widened(view));
   gradient = tracer.floatsOf(gradient);
   if (gradient.length == view.length) {
     gradient = tracer.reshape(gradient, view.shape);
@@ -69,7 +84,8 @@ void Shadows::add(Tracer& tracer, Array view, Array gradient) {
     }
   view.isReadOnly = false;
   if (repeated.rank() != 0)
-    gradient = tracer.record("sum", {{"x", gradient}, {"axis", repeated}, {"keepDims", 1}});
+    gradient = tracer.record(
+        "sum", {{"x", tracer.convert(gradient, view.type)}, {"axis", repeated}, {"keepDims", 1}});
 
   Entry& entry = entries_.at(view.buffer.get());
   if (!has(view)) {
@@ -84,7 +100,8 @@ void Shadows::add(Tracer& tracer, Array view, Array gradient) {
   }
 }
 
-Array Shadows::take(Tracer& tracer, const Array& view) {
+Array Shadows::take(Tracer& tracer, Array view) {
+  view = widened(view);
   if (!has(view) || !hasFloats(view.type)) return {};
   Entry& entry = entries_.at(view.buffer.get());
   const Array floats = tracer.floatsOf(view);

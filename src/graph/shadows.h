@@ -1,7 +1,8 @@
 // The gradient of a value with respect to what each buffer holds, at one point of a program.
 //
 // A buffer's *shadow* has the buffer's own layout, so that any view of it has its gradient in the
-// same view of the shadow. Most buffers only ever get gradients for one view, and need no shadow.
+// same view of the shadow. Small floats have gradients of f32, in a shadow of twice the size. Most
+// buffers only ever get gradients for one view, and need no shadow.
 #pragma once
 
 #include "library/gradient/backward.h"
@@ -11,15 +12,13 @@ namespace gridloom {
 class Shadows {
 public:
   // Call first, with each view that the others will be given.
-  void expect(const Array& view);
-  // If not, the gradient is zeros.
-  bool has(const Array& view) const;
+  void expect(const Array& given);
 
   // The gradient is as for Backward::give.
   void add(Tracer& tracer, Array view, Array gradient);
-  // Gives the view's gradient and leaves zeros, as befits what is about to be overwritten. For
-  // zeros, it has no buffer.
-  Array take(Tracer& tracer, const Array& view);
+  // Gives the view's gradient and leaves zeros, as befits what is about to be overwritten. It has
+  // the `gradientTypeOf` the view's, or for zeros no buffer.
+  Array take(Tracer& tracer, Array view);
 
 private:
   struct Entry {
@@ -30,9 +29,14 @@ private:
     Array gradient = {};
   };
 
+  Array widened(Array view);
+  // If not, the gradient is zeros.
+  bool has(const Array& view) const;
   static Array inShadow(Tracer& tracer, Entry& entry, Array view);
 
   std::unordered_map<const Buffer*, Entry> entries_;
+  // For a buffer with small floats, the one that stands for it as f32.
+  std::unordered_map<const Buffer*, std::shared_ptr<Buffer>> doubled_;
 };
 
 } // namespace gridloom

@@ -70,6 +70,30 @@ void Tape::noteWrites(std::span<Forward> nodes) {
     graph_.keptApart.push_back(std::move(outside));
 }
 
+// A function that takes a parameter from around it, and never from its argument, would get zeros.
+Result<void> Tape::checkCopiesAreUsed(std::span<Forward> nodes, const Array& value) const {
+  std::unordered_set<const Buffer*> used{value.buffer.get()};
+  std::unordered_multimap<const Buffer*, const Array*> reads;
+  for (Forward& it : nodes.subspan(varied_.size()))
+    for (const auto [array, isRead, isWritten] : accessesOf(it.node)) {
+      if (isRead || isWritten) used.insert(array->buffer.get());
+      if (isRead && !it.node.call.is("stopGradient")) reads.emplace(array->buffer.get(), array);
+    }
+  const auto originalOf = [&](size_t i) -> const Array& { return nodes[i].node.call.array("x"); };
+  for (size_t i = 0; i < varied_.size(); ++i)
+    if (used.contains(varied_[i].buffer.get())) reads.erase(originalOf(i).buffer.get());
+  for (size_t i = 0; i < varied_.size(); ++i)
+    for (auto [read, end] = reads.equal_range(originalOf(i).buffer.get()); read != end; ++read)
+      if (read->second->overlaps(originalOf(i)))
+        return failure(code::kArgument,
+                       {"grad: the function uses a parameter, ", nameOf(varied_[i].type), " ",
+                        varied_[i].shape.text(),
+                        ", from around it and not from its first argument, so its gradient would "
+                        "be zeros. Take it from the argument, in an fn list too, or pass it "
+                        "through stopGradient."});
+  return {};
+}
+
 // Whether it has floats in an active buffer.
 bool Tape::isActive(const Array& array) {
   const std::vector<Array>& active = historyOf(array).active;
@@ -180,7 +204,8 @@ void Tape::deriveCall(Tracer& tracer, Entry& entry) {
 
   if (!entry.rule.empty()) {
     const Call& end = entry.rule.back().call;
-    tracer.record("contiguous", {{"x", gradients[0]}, {"out", entry.rule[0].call.results[0]}});
+    const Array& given = entry.rule[0].call.results[0];
+    tracer.record("contiguous", {{"x", tracer.convert(gradients[0], given.type)}, {"out", given}});
     for (size_t i = 1; i + 1 < entry.rule.size() && !tracer.hasFailed(); ++i)
       tracer.check(graph_.add(entry.rule[i]));
     for (size_t i = 0; i < end["originals"].size(); ++i)
@@ -246,6 +271,7 @@ Result<void> Tape::differentiate(const Array& value) {
       });
   }
   noteWrites(nodes);
+  if (status_) status_ = checkCopiesAreUsed(nodes, value);
 
   for (size_t at = 1; at <= nodes.size(); ++at)
     addForward(std::move(nodes[at - 1].node), std::move(nodes[at - 1].rule), at);
@@ -266,6 +292,7 @@ Result<Array> Tape::gradientOf(size_t place) {
     gradient = shadows_.take(tracer, array);
     // A whole array that a rule has made needs no copy, unless it has been given out already.
     if (!gradient.buffer) gradient = tracer.zeros(array.type, array.shape);
+    else if (gradient.type != array.type) gradient = tracer.convert(gradient, array.type);
     else if (gradient.isView || gradient.buffer->kind != Buffer::Kind::Temporary ||
              !histories_.try_emplace(gradient.buffer.get()).second)
       gradient = tracer.record("contiguous", {{"x", gradient}});

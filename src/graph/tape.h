@@ -63,6 +63,7 @@ private:
   History& historyOf(const Array& array) { return histories_[array.buffer.get()]; }
   size_t& lastWriteOf(const Array& array) { return historyOf(array).lastWrite; }
   void noteWrites(std::span<Forward> nodes);
+  Result<void> checkCopiesAreUsed(std::span<Forward> nodes, const Array& value) const;
   bool isActive(const Array& array);
   Array resolved(const Array& array);
   Array saved(Tracer& tracer, const Array& array, size_t at);

@@ -12,7 +12,11 @@ namespace {
 // Of all tables together, which then take half the workgroup memory that every device has.
 constexpr uint32_t kSlots = 1024;
 constexpr size_t kMaxTables = 8;
-constexpr size_t kMaxTotals = 8; // Each takes a register.
+constexpr size_t kMaxTotals = 32; // Each takes a register.
+// The code of a float add is long, and slow to compile. Where an array has more of them than the
+// least here, they only leave their operands in a queue, which one loop works through.
+constexpr uint32_t kMinQueued = 9;
+constexpr uint32_t kMaxQueued = 256;
 constexpr uint32_t kMinThreads = 64;
 constexpr double kNone = -1; // As an index.
 
@@ -52,9 +56,17 @@ public:
     for (const uint32_t array : arrays) {
       const Type type = body.memories[array].element;
       Table& table = tables_.emplace_back(array, shared(kI32, "owners"), shared(type, "sums"));
-      if (!hasPeers || type != kF32) continue;
-      table.heldIndex = out_.variable(number(kNone), "heldIndex");
-      table.heldSum = out_.variable(out_.constant(type, 0), "heldSum");
+      if (type != kF32) continue;
+      if (hasPeers) {
+        table.heldIndex = out_.variable(number(kNone), "heldIndex");
+        table.heldSum = out_.variable(out_.constant(type, 0), "heldSum");
+      }
+      const auto count = static_cast<uint32_t>(std::ranges::count_if(
+          body.code, [&](const Instr& it) { return adds(it) && it.imm == array; }));
+      if (count == 1) continue;
+      table.room = count < kMinQueued ? 0 : std::min(count, kMaxQueued);
+      table.queue = out_.add({Space::Private, kWordPair, "queue", std::min(count, kMaxQueued)});
+      out_.op(Op::Declare, kNoId, kNoId, kNoId, table.queue);
     }
   }
 
@@ -67,12 +79,19 @@ public:
         totals_.push_back({&instr, out_.variable(out_.constant(instr.type, 0), "total")});
     eachStep(first, out_.position(Position::Groups), kPrivatisedGroups,
              [&](Id group) { runGroup(group); });
+    // Totals are added once, so the queue costs them no time.
+    for (Table& table : tables_) {
+      table.queued = 0;
+      if (table.queue != kNoId) table.room = out_.function.memories[table.queue].length;
+    }
     for (const auto& [site, variable] : totals_) {
       const Id total = out_.get(variable);
       out_.when(out_.op(Op::Not, isZero(total)), kVoid, [&] {
-        return add(*tableOf(*site), out_.leaf(Op::Const, kI32, in_[site->args[0]].imm), total);
+        enqueue(*tableOf(*site), out_.leaf(Op::Const, kI32, in_[site->args[0]].imm), total);
+        return kNoId;
       });
     }
+    for (const Table& table : tables_) drain(table, 0);
     for (const Table& table : tables_)
       if (table.heldIndex != kNoId)
         addUnlessNone(table, out_.get(table.heldIndex), out_.get(table.heldSum));
@@ -90,6 +109,11 @@ private:
     uint32_t sums;
     Id heldIndex = kNoId; // Vars. See `addWithPeers`.
     Id heldSum = kNoId;
+    // Each add in the code has its own entry: the complement of an index or 0, and a value.
+    uint32_t queue = kNoId;
+    uint32_t room = 0;
+    uint32_t queued = 0;
+    std::vector<uint32_t> queuedAtLoops = {}; // For each open loop, how many came before it.
   };
 
   // What goes to a constant index is first summed by each thread.
@@ -98,7 +122,7 @@ private:
     Id variable;
   };
 
-  const Table* tableOf(const Instr& instr) const {
+  Table* tableOf(const Instr& instr) {
     const auto table = std::ranges::find(tables_, instr.imm, &Table::array);
     return adds(instr) && table != tables_.end() ? &*table : nullptr;
   }
@@ -138,16 +162,43 @@ private:
       const auto position = static_cast<Position>(instr.imm);
       if (instr.op == Op::Hardware && position > Position::Group && position < Position::Lane)
         return out_.bitcast(kU32, position == Position::GroupX ? group : number(0));
-      const Table* table = tableOf(instr);
+      for (Table& table : tables_) {
+        if (instr.op == Op::Loop) table.queuedAtLoops.push_back(table.queued);
+        if (instr.op != Op::End || in_[instr.imm].op != Op::Loop) continue;
+        drain(table, table.queuedAtLoops.back());
+        table.queuedAtLoops.pop_back();
+      }
+      Table* table = tableOf(instr);
       if (table == nullptr) return out_.emit(instr);
       const Id value = instr.op == Op::AtomicSub ? out_.op(Op::Neg, instr.args[1]) : instr.args[1];
       if (const Total* total = totalOf(in_[old]))
         out_.op(Op::Set, total->variable, out_.op(Op::Add, out_.get(total->variable), value));
-      else if (table->heldIndex != kNoId) addWithPeers(*table, instr.args[0], value);
-      else add(*table, instr.args[0], value);
+      else enqueue(*table, instr.args[0], value);
       return out_.constant(instr.type, 0);
     });
     out_.op(Op::End);
+    for (const Table& table : tables_) drain(table, 0);
+  }
+
+  void enqueue(Table& table, Id index, Id value) {
+    if (table.queued == table.room) return addWithPeers(table, index, value);
+    const Id entry = out_.construct(
+        kWordPair, {out_.bitcast(kU32, out_.op(Op::Not, index)), out_.bitcast(kU32, value)});
+    out_.store(table.queue, number(table.queued++), entry);
+  }
+
+  // What a jump leaves in the queue is found by a drain further out.
+  void drain(const Table& table, uint32_t first) {
+    if (first == table.queued) return;
+    eachStep(number(first), number(table.queued), 1, [&](Id place) {
+      const Id entry = out_.load(table.queue, place);
+      const Id index = out_.op(Op::Not, out_.bitcast(kI32, out_.extract(entry, 0)));
+      out_.when(out_.op(Op::Not, isNone(index)), kVoid, [&] {
+        out_.store(table.queue, place, out_.constant(kWordPair, 0));
+        addWithPeers(table, index, out_.bitcast(kF32, out_.extract(entry, 1)));
+        return kNoId;
+      });
+    });
   }
 
   // Gives the slot's owner, or now and then 0.
@@ -202,6 +253,7 @@ private:
   // Lanes that all add to one element, as in a loop over parameters, sum their values, and one of
   // them holds on to that. Once all hold a sum, they add those side by side.
   void addWithPeers(const Table& table, Id index, Id value) {
+    if (table.heldIndex == kNoId) return addUnlessNone(table, index, value);
     const Id dueIndex = out_.variable(index, "dueIndex");
     const Id dueSum = out_.variable(value, "dueSum");
     const Id isCommon = holdsForAllPeers(out_.op(Op::Eq, index, out_.op(Op::PeersFirst, index)));

@@ -83,6 +83,7 @@ std::optional<CountingLoop> recognise(const Function& function, Id loop) {
     if (instr.op == Op::Loop || instr.op == Op::Return || instr.op == Op::Declare ||
         instr.info().isCollective() || (instr.op == Op::Break && instr.args[0] <= loop))
       return std::nullopt;
+    if (instr.isAtomic() && instr.type == kF32) return std::nullopt; // It becomes a loop itself.
     if (instr.op == Op::Set && instr.args[0] == found.counter) {
       if (depth != 0 || found.step != 0) return std::nullopt;
       found.step = stepOf(function, found, instr);

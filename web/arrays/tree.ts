@@ -32,9 +32,12 @@ export function mapTree<T>(
           visit(item, path + stepTo(key), depth + 1),
         ]),
       );
-    throw wrongArgument(
-      `${owner}: '${path}' must be an array from gpu.array(), or a list or a plain object of them`,
-      value,
+    const wanted = `${owner}: '${path}' must be an array from gpu.array(), or a list or a plain object of them`;
+    if (Object.prototype.toString.call(value) !== '[object Object]')
+      throw wrongArgument(wanted, value);
+    throw new GridloomError(
+      'argument',
+      `${wanted}, but is of a class. Pass { ...it }, or its arrays.`,
     );
   };
   return visit(tree, root, 0) as T;

@@ -12,6 +12,17 @@ function checkFunction(owner: string, value: unknown): void {
   if (typeof value !== 'function') throw wrongArgument(`${owner} needs a function`, value);
 }
 
+function wrongLoss(value: unknown): GridloomError {
+  const wanted = 'grad: the function must give an array of one float';
+  if (value instanceof Promise)
+    return new GridloomError('argument', `${wanted}, and cannot wait. Remove its async.`);
+  const cure =
+    typeof value === 'object'
+      ? 'For a second result, write it to an array from outside.'
+      : 'Combine arrays with map, as in map((a, b) => a + b, x, y).';
+  return new GridloomError('argument', `${wrongArgument(wanted, value).message} ${cure}`);
+}
+
 /** Adds `f` and its derivative to the recording in progress. */
 function differentiate<P extends object, V extends GpuArray>(
   context: Context,
@@ -28,8 +39,7 @@ function differentiate<P extends object, V extends GpuArray>(
       const vary = (x: GpuArray, path: string) =>
         new GpuArray(context, x.type, wasm.vary(handleOf(x, path)));
       const value = f(mapTree('grad', params, vary));
-      if (!(value instanceof GpuArray))
-        throw wrongArgument('grad: the function must give an array of one float', value);
+      if (!(value instanceof GpuArray)) throw wrongLoss(value);
       engine.check(wasm.differentiate(handleOf(value, 'the result')));
       let place = 0;
       const gradientOf = (x: GpuArray) => new GpuArray(context, x.type, wasm.gradientOf(place++));
@@ -86,10 +96,7 @@ export function stopGradient<T extends ElementType>(x: GpuArray<T>, ...extra: []
  */
 export function withGradient<A extends unknown[], R extends GpuArray>(
   f: (...args: A) => R,
-  backward: (
-    gradient: NoInfer<R>,
-    ...rest: [...NoInfer<A>, NoInfer<R>]
-  ) => GpuArray | readonly (GpuArray | null)[],
+  backward: NoInfer<(gradient: R, ...rest: [...A, R]) => GpuArray | readonly (GpuArray | null)[]>,
   ...extra: []
 ): (...args: A) => R {
   checkNoMore('withGradient', extra);

@@ -235,22 +235,62 @@ export const cases = {
     }
   },
 
-  async 'rejects its read where the kernel throws, or a value is lost'(t) {
+  async 'rejects its read where the kernel throws'(t) {
     const throwing = ({ x, y }, g) => {
       if (x[g.id] > 1) throw new Error('too large');
       y[g.id] = x[g.id];
     };
-    const twice = ({ x, y }, g) => {
-      for (let i = 0; i < 2 * x.length; i++) y[i % x.length] = Math.sin(y[i % x.length] + x[g.id]);
+    const gradient = gradientThrough(t, throwing, [2, 1]);
+    for (const wait of [() => gradient.read(), () => t.gpu.sync()])
+      await t.refuses(wait, ['too large'], 'thrown');
+  },
+
+  async 'rejects its read where old values of an output find no room'(t) {
+    // Each of 8,192 threads overwrites its two elements 20 times each.
+    const passes = ({ x, y, n }, g) => {
+      for (let i = 0; i < n; i++) y[2 * g.id + (i % 2)] = Math.sin(y[2 * g.id + (i % 2)] + x[0]);
     };
-    for (const [body, words, code] of [
-      [throwing, ['too large'], 'thrown'],
-      [twice, ['line 2', "'y' between two writes", 'g.array'], 'compile'],
-    ]) {
-      const gradient = gradientThrough(t, body, [2, 1], { size: { threads: 1 } });
-      for (const wait of [() => gradient.read(), () => t.gpu.sync()])
-        await t.refuses(wait, words, code);
+    const more = { signature: { n: i32 }, args: { n: 40 }, size: { threads: 2 ** 13 } };
+    const gradient = gradientThrough(t, passes, Array(2 ** 14).fill(1), more);
+    for (const wait of [() => gradient.read(), () => t.gpu.sync()])
+      await t.refuses(wait, ['line 2', "'y'", 'launch of its own'], 'compile');
+  },
+
+  async 'of small floats is summed and passed on as f32'(t) {
+    const many = (x) => {
+      let total = t.gpu.zeros(f32, 1);
+      for (let i = 0; i < 5; i++) total = map((s, v, k) => s + v * k, total, x, i ? 1 : 256);
+      return total;
+    };
+    const small = (x) =>
+      map((v) => v * 1e-9, map((v) => v, x, { type: f16 }).contiguous(), { type: f32 });
+    const [sum, tiny] = t.keep(() => [
+      map((v) => v, grad(many)(t.gpu.array([1], { type: bf16 })), { type: f32 }),
+      map((v) => v * 1e9, grad(small)(t.gpu.array([1]))),
+    ]);
+    await expectClose(t, 'a sum that bf16 holds only at its end', sum, [260]);
+    await expectClose(t, 'one that f16 would lose', tiny, [1]);
+  },
+
+  async 'is refused for a parameter from around the function, and for what is no loss'(t) {
+    const w = t.upload(t.list([1, 2]));
+    class Model {
+      w = w;
     }
+    for (const [action, words] of [
+      [() => grad(() => sum(w))({ w }), ['f32 [2], from around it', 'stopGradient']],
+      [() => grad(async (x) => sum(x))(w), ['Remove its async']],
+      [() => grad((x) => sum(x) + sum(x))(w), ['got a string', 'map((a, b) => a + b']],
+      [() => grad((x) => [sum(x), x])(w), ['a list of 2', 'second result']],
+      [() => grad((it) => sum(it.w))(new Model()), ['of a class']],
+    ])
+      await t.refuses(() => t.gpu.scope(() => void action()), words);
+    await expectClose(
+      t,
+      'a constant',
+      t.keep(() => grad(() => sum(G.stopGradient(w)))(w)),
+      [0, 0],
+    );
   },
 
   async 'g.grad takes numbers, vectors, lists and objects'(t) {

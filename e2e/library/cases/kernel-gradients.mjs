@@ -201,6 +201,17 @@ const MEMORY = {
     },
     { args: { y: 2 * 50, n: 50 }, size: { threads: 2 } },
   ),
+  'a row that is overwritten in several passes': plain(
+    ({ x, y, n }, g) => {
+      const first = g.id * n;
+      for (let pass = 0; pass < 3; pass++) {
+        let sum = 0;
+        for (let i = first; i < first + n; i++) sum += y[i] = Math.exp(y[i] * x[g.id]);
+        for (let i = first; i < first + n; i++) y[i] /= sum;
+      }
+    },
+    { args: { y: 10 }, size: { threads: 2 } },
+  ),
   'elements that are stored twice': plain(
     ({ x, w, y, n }, g) => {
       for (let i = 0; i < n; i++) y[1 + 2 * g.id + (i % 2)] = x[g.id] * w[i];
@@ -212,6 +223,21 @@ const MEMORY = {
       let sum = 0;
       for (let i = 0; i < w.length; i++)
         if (x[g.id] < 2 * w[i] + 1) sum += Math.sin(w[i] * x[g.id]);
+      y[g.id] = sum;
+    },
+    { args: { x: 70, w: 40, y: 70 }, size: { threads: 70 } },
+  ),
+  'many reads in loops that jump': plain(
+    ({ x, w, y, n }, g) => {
+      let sum = 0;
+      outer: for (let i = 0; i < n; i++)
+        for (let j = 0; j < n; j++) {
+          g.unroll(9, (k) => {
+            sum += 0.1 * w[(i + j * g.id + k) % 40] * w[k] * x[g.id];
+          });
+          if (j > g.id % 7) continue outer;
+          if (sum > 0.3) break outer;
+        }
       y[g.id] = sum;
     },
     { args: { x: 70, w: 40, y: 70 }, size: { threads: 70 } },

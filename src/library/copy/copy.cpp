@@ -80,7 +80,7 @@ void inferContiguous(Job& job) { job.returns(job.call.array("x").type, job.call.
 
 void planContiguous(Job& job) { copy(job, job.call.array("x"), job.result()); }
 
-void deriveCopy(Backward& backward) { backward.give("x", backward.gradient()); }
+void deriveCopy(Backward& backward) { backward.give("x", backward.unroundedGradient()); }
 
 void deriveStop(Backward& backward) { backward.give("x", {}); }
 

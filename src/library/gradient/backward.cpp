@@ -88,8 +88,8 @@ size_t Backward::placeOf(const char* attribute, size_t index) const {
 
 Array Backward::gradient(size_t result) {
   Array& own = gradients_[result];
-  if (!own.buffer) own = zeros(call.results[result].type, call.results[result].shape);
-  return own;
+  const Array& like = call.results[result];
+  return own = own.buffer ? convert(own, like.type) : zeros(like.type, like.shape);
 }
 
 bool Backward::wants(const char* attribute, size_t index) const {

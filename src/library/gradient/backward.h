@@ -68,6 +68,8 @@ public:
 
   // With the result's type and shape. It may be any view, and must not be written.
   Array gradient(size_t result = 0);
+  // The same, but not rounded to small floats.
+  Array unroundedGradient() const { return gradients_[0]; }
   bool hasGradient(size_t result) const { return !!gradients_[result].buffer; }
   bool wants(const char* attribute, size_t index = 0) const;
   // A rule has to give each gradient that is wanted, or the call is refused. It may have any float

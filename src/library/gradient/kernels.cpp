@@ -51,10 +51,8 @@ public:
       const bool isFilled = !step_.checked.isIndirect && step_.threads() >= primal.length;
       return at(entry.before) = isFilled ? tracer_.allocate(type, primal.shape) : start();
     }
-    if (entry.journal != 0 && usage[entry.journal].isUsed) {
-      const Shape words{primal.length, numbersPerElement(type) * kJournalWords};
-      at(entry.journal) = tracer_.zeros(kU32, words);
-    }
+    if (entry.journal != 0 && usage[entry.journal].isUsed)
+      at(entry.journal) = journalFor(uint64_t{primal.length} * numbersPerElement(type));
     if (entry.before == 0 || !usage[entry.before].isUsed) return entry.isWanted ? after : Array{};
     const bool isOnlyRead = entry.isGiven && !usage[entry.before].isStored && !after.isView;
     const Array gradient = isOnlyRead ? after : start();
@@ -64,6 +62,17 @@ public:
   }
 
 private:
+  // It has room for three values of each number, or for more if the array is small.
+  Array journalFor(uint64_t numbers) {
+    constexpr uint64_t kLeastSpare = 1 << 18;
+    const uint64_t most =
+        std::min<uint64_t>(tracer_.device().maxArrayBytes / 4, kMaxLength) / kJournalWords;
+    const uint64_t entries =
+        std::max(1 + numbers, std::min(1 + numbers + std::max(2 * numbers, kLeastSpare), most));
+    return tracer_.zeros(
+        kI32, Shape{static_cast<uint32_t>(std::min<uint64_t>(entries, kMaxLength)), kJournalWords});
+  }
+
   Array& at(uint16_t parameter) { return arrays[parameter - first_]; }
 
   Tracer& tracer_;

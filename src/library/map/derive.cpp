@@ -16,7 +16,7 @@ void deriveMap(Backward& backward) {
   if (backward.hasFailed()) return;
   const Step& step = schedule.steps.back();
   std::vector<Array> after(step.operands.size());
-  after.back() = backward.gradient();
+  after.back() = backward.unroundedGradient();
 
   // The step has the same arrays in the same order. The gradient of one that is repeated will be
   // summed, and can be fused into that if it has a launch of its own.

@@ -23,7 +23,7 @@ class Activity {
 public:
   Activity(const Primal& primal, const Ends& ends)
       : primal_(primal), in_(primal.function), ends_(ends),
-        rereads_(findRereads(in_, primal.first, primal.last)) {}
+        rereads_(in_, primal.first, primal.last) {}
 
   Result<Marks> run() {
     for (Id id = primal_.first; id < primal_.last; ++id) connect(id);
@@ -69,7 +69,7 @@ private:
     Id to = instr.op == Op::Set ? instr.args[0] : id;
     if (instr.accessesElement() && instr.type != kVoid) {
       edges_.push_back({firstOf(instr.imm), id});
-      if (rereads_[instr.imm] || instr.writesMemory()) edges_.push_back({writtenTo(instr.imm), id});
+      if (rereads_.has(id) || instr.writesMemory()) edges_.push_back({writtenTo(instr.imm), id});
     }
     if (instr.writesMemory()) to = writtenTo(instr.imm);
     for (const Id operand : carriersOf(in_, instr)) edges_.push_back({operand, to});
@@ -128,8 +128,8 @@ private:
     if (memory.element.scalar == Scalar::F64 && memory.space != Space::Private &&
         (entry == nullptr || !entry->isOwn))
       return cannotFollow(instr, {"the f64 of '", memory.name,
-                                  "' to other threads, since f64 has no atomics. Index it only "
-                                  "at g.id, or make it f32."});
+                                  "' to any index but g.id, since f64 has no atomics. Index it "
+                                  "only at g.id, or make it f32."});
     return {};
   }
 
@@ -164,7 +164,7 @@ private:
   const Primal& primal_;
   const Function& in_;
   const Ends& ends_;
-  std::vector<bool> rereads_;
+  Rereads rereads_;
   std::vector<std::array<Id, 2>> edges_;
   std::array<Marks, 2> reached_;
 };

@@ -94,36 +94,44 @@ Id Sweeps::forwardAccess(Instr instr) {
   if (ends_.derivative != nullptr && instr.op == Op::AtomicLoad &&
       in_.memories[instr.imm].isParameter())
     instr.op = Op::Load;
-  if (timeOf(instr) != kNoId) return recall(instr);
+  if (timeOf(instr) != kNoId) return throughJournal(instr);
   instr.imm = memories_[instr.imm];
   return out_.emit(instr);
 }
 
-// The primal's arrays stay as they were, so what it writes and reads again goes to a *journal*. For
-// each number, that has the times of its first and last write, and its last value. So a loop that
-// is run again finds what it found at first, unless that was between two writes.
-Id Sweeps::recall(const Instr& access) {
+// An access that goes to the array's journal. See journal.js.
+Id Sweeps::throughJournal(const Instr& access) {
   const Memory& memory = in_.memories[access.imm];
   const uint32_t journal =
-      parameterArray(ends_.derivative->entries[memory.parameter].journal, {Space::Output, kU32});
-  const Id time = timeOf(access);
+      parameterArray(ends_.derivative->entries[memory.parameter].journal, {Space::Output, kI32});
+  out_.function.memories[journal].isAtomic = true;
+  const auto call = [&](const char* name, std::initializer_list<Id> arguments) {
+    const Function& rule = rules_.named(name, std::vector(arguments.size(), kI32), 0, kI32);
+    return inlineRule(out_, rule, [&](uint32_t i) { return arguments.begin()[i]; }, journal);
+  };
+  const auto entryOf = [&](Id place, uint32_t lane) {
+    return out_.op(Op::Mul, out_.op(Op::Add, place, number(lane + 1)), number(kJournalWords));
+  };
   const Id index = access.args[0];
   const Scalar scalar = memory.element.scalar;
   const auto onLane = [&](Id first, uint32_t lane) {
-    const Id start = out_.op(Op::Mul, out_.op(Op::Add, first, number(lane)), number(kJournalWords));
-    const auto word = [&](uint32_t which) { return out_.op(Op::Add, start, number(which)); };
-    const Id firstTime = out_.load(journal, word(0));
-    const Id isWritten = out_.op(Op::Lt, out_.op(Op::Sub, firstTime, out_.constant(kU32, 1)), time);
     if (access.op == Op::Store) {
-      out_.store(journal, word(0), out_.op(Op::Select, isWritten, firstTime, time));
-      out_.store(journal, word(1), time);
-      out_.store(journal, word(2), toBits(out_, out_.extract(access.args[1], lane), scalar));
+      const Id bits = out_.bitcast(kI32, toBits(out_, out_.extract(access.args[1], lane), scalar));
+      const Id numbers =
+          out_.op(Op::Mul, out_.lengthOf(access.imm), number(Numbering(memory).perElement));
+      call("noteWrite", {entryOf(first, lane), timeOf(access), bits, entryOf(numbers, 0),
+                         out_.lengthOf(journal)});
       return kNoId;
     }
-    const Id isLost = out_.op(Op::Lt, time, out_.load(journal, word(1)));
-    out_.when(out_.op(Op::And, isWritten, isLost), kVoid, [&] { return trapLost(access); });
-    const Id latest = fromBits(out_, out_.load(journal, word(2)), scalar);
-    return out_.op(Op::Select, isWritten, latest, out_.extract(out_.load(access.imm, index), lane));
+    const Id entry = call("findWrite", {entryOf(first, lane), timeOf(access)});
+    out_.when(out_.op(Op::Lt, entry, number(0)), kVoid, [&] { return trapLost(access); });
+    const Id before = out_.extract(out_.load(access.imm, index), lane);
+    const Id value = out_.variable(before, {});
+    out_.when(out_.op(Op::Lt, number(0), entry), kVoid, [&] {
+      const Id bits = out_.load(journal, out_.op(Op::Add, entry, number(2)));
+      return out_.op(Op::Set, value, fromBits(out_, out_.bitcast(kU32, bits), scalar));
+    });
+    return out_.get(value);
   };
   return atNumbers(access.imm, index, access.type, [&](Id first) {
     std::array<Id, kMaxLanes> lanes{};
@@ -134,9 +142,9 @@ Id Sweeps::recall(const Instr& access) {
 
 Id Sweeps::trapLost(const Instr& load) {
   const uint32_t reason = kernel_.parts[0]->addTrap(
-      cannotFollow(load, {"a loop that reads an element of '", in_.memories[load.imm].name,
-                          "' between two writes to it. Keep such values in a g.array, and store "
-                          "each once."})
+      cannotFollow(load, {"a loop that reads elements of '", in_.memories[load.imm].name,
+                          "' and overwrites them so many times. Give each pass over them a launch "
+                          "of its own, or keep them in a g.array."})
           .error());
   const uint32_t words = parameterArray(kTrapParameter, {Space::Output, kU32, "trap", kTrapWords});
   out_.store(words, out_.launch(LaunchWord{LaunchWord::Kind::Trap}), out_.constant(kU32, reason));

@@ -94,7 +94,7 @@ Result<Kernel> backwardKernel(std::shared_ptr<const Kernel> primal, std::span<co
     }
     if (floats != 0 && !isMixed && (entry.isWanted || usage[i].isStored))
       entry.after = entry.before = add("grad_", Output, kF32);
-    if (usage[i].isStored) entry.journal = add("journal_", Output, kU32);
+    if (usage[i].isStored) entry.journal = add("journal_", Output, kI32);
   }
   kernel.parts.push_back(std::move(primal));
   kernel.derivative = std::make_shared<const Derivative>(std::move(derivative));

@@ -30,7 +30,7 @@ struct Derivative {
     // Parameters, or 0.
     uint16_t after = 0;
     uint16_t before = 0;
-    uint16_t journal = 0; // Zeros, kJournalWords for each number. See `Sweeps::recall`.
+    uint16_t journal = 0; // Zeros. See journal.js.
 
     bool operator==(const Entry&) const = default;
   };
@@ -41,7 +41,8 @@ struct Derivative {
   bool operator==(const Derivative&) const = default;
 };
 
-constexpr uint32_t kJournalWords = 3;
+// Of an entry. A journal has one, then one for each number, and then any that are spare.
+constexpr uint32_t kJournalWords = 4;
 
 // Whether some part of it is a float.
 bool hasFloats(Type type);

@@ -16,7 +16,7 @@ class SweepPlanner {
 public:
   SweepPlanner(const Primal& primal, const Marks& isActive, Rules& rules)
       : primal_(primal), in_(primal.function), isActive_(isActive), rules_(rules),
-        rereads_(findRereads(in_, primal.first, primal.last)),
+        rereads_(in_, primal.first, primal.last),
         firstFollower_(in_.size() + in_.memories.size(), kNoId), nextFollower_(in_.size(), kNoId),
         declarations_(in_.memories.size(), 0) {
     for (Id id = 0; id < in_.size(); ++id) {
@@ -153,7 +153,7 @@ private:
     if (!instr.accessesElement() || instr.writesMemory()) return;
     const Memory& memory = in_.memories[instr.imm];
     if (!memory.isParameter() || timeOf(instr) != kNoId) addMemory(work, instr.imm, id);
-    else if (rereads_[instr.imm])
+    else if (rereads_.has(id))
       refuse(id, {"this read of '", memory.name,
                   "', which the kernel also writes. Keep the value in a variable, g.array or "
                   "g.shared, or read it in a later kernel."});
@@ -261,7 +261,7 @@ private:
   const Function& in_;
   const Marks& isActive_;
   Rules& rules_;
-  std::vector<bool> rereads_;
+  Rereads rereads_;
   std::vector<Id> firstFollower_; // By instruction, and then by memory.
   std::vector<Id> nextFollower_;
   std::vector<Id> declarations_; // By memory.

@@ -3,6 +3,7 @@
 #include "ir/rewriter.h"
 #include "passes/autodiff/activity.h"
 #include "passes/autodiff/derivatives.js.h"
+#include "passes/autodiff/journal.js.h"
 #include "passes/dead_code.h"
 #include "passes/narrow.h"
 
@@ -10,7 +11,7 @@ namespace gridloom {
 namespace {
 
 const Node* findRule(std::string_view name) {
-  static EmbeddedModules table{embedded::kDerivatives};
+  static EmbeddedModules table{embedded::kDerivatives, embedded::kJournal};
   return table.find(name);
 }
 
@@ -25,11 +26,13 @@ const Function* Rules::of(const Function& function, const Instr& instr, uint32_t
   return &named(name, std::move(operands), operand);
 }
 
-const Function& Rules::named(std::string_view name, std::vector<Type> operands, uint32_t result) {
+const Function& Rules::named(std::string_view name, std::vector<Type> operands, uint32_t result,
+                             Type element) {
   for (const auto& it : instances_)
     if (it->name == name && it->operands == operands && it->result == result) return it->function;
   Function function =
-      elaborateCall(*findRule(name), {Op::Nop, operands, operands[0]}, {workgroup_, false}).value();
+      elaborateCall(*findRule(name), {Op::Nop, operands, operands[0], element}, {workgroup_, false})
+          .value();
   uint32_t place = 0;
   for (Instr& instr : function.code)
     if (instr.op == Op::Yield && place++ != result) instr = {};
@@ -39,10 +42,12 @@ const Function& Rules::named(std::string_view name, std::vector<Type> operands, 
   return instances_.back()->function;
 }
 
-Id inlineRule(Builder& out, const Function& rule, FunctionRef<Id(uint32_t)> argument) {
+Id inlineRule(Builder& out, const Function& rule, FunctionRef<Id(uint32_t)> argument,
+              uint32_t memory) {
   Id result = kNoId;
   Rewriter(rule, out).run([&](Id, Instr& instr) {
     if (instr.op == Op::Argument) return argument(instr.imm);
+    if (instr.accessesMemory()) instr.imm = memory;
     return instr.op == Op::Yield ? result = instr.args[0] : out.emit(instr);
   });
   return result;

@@ -1,4 +1,4 @@
-// The functions of derivatives.js as IR, each made once.
+// The functions of derivatives.js and journal.js as IR, each made once.
 #pragma once
 
 #include <memory>
@@ -18,8 +18,9 @@ public:
   // operand. It yields what that adds to the gradient of one operand. Null if it is an op that only
   // moves values.
   const Function* of(const Function& function, const Instr& instr, uint32_t operand);
-  // Its result is of the first operand's type.
-  const Function& named(std::string_view name, std::vector<Type> operands, uint32_t result = 0);
+  // Its result is of the first operand's type. With an `element`, it takes an array first.
+  const Function& named(std::string_view name, std::vector<Type> operands, uint32_t result = 0,
+                        Type element = kVoid);
 
 private:
   struct Instance {
@@ -34,6 +35,7 @@ private:
 };
 
 // Emits a copy, asking only for the arguments that it uses.
-Id inlineRule(Builder& out, const Function& rule, FunctionRef<Id(uint32_t)> argument);
+Id inlineRule(Builder& out, const Function& rule, FunctionRef<Id(uint32_t)> argument,
+              uint32_t memory = kNoId);
 
 } // namespace gridloom

@@ -34,7 +34,7 @@ private:
   void addGradientArrays();
   void storeOwnGradients();
   Id forwardAccess(Instr instr);
-  Id recall(const Instr& access);
+  Id throughJournal(const Instr& access);
   Id trapLost(const Instr& load);
   void reverseAccess(Id id);
   void reverseShared(Id id, Id index);

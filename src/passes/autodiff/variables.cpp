@@ -13,12 +13,17 @@ class Keeper {
 public:
   Keeper(const Function& function, const Derivative& derivative)
       : in_(function), derivative_(derivative), out_(function), arrays_(function.memories.size()),
-        rereads_(findRereads(function, 0, function.size())), early_(function.size(), kNoId) {}
+        rereads_(function.memories.size()), early_(function.size(), kNoId) {
+    const Rereads rereads(function, 0, function.size());
+    for (Id id = 0; id < function.size(); ++id)
+      if (function[id].accessesMemory() && !function[id].writesMemory() && rereads.has(id))
+        rereads_[function[id].imm] = true;
+  }
 
   Function run() {
     out_.at = kGenerated;
     findFixedValues();
-    clock_ = out_.variable(out_.constant(kU32, 0), "time");
+    clock_ = out_.variable(out_.constant(kI32, 0), "time");
     for (uint32_t memory = 0; memory < arrays_.size(); ++memory) open(memory);
     const Id block = out_.op(Op::Block);
     Rewriter(in_, out_).run([&](Id old, Instr& instr) {
@@ -102,7 +107,7 @@ private:
       if (!kept.isTimed) return out_.emit(instr);
       Id time = out_.get(clock_);
       if (instr.op == Op::Store)
-        out_.op(Op::Set, clock_, time = out_.op(Op::Add, time, out_.constant(kU32, 1)));
+        out_.op(Op::Set, clock_, time = out_.op(Op::Add, time, out_.constant(kI32, 1)));
       instr.args[instr.info().operands] = time;
       return out_.emit(instr);
     }
@@ -130,30 +135,25 @@ private:
   const Derivative& derivative_;
   Builder out_;
   std::vector<Kept> arrays_;
-  std::vector<bool> rereads_;
-  std::vector<Id> early_; // For each value that is fixed, its copy at the start.
+  std::vector<bool> rereads_; // By memory.
+  std::vector<Id> early_;     // For each value that is fixed, its copy at the start.
   Id clock_ = kNoId;
 };
 
 } // namespace
 
-std::vector<bool> findRereads(const Function& function, Id first, Id last) {
-  // A write counts from the start of the outermost loop around it, and an atomic everywhere.
-  std::vector<Id> writtenFrom(function.memories.size(), kNoId);
+// A write counts from the start of the outermost loop around it, and an atomic everywhere.
+Rereads::Rereads(const Function& function, Id first, Id last)
+    : function_(function), writtenFrom_(function.memories.size(), kNoId) {
   Id loop = kNoId;
   for (Id id = first; id < last; ++id) {
     const Instr& instr = function[id];
     if (loop == kNoId && instr.op == Op::Loop) loop = id;
     if (instr.op == Op::End && instr.imm == loop) loop = kNoId;
     if (instr.writesMemory())
-      writtenFrom[instr.imm] = std::min({writtenFrom[instr.imm], loop, instr.isAtomic() ? 0 : id});
+      writtenFrom_[instr.imm] =
+          std::min({writtenFrom_[instr.imm], loop, instr.isAtomic() ? 0 : id});
   }
-  std::vector<bool> rereads(function.memories.size());
-  for (Id id = first; id < last; ++id)
-    if (const Instr& instr = function[id];
-        instr.accessesMemory() && !instr.writesMemory() && writtenFrom[instr.imm] < id)
-      rereads[instr.imm] = true;
-  return rereads;
 }
 
 Function keepInVariables(const Function& function, const Derivative& derivative) {

@@ -6,8 +6,17 @@
 
 namespace gridloom {
 
-// By memory, whether a load in this part of the code may see a write in it.
-std::vector<bool> findRereads(const Function& function, Id first, Id last);
+// Which loads in a part of the code may see a write in it.
+class Rereads {
+public:
+  Rereads(const Function& function, Id first, Id last);
+
+  bool has(Id load) const { return writtenFrom_[function_[load].imm] < load; }
+
+private:
+  const Function& function_;
+  std::vector<Id> writtenFrom_; // By memory.
+};
 
 // Such an element is loaded first and stored last, if its index is the same throughout the thread.
 // Each access to any other array that is read again gets the time as one more operand: how many
