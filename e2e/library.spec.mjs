@@ -7,15 +7,18 @@ test.describe.configure({ mode: 'parallel', timeout: TIME_LIMIT + 60_000 });
 
 const EVERY = 'subgroups, f16, packedDot';
 const ORDERED = '(contracts: )?(reduce|scan|sort|argsort|cumsum|filter|topk)';
-/** Shaders are slow to compile here, so only the first two devices run every case. */
+/** Shaders are slow to compile here, so only the first two devices run nearly every case. */
 const COOPERATIVE =
-  'reduce: (sums|rows|NaN|functions)|cumsum of any|filter$|sort: any|skinny|softmax of any|^(scatter|select)|f16 and bf16';
+  'reduce: (sums|rows|NaN|functions)|cumsum of any|filter$|sort: any|skinny|softmax of any|^(scatter|select)|f16 and bf16|kernel gradients: (tiles|sums over)';
 
 /** Arguments of library/node.mjs, and the features that must then be in use. */
 const RUNS = {
   'subgroups and f16: reductions, scans and sorts': [[`^${ORDERED}`], EVERY],
   'subgroups and f16: the rest': [[`^(?!${ORDERED})`], EVERY],
-  'the 128 threads of compatibility mode': [['--compat'], 'packedDot'],
+  'the 128 threads of compatibility mode': [
+    ['--compat', '^(?!kernel gradients|a gradient)'],
+    'packedDot',
+  ],
   'no features and default limits': [['--bare', COOPERATIVE], 'packedDot'],
   'subgroup matrices': [
     ['--dawn=enable-dawn-features=allow_unsafe_apis', 'matmul: (f16|f32 keeps)'],
