@@ -89,6 +89,8 @@ export const cases = {
   async 'frees its moments'(t) {
     const w = t.upload(t.random(100_000));
     const optimiser = adamw({ w });
+    // Work that waits for the device keeps its buffers.
+    await t.gpu.sync();
     const before = t.gpu.memory().liveBytes;
     optimiser.dispose();
     t.assert(before - t.gpu.memory().liveBytes >= 800_000, 'the memory stays');
