@@ -225,7 +225,11 @@ test.describe('Vite, in a browser', () => {
     }
   }
 
-  const open = (tab, url) => Promise.all([printedIn(tab), tab.goto(url)]).then(([it]) => it);
+  async function open(tab, url) {
+    // Vite may reload the page before, which then prints again.
+    await tab.goto('about:blank');
+    return (await Promise.all([printedIn(tab), tab.goto(url)]))[0];
+  }
 
   test('the dev server follows packages that it has bundled', async ({ page: tab }) => {
     const folder = newSite();
