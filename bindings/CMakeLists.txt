@@ -12,11 +12,13 @@ target_link_options(bindings INTERFACE
   # Constants fold with the page's own Math, which also keeps libm out of the download.
   -sJS_MATH -Wl,--wrap=strtod)
 
-# Every page loads `engine`. The `full` one adds the interpreter and the other targets.
+# Every page loads `engine`. The `full` one adds the interpreter and the other targets, and
+# `cpu` only the target WebAssembly.
 file(GLOB tools CONFIGURE_DEPENDS tools/*.cpp)
 add_executable(engine)
 add_executable(full ${tools})
-foreach(name engine full)
+add_executable(cpu cpu/open.cpp)
+foreach(name engine full cpu)
   target_link_libraries(${name} PRIVATE bindings)
   target_link_options(${name} PRIVATE --emit-tsd=${name}.d.mts)
   set_target_properties(${name} PROPERTIES SUFFIX .mjs)

@@ -12,7 +12,7 @@ useEmscripten();
 const isQuick = !!process.env.GRIDLOOM_QUICK;
 const folder = cmake('wasm', { wrapper: ['emcmake'], flags: [`-DGRIDLOOM_QUICK=${isQuick}`] });
 await writeEngineFacts(path.join(folder, 'bindings'));
-for (const name of ['engine', 'full']) {
+for (const name of ['engine', 'full', 'cpu']) {
   const wasm = path.join(folder, 'bindings', `${name}.wasm`);
   writeFileSync(`${wasm}.gz`, await pack(readFileSync(wasm), name === 'engine' && !isQuick));
 }

@@ -80,9 +80,7 @@ bool openSimulator(const std::string& name, uint32_t features, uint32_t subgroup
   return true;
 }
 
-void openCpu(bool checks) {
-  openDevice(std::make_unique<WebCpuDevice>(), CpuDevice::info(checks ? kChecked : kReference));
-}
+void openChecker() { openDevice(std::make_unique<WebCpuDevice>(), CpuDevice::info(kChecked)); }
 
 // As `Finding` in web/findings.ts.
 emscripten::val takeFindings() {
@@ -110,7 +108,7 @@ emscripten::val takeFindings() {
 } // namespace
 
 EMSCRIPTEN_BINDINGS(cpu) {
-  emscripten::function("openCpu", openCpu);
+  emscripten::function("openChecker", openChecker);
   emscripten::function("openSimulator", openSimulator);
   emscripten::function("takeFindings", takeFindings);
 }

@@ -1,4 +1,4 @@
-// How fast the CPU back end is: `node e2e/bench/checker.mjs`. An operation is one operator, load or
+// How fast the checker is, beside WebAssembly on one thread: `node e2e/bench/checker.mjs`. An operation is one operator, load or
 // store in the kernel's source, a loop's own test and step included.
 import { f32, i32, init, inout, input, kernel, matmul, output, u32 } from '../../dist/index.js';
 
@@ -47,7 +47,7 @@ const ROWS = {
 
 const table = {};
 for (const checks of [true, false]) {
-  const gpu = await init({ backend: 'cpu', checks });
+  const gpu = await init({ backend: 'cpu', checks, threads: 1 });
   const x = gpu.array(Float32Array.from({ length: LENGTH }, (_, i) => Math.sin(i)));
   const square = x.slice(0, SIDE * SIDE).reshape([SIDE, SIDE]);
   const arrays = { x, square, y: gpu.zeros(f32, LENGTH), words: gpu.zeros(u32, LENGTH) };
@@ -62,7 +62,7 @@ for (const checks of [true, false]) {
     const median = times.sort((a, b) => a - b)[3];
     table[name] = {
       ...table[name],
-      [checks ? 'checked' : 'unchecked']: Math.round(operations / median / 1000),
+      [checks ? 'checker' : 'WebAssembly']: Math.round(operations / median / 1000),
     };
   }
 }

@@ -1,5 +1,6 @@
 // Gridloom beside its peers: GPU work, compile time and download size. See --help.
 import { writeFile } from 'node:fs/promises';
+import { cpuKernelsSuite, cpuLibrarySuite } from './cpu/suites.mjs';
 import { networksSuite } from './networks/suite.mjs';
 import { parseOptions, USAGE } from './options.mjs';
 import { programOverheadSuite, programsSuite } from './programs/suites.mjs';
@@ -42,6 +43,8 @@ async function main(options) {
     networks: networksSuite,
     programs: programsSuite,
     programOverhead: programOverheadSuite,
+    cpuKernels: cpuKernelsSuite,
+    cpuLibrary: cpuLibrarySuite,
     command: commandSuite,
     runtime: runtimeSuite,
     overhead: overheadSuite,

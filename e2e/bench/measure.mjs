@@ -1,7 +1,7 @@
 // Checks, then times, one contender on each workload. Runs in a process or a page of its own.
 //
-// A contender is a module whose `open()` gives:
-//   device                the GPUDevice that it runs on
+// A contender is a module whose `open(cpuThreads)` gives:
+//   device                the GPUDevice that it runs on, unless it was given threads for a CPU
 //   upload(data, shape)   an array of its own kind, on the GPU
 //   read(array)           the values of an array, which stays alive
 //   free(array)           lets go of an array, but not of the work that fills it
@@ -61,18 +61,18 @@ async function checkAndTime(library, workload, inputsOf) {
   }
 }
 
-export default async function measure({ contender, workloads, seed }, send) {
+export default async function measure({ contender, workloads, seed, cpuThreads }, send) {
   // Held in a variable, or esbuild would bundle every contender into this module.
   const path = `./contenders/${contender}.mjs`;
-  const library = await (await import(path)).open();
+  const library = await (await import(path)).open(cpuThreads);
 
   // Work that the device rejects takes no time and throws nothing, so it would win.
   let rejection;
   let loss;
-  library.device.addEventListener('uncapturederror', ({ error }) => {
+  library.device?.addEventListener('uncapturederror', ({ error }) => {
     rejection ??= error;
   });
-  library.device.lost.then(({ message }) => {
+  library.device?.lost.then(({ message }) => {
     loss = new Error(`device lost: ${message}`);
   });
 

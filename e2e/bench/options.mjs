@@ -11,7 +11,7 @@ export const USAGE = `Usage: node e2e/bench/main.mjs [options]
   --quick            small sizes
   --only <regex>     rows to run, by name: matmul MxKxN, sum N, models, arrays, language,
                      doubles, naive, gradients, wide, data, examples, programs, programs llama,
-                     programs train, command, runtime, overhead, startup, compile, size, ...
+                     programs train, cpu, command, runtime, overhead, startup, compile, size, ...
   --contenders a,b   some of ${NAMES.join(', ')}
   --seed <n>         add shapes drawn at random, in rows named 'drawn ...'
   --limit <seconds>  time allowed to each contender (default 40)

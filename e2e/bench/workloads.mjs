@@ -87,6 +87,27 @@ const STANDARD = [
 
 export const standardWorkloads = ({ quick }) => STANDARD.map((sizes) => sizes[quick ? 1 : 0]);
 
+/** The same at sizes for a CPU. No peer has halves there. */
+export const cpuWorkloads = () => [
+  matmul(1024, 1024, 1024),
+  matmul(256, 256, 256),
+  matmul(499, 503, 509),
+  matmul(1, 2048, 2048),
+  sum(2 ** 23),
+  sum(2 ** 17),
+  gelu(2 ** 22),
+  gelu(2 ** 17),
+  softmax(1024, 2048),
+  transpose([2048, 2048]),
+  transpose([512, 512]),
+  cumsum(2 ** 20),
+  sort(2 ** 18),
+  conv2d([2, 64, 56, 56], 64, 3),
+  attention(4, 512, 64),
+  fft(64, 1024),
+  launch(256, 2000),
+];
+
 /** Calls with the shapes of well-known networks and signal chains. */
 const MODELS = {
   "Whisper's spectrogram": fft(3000, 400),

@@ -1,4 +1,4 @@
-// Runs a case as plain JavaScript, on the interpreter and on the GPU, and compares the results.
+// Runs a case as plain JavaScript, on the interpreter, as WebAssembly and on the GPU, and compares the results.
 import { init, kernel } from 'gridloom';
 import { compare } from './compare.mjs';
 import { filled, runAsJavaScript, stored } from './javascript.mjs';
@@ -30,20 +30,21 @@ async function runOn(gpu, testCase) {
   return readAll(gpu, arrays);
 }
 
-/** The interpreter, and the GPU with its features on and off. */
+/** The CPU with and without checks, and the GPU with its features on and off. */
 export async function openDevices(options) {
   const gpus = {
     'the GPU': await init(options),
     'the GPU without features': await init({ ...options, features: NO_FEATURES }),
   };
-  return { interpreter: await init({ backend: 'cpu' }), gpus };
+  const wasm = await init({ backend: 'cpu', checks: false });
+  return { interpreter: await init({ backend: 'cpu' }), wasm, gpus };
 }
 
 /** The error that a case has to give in place of an answer, if any. */
-function errorWanted({ refused, thrown, overLimit }, isInterpreter) {
+function errorWanted({ refused, thrown, overLimit }, isCpu) {
   if (refused) return { code: 'compile', words: refused };
   if (thrown) return { code: 'thrown', words: thrown };
-  return overLimit && !isInterpreter ? { code: 'limit', words: overLimit } : undefined;
+  return overLimit && !isCpu ? { code: 'limit', words: overLimit } : undefined;
 }
 
 /** The arrays as JavaScript leaves them. It has to throw exactly if the case says so. */
@@ -60,11 +61,12 @@ function expectedOf(testCase) {
 }
 
 /** Lists what is wrong with some cases, and gives the GPU's worst error in f32 steps. */
-export async function checkCases({ interpreter, gpus }, cases) {
+export async function checkCases({ interpreter, wasm, gpus }, cases) {
   const problems = [];
   let worst = 0;
   const devices = Object.entries({
     ...(interpreter && { 'the interpreter': interpreter }),
+    ...(wasm && { WebAssembly: wasm }),
     ...gpus,
   });
   for (const testCase of cases) {
@@ -76,7 +78,7 @@ export async function checkCases({ interpreter, gpus }, cases) {
       continue;
     }
     const judge = async (where, gpu, expected) => {
-      const { code, words } = errorWanted(testCase, gpu === interpreter) ?? {};
+      const { code, words } = errorWanted(testCase, gpu.backend === 'cpu') ?? {};
       const [actual, error] = await runOn(gpu, testCase).then(
         (it) => [it],
         (it) => [undefined, it],

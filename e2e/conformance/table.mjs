@@ -9,7 +9,7 @@
 //   within           a difference that is allowed too, for results that may cancel
 //   hasSignedZeros   whether -0 differs from 0
 //   refused          words of the compile error that it has to give in place of an answer
-//   overLimit        the same for a limit that the targets have, and the interpreter does not
+//   overLimit        the same for a limit that the targets have, and the CPU does not
 //   thrown           words of the error with which the read has to reject, where JavaScript throws
 //   mayRefuse        whether any compile error will do in place of the answer
 //   describe         names a wrong element in a report

@@ -7,6 +7,7 @@
 //     --bare         a device with no features and WebGPU's default limits
 //     --compat       the same in compatibility mode, whose limits are lower
 //     --cpu          the interpreter
+//     --wasm N       WebAssembly, on so many threads
 //     --dawn FLAG    a flag for Dawn, such as enable-dawn-features=allow_unsafe_apis
 //     --webgpu URL   the webgpu package, if it is not installed here
 //     --shard I/N    every Nth case, from the Ith
@@ -25,6 +26,7 @@ const { values, positionals } = parseArgs({
     bare: { type: 'boolean' },
     compat: { type: 'boolean' },
     cpu: { type: 'boolean' },
+    wasm: { type: 'string' },
     dawn: { type: 'string', multiple: true, default: [] },
     webgpu: { type: 'string', default: 'webgpu' },
     shard: { type: 'string', default: '1/1' },
@@ -32,8 +34,9 @@ const { values, positionals } = parseArgs({
 });
 if (!LEVELS.includes(values.level)) throw new Error(`--level is one of ${LEVELS.join(', ')}`);
 
+const isCpu = values.cpu || values.wasm;
 // It is exported because Dawn crashes if it is collected while a device is in use.
-export const dawn = values.cpu ? undefined : (await import(values.webgpu)).create(values.dawn);
+export const dawn = isCpu ? undefined : (await import(values.webgpu)).create(values.dawn);
 
 async function openDevice() {
   const adapter = await dawn.requestAdapter({
@@ -55,7 +58,9 @@ function report({ name, seconds, checks, problems, skipped }) {
   for (const problem of problems.slice(0, MOST_PROBLEMS_SHOWN)) console.log(`    ${problem}`);
 }
 
-const options = values.cpu ? { backend: 'cpu' } : await openDevice();
+const options = isCpu
+  ? { backend: 'cpu', checks: !values.wasm, threads: Number(values.wasm ?? 1) }
+  : await openDevice();
 const shard = values.shard.split('/').map(Number);
 const selection = {
   pattern: positionals[0],

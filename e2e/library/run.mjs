@@ -118,7 +118,7 @@ export async function runCases(options, selection, report = () => {}) {
   const open = (more) => init({ tuning: false, ...options, ...more });
   const gpu = await open();
   const level = LEVELS.indexOf(selection.level ?? 'quick');
-  const isChecked = options.backend === 'cpu';
+  const isChecked = options.backend === 'cpu' && options.checks !== false;
   const cases = [];
   for (const selectedCase of selected) {
     cases.push(await runCase(selectedCase, { gpu, open, level, seed: selection.seed, isChecked }));

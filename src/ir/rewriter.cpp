@@ -63,4 +63,15 @@ Function rewrite(const Function& source, FunctionRef<Id(Builder&, Id, Instr&)> v
   return std::move(builder.function);
 }
 
+Id inlineCall(Builder& out, const Function& function, FunctionRef<Id(uint32_t)> argument,
+              uint32_t memory) {
+  Id result = kNoId;
+  Rewriter(function, out).run([&](Id, Instr& instr) {
+    if (instr.op == Op::Argument) return argument(instr.imm);
+    if (instr.accessesMemory()) instr.imm = memory;
+    return instr.op == Op::Yield ? result = instr.args[0] : out.emit(instr);
+  });
+  return result;
+}
+
 } // namespace gridloom

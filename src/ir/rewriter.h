@@ -32,4 +32,9 @@ private:
 // Rebuilds a whole function.
 Function rewrite(const Function& source, FunctionRef<Id(Builder&, Id old, Instr& instr)> visit);
 
+// Emits a copy of a function of Arguments, and gives what it yields. It asks only for the arguments
+// that it uses. `memory` stands for the one array that it may access.
+Id inlineCall(Builder& out, const Function& function, FunctionRef<Id(uint32_t)> argument,
+              uint32_t memory = kNoId);
+
 } // namespace gridloom

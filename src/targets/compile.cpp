@@ -190,7 +190,7 @@ private:
       after("views", indexViews(main_, variant_.views, !target_.isOptimised));
     shareBindings(main_, variant_.sharings);
     if (target_.rules != nullptr) {
-      if (canPrivatise(main_)) {
+      if (!target_.isCpu && canPrivatise(main_)) {
         program_.maxGroups = kPrivatisedGroups;
         after("privatise", privatiseAdds(main_, variant_.grid, hasSubgroups_,
                                          hasSubgroups_ && &target_ == &kWgsl));
@@ -208,7 +208,7 @@ private:
     after("positions",
           removeDeadCode(bindPositions(main_, {variant_.grid, needsWholeGroups, hasSubgroups_})));
     if (target_.rules != nullptr) {
-      after("structure", structure(take()));
+      if (!target_.isCpu) after("structure", structure(take()));
       if (!hasHalves) widenHalves(program_.module);
     }
     if (target_.finish != nullptr) {

@@ -3,8 +3,6 @@
 
 namespace gridloom {
 
-const Target kReference{.name = "reference", .isOptimised = false};
-
 const Target kChecked{.name = "checked",
                       .print = [](const Kernel& kernel, Program& program) -> Result<void> {
                         program.origin = std::make_shared<const Kernel>(kernel);

@@ -20,11 +20,11 @@ struct Target {
   // These are for when no device is there to ask.
   std::vector<MatrixShape> (*matrices)() = nullptr;
   uint32_t maxSubgroupSize = 128;
+  // One core runs a workgroup, so its threads never contend. It sees to its own control flow.
+  bool isCpu = false;
 };
 
-// IR for the interpreter, as close to the source as it can run.
-extern const Target kReference;
-// The same, with all that the checker needs.
+// IR for the checker, as close to the source as it can run.
 extern const Target kChecked;
 // Optimised IR, as text.
 extern const Target kIr;
@@ -32,6 +32,9 @@ extern const Target kWgsl;
 extern const Target kMetal;
 extern const Target kCuda;
 extern const Target kHip;
+// Their code is a binary module. The second works on memory that threads share.
+extern const Target kWasm;
+extern const Target kSharedWasm;
 
 } // namespace gridloom
 // NOLINTEND(bugprone-dynamic-static-initializers)

@@ -1,5 +1,6 @@
 // The part of a device that moves bytes and waits. C++ drives the rest.
 import { Chore } from '../../build/wasm/bindings/constants.mjs';
+import { GridloomError } from '../base/error.js';
 import type { Finding } from '../base/findings.js';
 import type { Engine } from '../engine/engine.js';
 import type { Canvas, Image } from './canvas.js';
@@ -8,6 +9,9 @@ import type { Canvas, Image } from './canvas.js';
 export type Transfer = (buffer: number, offset: number) => void;
 
 const IDLE_MS = 2000;
+
+export const destroyed = (): GridloomError =>
+  new GridloomError('disposed', 'gpu.destroy() was called before the work ended. Await it first.');
 
 export abstract class Backend {
   protected readonly engine: Engine;
@@ -67,6 +71,12 @@ export abstract class Backend {
 
   isWaiting(transfer: Transfer): boolean {
     return this.#transfers.at(-1) === transfer;
+  }
+
+  protected reportResource(handle: number, error: GridloomError | undefined): void {
+    if (this.isDestroyed) return;
+    if (error) this.engine.wasm.resourceFailed(handle, error.code, error.message);
+    else this.engine.wasm._resourceMade(handle);
   }
 
   // Called by C++

@@ -1,17 +1,11 @@
-// The interpreter. Its buffers are addresses in wasm memory, and its batches run as they are submitted.
+// What the back ends on the CPU share: their buffers are plain memory, and they draw through 2D canvases.
 import { GridloomError } from '../base/error.js';
 import { Backend, type Transfer } from './backend.js';
 import { type Canvas, contextOf, type Image } from './canvas.js';
 
-export class Cpu extends Backend {
-  write(buffer: number, offset: number, data: ArrayBufferView<ArrayBuffer>): void {
-    const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
-    new Uint8Array(this.engine.memory).set(bytes, buffer + offset);
-  }
-
-  async read(buffer: number, bytes: number): Promise<ArrayBuffer> {
-    return this.engine.memory.slice(buffer, buffer + bytes);
-  }
+export abstract class Cpu extends Backend {
+  /** The start of a buffer, after all submitted work. */
+  protected abstract view(buffer: number, bytes: number): Uint8Array;
 
   takeImage(image: Image, _width: number, height: number, pitch: number): Transfer {
     const context = contextOf(new OffscreenCanvas(pitch, height), '2d');
@@ -24,12 +18,14 @@ export class Cpu extends Backend {
   showOn(canvas: Canvas, pitch: number): Transfer {
     const context = contextOf(canvas, '2d');
     return (buffer) => {
-      const rows = new Uint8ClampedArray(this.engine.memory, buffer, 4 * pitch * canvas.height);
+      const rows = new Uint8ClampedArray(this.view(buffer, 4 * pitch * canvas.height));
       // ImageData is not premultiplied.
-      const straight = rows.map((level, i) =>
-        i % 4 === 3 ? level : (255 * level) / (rows[i | 3] as number),
-      );
-      context.putImageData(new ImageData(straight, pitch), 0, 0);
+      for (let i = 0; i < rows.length; i += 4) {
+        const alpha = rows[i + 3] as number;
+        if (alpha === 255) continue;
+        for (let at = i; at < i + 3; at++) rows[at] = (255 * (rows[at] as number)) / alpha;
+      }
+      context.putImageData(new ImageData(rows, pitch), 0, 0);
     };
   }
 
@@ -40,7 +36,5 @@ export class Cpu extends Backend {
     );
   }
 
-  async reported(): Promise<void> {}
   async built(): Promise<void> {}
-  async idle(): Promise<void> {}
 }

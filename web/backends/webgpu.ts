@@ -2,7 +2,7 @@
 import { INDIRECT_OFFSET, LAUNCH_BYTES } from '../../build/wasm/bindings/constants.mjs';
 import { GridloomError } from '../base/error.js';
 import type { Engine } from '../engine/engine.js';
-import { Backend, type Transfer } from './backend.js';
+import { Backend, destroyed, type Transfer } from './backend.js';
 import { Backlog } from './backlog.js';
 import { type BatchReport, BatchReporter } from './batch-report.js';
 import { Build } from './build.js';
@@ -98,14 +98,14 @@ export class WebGpu extends Backend {
     this.#inOrder(async () => {
       const error = await outcome;
       // The handle may belong to another object by now.
-      if (this.#objects[handle] === buffer) this.#reportResource(handle, error);
+      if (this.#objects[handle] === buffer) this.reportResource(handle, error);
     });
     return handle;
   }
 
   createLayout(writable: number, count: number, launchBytes: number): number {
     const buffers = Array.from(
-      this.#words(writable, count),
+      this.engine.words(writable, count),
       (isWritable): GPUBufferBindingLayout => ({
         type: isWritable ? 'storage' : 'read-only-storage',
       }),
@@ -131,15 +131,15 @@ export class WebGpu extends Backend {
   ): number {
     const build = new Build(
       this.#device,
-      this.#text(name, nameBytes),
-      this.#text(code, codeBytes),
+      this.engine.text(name, nameBytes),
+      this.engine.text(code, codeBytes),
       (this.#objects[layout] as Layout).pipeline,
     );
     const handle = this.#add(build);
     const building = build.outcome.then((error) => {
       this.#building.delete(building);
       // The handle may belong to another object by now.
-      if (this.#objects[handle] === build) this.#reportResource(handle, error);
+      if (this.#objects[handle] === build) this.reportResource(handle, error);
     });
     this.#building.add(building);
     return handle;
@@ -147,11 +147,14 @@ export class WebGpu extends Backend {
 
   createBindGroup(layoutHandle: number, buffers: number, count: number, words: number): number {
     const { group: layout, launchBytes } = this.#objects[layoutHandle] as Layout;
-    const sizes = words ? this.#words(words, count) : undefined;
-    const resources = Array.from(this.#words(buffers, count), (handle, i): GPUBufferBinding => {
-      const buffer = this.bufferOf(handle);
-      return { buffer, size: sizes ? 4 * (sizes[i] as number) : this.capacityOf(buffer) };
-    });
+    const sizes = words ? this.engine.words(words, count) : undefined;
+    const resources = Array.from(
+      this.engine.words(buffers, count),
+      (handle, i): GPUBufferBinding => {
+        const buffer = this.bufferOf(handle);
+        return { buffer, size: sizes ? 4 * (sizes[i] as number) : this.capacityOf(buffer) };
+      },
+    );
     if (launchBytes) resources.push({ buffer: this.bufferOf(0), size: launchBytes });
     const entries = resources.map((resource, binding) => ({ binding, resource }));
     const group = this.#device.createBindGroup({ layout, entries });
@@ -228,7 +231,7 @@ export class WebGpu extends Backend {
 
   submit(batch: number, words: number, count: number, trap: number): void {
     const { wasm } = this.engine;
-    const own = this.#words(words, count);
+    const own = this.engine.words(words, count);
     const kept = this.#backlog.takes(own.byteLength) ? own.slice() : own;
     const sent = this.#backlog.inTurn(() => this.#send(kept, trap));
     this.#inOrder(async () => {
@@ -378,10 +381,7 @@ export class WebGpu extends Backend {
   override destroy(): void {
     this.catchUp();
     super.destroy();
-    this.#ended = new GridloomError(
-      'disposed',
-      'gpu.destroy() was called before the work ended. Await it first.',
-    );
+    this.#ended = destroyed();
     for (const buffer of this.#ownBuffers) (buffer as GPUBuffer).destroy();
     this.#reporter.destroy();
     if (this.#ownsDevice) this.#device.destroy();
@@ -423,12 +423,6 @@ export class WebGpu extends Backend {
     return handle;
   }
 
-  #reportResource(handle: number, error: GridloomError | undefined): void {
-    if (this.isDestroyed) return;
-    if (error) this.engine.wasm.resourceFailed(handle, error.code, error.message);
-    else this.engine.wasm._resourceMade(handle);
-  }
-
   #inOrder(report: () => Promise<void>): void {
     this.#reported = this.#reported.then(report);
   }
@@ -440,14 +434,6 @@ export class WebGpu extends Backend {
       'limit',
       `A picture of ${width} × ${height} is too large: this device allows ${most} a side. Scale it down.`,
     );
-  }
-
-  #words(address: number, count: number): Uint32Array<ArrayBuffer> {
-    return new Uint32Array(this.engine.memory, address >>> 0, count);
-  }
-
-  #text(address: number, bytes: number): string {
-    return new TextDecoder().decode(new Uint8Array(this.engine.memory, address >>> 0, bytes));
   }
 
   /** The encoder, outside any pass. */

@@ -75,6 +75,14 @@ export class Engine<Module extends MainModule = MainModule> {
     return this.numbers.buffer;
   }
 
+  words(address: number, count: number): Uint32Array<ArrayBuffer> {
+    return new Uint32Array(this.memory, address >>> 0, count);
+  }
+
+  text(address: number, bytes: number): string {
+    return new TextDecoder().decode(new Uint8Array(this.memory, address >>> 0, bytes));
+  }
+
   /** Passes on the result of a call, or throws the error that a falsy one stands for. */
   check<T>(result: T): T {
     if (result) return result;

@@ -1,5 +1,6 @@
 import { GpuArray, passShape, type Shape } from '../arrays/array.js';
-import type { Context } from '../arrays/context.js';
+import { Context } from '../arrays/context.js';
+import type { Backend } from '../backends/backend.js';
 import type { Canvas, Image } from '../backends/canvas.js';
 import type { Features } from '../backends/device.js';
 import { COPY_DST, COPY_SRC, STORAGE } from '../backends/usages.js';
@@ -20,12 +21,13 @@ import {
   type TypeOfData,
   unnest,
 } from '../engine/data.js';
+import type { Engine } from '../engine/engine.js';
 import { Kernel, type KernelArguments, type Signature } from '../kernels/kernel.js';
 import { Launcher, type LaunchSize } from '../kernels/launch.js';
 import { type DrawOptions, draw, fromImage, type Pixel } from './images.js';
 import { type Profile, profile } from './profile.js';
 import { checkInputs, Recording, type RecordingInputs, recordAsItRuns } from './recording.js';
-import type { TuneOptions, Tuning } from './tuning.js';
+import { type TuneOptions, Tuning } from './tuning.js';
 import type { TuningCache } from './tuning-store.js';
 
 /** In a list, or by name. The first is the default. */
@@ -34,6 +36,7 @@ type RunArguments<S extends Signature> = [args: KernelArguments<S>, size?: Launc
 
 /** A device. Its work runs in the order of the calls. */
 export class Gpu {
+  readonly backend: 'webgpu' | 'cpu';
   /** Undefined on the CPU. */
   readonly device: GPUDevice | undefined;
   /** What is in use. */
@@ -45,6 +48,7 @@ export class Gpu {
   /** @internal */
   constructor(context: Context, device: GPUDevice | undefined, features: Features, tuning: Tuning) {
     this.#tuning = tuning;
+    this.backend = device ? 'webgpu' : 'cpu';
     this.device = device;
     this.features = features;
     this.#context = context;
@@ -331,4 +335,10 @@ export class Gpu {
       ),
     );
   }
+}
+
+/** @internal Call it once C++ has opened its device. */
+export function gpuOnCpu(engine: Engine, backend: Backend, features: Features): Gpu {
+  const context = new Context(engine, backend);
+  return new Gpu(context, undefined, features, new Tuning(context, 'cpu', false));
 }

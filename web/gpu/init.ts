@@ -2,7 +2,7 @@ import { FEATURES } from '../../build/wasm/bindings/constants.mjs';
 import { Context } from '../arrays/context.js';
 import { abilitiesOf, type Features, requestAdapter, requestDevice } from '../backends/device.js';
 import { WebGpu } from '../backends/webgpu.js';
-import { checkNoMore, checkOptions, wrongArgument } from '../base/error.js';
+import { checkNoMore, checkOptions, type GridloomError, wrongArgument } from '../base/error.js';
 import { loadCoreEngine } from '../engine/core-engine.js';
 import { Gpu } from './gpu.js';
 import { Tuning } from './tuning.js';
@@ -13,10 +13,12 @@ export interface InitOptions {
   readonly device?: GPUDevice;
   /** The adapter to ask for a device, or the one that `device` came from. */
   readonly adapter?: GPUAdapter;
-  /** 'cpu' is an interpreter that needs no WebGPU, and checks kernels as it runs them. */
-  readonly backend?: 'webgpu' | 'cpu';
-  /** `false` has the CPU look for no races, stray accesses or overflow. */
+  /** 'cpu' needs no WebGPU. 'auto' is WebGPU where there is any, and otherwise the CPU without checks. */
+  readonly backend?: 'webgpu' | 'cpu' | 'auto';
+  /** With them, which is the default of 'cpu', kernels are interpreted. Without, they are compiled to WebAssembly. */
   readonly checks?: boolean;
+  /** The most threads that the CPU uses without checks. By default 8. */
+  readonly threads?: number;
   /** `false` does without a feature that the device has. */
   readonly features?: Partial<Features>;
   /** Choices from `gpu.exportTuning()` to start from, or `false` to neither search nor store. */
@@ -25,11 +27,33 @@ export interface InitOptions {
 
 export async function init(options: InitOptions = {}, ...extra: []): Promise<Gpu> {
   checkNoMore('init', extra);
-  checkOptions('init', options, ['device', 'adapter', 'backend', 'checks', 'features', 'tuning']);
-  const { device: adopted, backend = 'webgpu', features = {}, tuning } = options;
+  checkOptions('init', options, [
+    'device',
+    'adapter',
+    'backend',
+    'checks',
+    'threads',
+    'features',
+    'tuning',
+  ]);
+  const { backend = 'webgpu', checks = backend === 'cpu', threads, features = {} } = options;
   checkOptions('features', features, FEATURES);
-  if (backend === 'cpu') return (await import('./on-cpu.js')).openCpu(options.checks !== false);
-  if (backend !== 'webgpu') throw wrongArgument("init: backend must be 'webgpu' or 'cpu'", backend);
+  if (!['webgpu', 'cpu', 'auto'].includes(backend))
+    throw wrongArgument("init: backend must be 'webgpu', 'cpu' or 'auto'", backend);
+  if (threads !== undefined && !(Number.isInteger(threads) && threads > 0))
+    throw wrongArgument('init: threads must be a whole number from 1', threads);
+  if (backend !== 'cpu')
+    try {
+      return await openWebGpu(options);
+    } catch (error) {
+      if (backend === 'webgpu' || (error as GridloomError).code !== 'unavailable') throw error;
+    }
+  if (checks) return (await import('./on-checker.js')).openChecker();
+  return (await import('./on-wasm.js')).openWasm(threads);
+}
+
+async function openWebGpu(options: InitOptions): Promise<Gpu> {
+  const { device: adopted, features = {}, tuning } = options;
   if (adopted !== undefined && !adopted?.queue)
     throw wrongArgument('init: device must be a GPUDevice', adopted);
   if (options.adapter !== undefined && !options.adapter?.requestDevice)

@@ -1,12 +1,11 @@
 // A device on the CPU whose kernels are compiled for another target.
 
 import { FEATURES } from '../../build/wasm/bindings/constants.mjs';
-import { Cpu } from '../backends/cpu.js';
 import { type Features, featuresCode } from '../backends/device.js';
+import { Interpreter } from '../backends/interpreter.js';
 import { checkNoMore, checkOptions, wrongArgument } from '../base/error.js';
 import { loadFullEngine } from '../engine/full-engine.js';
-import type { Gpu } from './gpu.js';
-import { gpuOn } from './on-cpu.js';
+import { type Gpu, gpuOnCpu } from './gpu.js';
 
 export interface Launch {
   readonly name: string;
@@ -30,7 +29,7 @@ export interface SimulateOptions {
   readonly onLaunch?: (launch: Launch) => unknown;
 }
 
-class Simulator extends Cpu {
+class Simulator extends Interpreter {
   onLaunch: SimulateOptions['onLaunch'];
 
   /** Called by C++, with an address and a size for each buffer. A failure is given as its message. */
@@ -64,5 +63,5 @@ export async function simulate(options: SimulateOptions, ...extra: []): Promise<
   const engine = await loadFullEngine();
   const backend = Object.assign(new Simulator(engine), { onLaunch });
   engine.check(engine.wasm.openSimulator(target, featuresCode(inUse), subgroupSize));
-  return gpuOn(engine, backend, inUse);
+  return gpuOnCpu(engine, backend, inUse);
 }

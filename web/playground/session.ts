@@ -1,6 +1,6 @@
 // Starts and stops programs, and shows what they report.
 import type { Features } from 'gridloom';
-import { button, byId, dismiss, notify } from './dom.js';
+import { byId, notify } from './dom.js';
 import { outlineOf } from './outline.js';
 import { Output } from './output/output.js';
 import { Sandbox } from './sandbox/frame.js';
@@ -40,7 +40,7 @@ export class Session {
     this.#output = new Output((input) => this.#sandbox?.send(input), goToLine);
     this.#runAgain = runAgain;
     this.#adapter.then((adapter) => {
-      if (typeof adapter === 'string') this.#offerCpu(adapter);
+      if (typeof adapter === 'string') this.#useCpu(adapter);
       else if (adapter.isFallbackAdapter)
         (this.#backend.item(0) as HTMLOptionElement).text = 'GPU (software)';
     });
@@ -52,7 +52,6 @@ export class Session {
     const adapter = await this.#adapter;
     if (turn !== this.#turn) return;
     const backend = mode === 'check' || this.#backend.value === 'cpu' ? 'cpu' : 'webgpu';
-    if (backend === 'webgpu' && typeof adapter === 'string') return this.#offerCpu(adapter);
     const isSmall = backend === 'cpu' || (adapter as GPUAdapterInfo).isFallbackAdapter;
     const job = {
       code,
@@ -110,8 +109,10 @@ export class Session {
       case 'ended':
         this.stop(report.status);
         if (mode === 'profile') this.#output.revealLast();
-        if (report.lacksGpu)
-          this.#offerCpu('WebGPU did not start in the sandbox. The console says why.');
+        if (report.lacksGpu) {
+          this.#useCpu(report.lacksGpu);
+          this.#runAgain();
+        }
     }
   }
 
@@ -126,16 +127,9 @@ export class Session {
     this.#frames = { count: 0, since: now };
   }
 
-  #offerCpu(reason: string): void {
-    const useCpu = () => {
-      this.#backend.value = 'cpu';
-      dismiss('gpu');
-      this.#runAgain();
-    };
-    notify(
-      'gpu',
-      `${reason} The compiler works without it, and programs can run slowly on the CPU.`,
-      button('Run on the CPU', useCpu),
-    );
+  #useCpu(reason: string): void {
+    this.#backend.value = 'cpu';
+    (this.#backend.item(0) as HTMLOptionElement).disabled = true;
+    notify('gpu', `${reason} Programs run on the CPU, at small sizes.`);
   }
 }

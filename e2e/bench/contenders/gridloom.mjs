@@ -77,13 +77,13 @@ function arrayOperations(gpu) {
   };
 }
 
-export async function open() {
-  const gpu = await gridloom.init();
+export async function open(threads) {
+  const gpu = await gridloom.init(threads && { backend: 'cpu', checks: false, threads });
   const tuned =
     (operation) =>
     async (...args) => {
       const call = () => operation(...args);
-      await tune(gpu, call);
+      if (!threads) await tune(gpu, call);
       return { call };
     };
   return {

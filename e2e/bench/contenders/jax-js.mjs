@@ -1,4 +1,4 @@
-import { defaultDevice, getWebGPUDevice, init, jit, lax, nn, numpy as np } from '@jax-js/jax';
+import { blockUntilReady, defaultDevice, getWebGPUDevice, init, jit, lax, nn, numpy as np } from '@jax-js/jax';
 import { FILLING } from '../array-reference.mjs';
 
 const HEADS_INSIDE = [0, 2, 1, 3];
@@ -20,10 +20,26 @@ const conv2d = jitted((x, w, { stride, padding, groups }) =>
   lax.convGeneralDilated(x, w, twice(stride), twice(twice(padding)), { featureGroupCount: groups }),
 );
 
-export async function open() {
-  await init('webgpu');
-  defaultDevice('webgpu');
-  const device = getWebGPUDevice();
+/** Its work is lazy, and on the CPU a wait costs nothing. */
+function waiting(library) {
+  const waited =
+    (operation) =>
+    (...args) => {
+      const { call, close } = operation(...args);
+      return { call: () => blockUntilReady(call()), close };
+    };
+  const operations = Object.entries(library.operations).map(([name, f]) => [name, waited(f)]);
+  const free = (array) => array.dispose();
+  return { ...library, free, sync() {}, operations: Object.fromEntries(operations) };
+}
+
+export async function open(cpuThreads) {
+  await init(cpuThreads ? 'wasm' : 'webgpu');
+  defaultDevice(cpuThreads ? 'wasm' : 'webgpu');
+  return cpuThreads ? waiting(libraryOn()) : libraryOn(getWebGPUDevice());
+}
+
+function libraryOn(device) {
   return {
     device,
     upload: (data, shape) => np.array(data, { shape }),

@@ -33,25 +33,29 @@ export const createSession = (model, { preferredLayout, ...options } = {}) =>
 /** `describe(options, inputs)` gives the rest of the node, as `encodeModel` takes it. */
 const oneNode =
   (opType, describe = () => ({})) =>
+  (makeSession) =>
   async (...args) => {
     const [given, options] = [args.slice(0, -1), args.at(-1)];
     const { inputs = given, ...node } = describe(options, given);
     const feeds = Object.fromEntries(inputs.map((tensor, i) => [`input${i}`, tensor]));
-    const session = await createSession(encodeModel({ opType, ...node }, feeds));
+    const session = await makeSession(encodeModel({ opType, ...node }, feeds));
     const call = async () => Object.values(await session.run(feeds));
     return { call, inPlace: true, close: () => session.release() };
   };
 
+const operationsWith = (makeSession) =>
+  Object.fromEntries(Object.entries(OPERATIONS).map(([name, it]) => [name, it(makeSession)]));
+
 const withHeadsJoined = (x) => reshaped(x, [x.dims[0], x.dims[1], x.dims[2] * x.dims[3]]);
 
 // What a Conv becomes inside a network, without the transposes at the network's ends.
-const conv2d = oneNode('Conv', ({ stride, padding, groups }) => ({
-  domain: 'com.ms.internal.nhwc',
+const conv2d = oneNode('Conv', ({ stride, padding, groups }, [x]) => ({
+  domain: x.location === 'cpu' ? '' : 'com.ms.internal.nhwc',
   attributes: { strides: [stride, stride], pads: Array(4).fill(padding), group: groups },
 }));
 
-const reshaped = ({ gpuBuffer, type }, dims) =>
-  Tensor.fromGpuBuffer(gpuBuffer, { dataType: type, dims });
+const reshaped = (x, dims) =>
+  x.location === 'cpu' ? x.reshape(dims) : Tensor.fromGpuBuffer(x.gpuBuffer, { dataType: x.type, dims });
 
 const OPERATIONS = {
   matmul: oneNode('MatMul'),
@@ -94,7 +98,29 @@ const OPERATIONS = {
   launch: oneNode('Neg'),
 };
 
-export async function open() {
+const LAYOUTS = {
+  attention: { inputs: [HEADS_INSIDE, HEADS_INSIDE, HEADS_INSIDE], output: HEADS_INSIDE },
+  fft: { isInterleaved: true },
+};
+
+/** Every run copies its inputs into the wasm's memory, and its outputs out. */
+async function openOnCpu(threads) {
+  const ort = await import('onnxruntime-web/wasm');
+  ort.env.logLevel = 'error';
+  ort.env.wasm.numThreads = threads;
+  ort.env.wasm.wasmBinary = await load(new URL(WASM.replace('.asyncify', ''), import.meta.url));
+  return {
+    upload: (data, dims) => new ort.Tensor(data, dims),
+    read: (tensor) => tensor.data,
+    free() {},
+    sync() {},
+    layouts: LAYOUTS,
+    operations: operationsWith((model) => ort.InferenceSession.create(model)),
+  };
+}
+
+export async function open(cpuThreads) {
+  if (cpuThreads) return openOnCpu(cpuThreads);
   env.logLevel = 'error';
   env.wasm.numThreads = 1;
   env.wasm.wasmBinary = await load(new URL(WASM, import.meta.url));
@@ -117,13 +143,12 @@ export async function open() {
     layouts: {
       conv2d: { inputs: [NHWC], output: NHWC },
       depthwise: { inputs: [NHWC], output: NHWC },
-      attention: { inputs: [HEADS_INSIDE, HEADS_INSIDE, HEADS_INSIDE], output: HEADS_INSIDE },
-      fft: { isInterleaved: true },
+      ...LAYOUTS,
     },
     declines: ({ operation, shapes: [x] }) =>
       ['cumsum', 'fft'].includes(operation) &&
       x.at(-1) > LONGEST_LINE &&
       `its ${operation} takes quadratic time`,
-    operations: OPERATIONS,
+    operations: operationsWith(createSession),
   };
 }

@@ -48,11 +48,12 @@ const fft = composed((re, im) => {
   return [tf.real(spectrum), tf.imag(spectrum)];
 });
 
-export async function open() {
+export async function open(cpuThreads) {
   tf.enableProdMode();
   // Otherwise small tensors never reach the GPU.
-  tf.env().set('WEBGPU_CPU_FORWARD', false);
-  await tf.setBackend('webgpu');
+  if (!cpuThreads) tf.env().set('WEBGPU_CPU_FORWARD', false);
+  if (cpuThreads) (await import('@tensorflow/tfjs-backend-wasm')).setThreadsCount(cpuThreads);
+  await tf.setBackend(cpuThreads ? 'wasm' : 'webgpu');
   const backend = tf.backend();
   return {
     device: backend.device,
@@ -61,6 +62,7 @@ export async function open() {
     read: (tensor) => tensor.data(),
     free: (tensor) => tensor.dispose(),
     sync() {
+      if (cpuThreads) return;
       // The last few dispatches wait in an open encoder; only a readback would submit them.
       backend.ensureCommandEncoderReady();
       backend.endComputePassEncoder();

@@ -10,7 +10,7 @@ import { prepare, ROWS, SIZES, sampleOf } from './rows.mjs';
 
 /** The interpreter's answers, which the small size of each row has to match. */
 async function expectedOf(rows) {
-  const cpu = await init({ backend: 'cpu', checks: false });
+  const cpu = await init({ backend: 'cpu' });
   const expected = {};
   for (const row of new Set(rows.map(({ name }) => name.split(': ')[0])))
     expected[row] = await sampleOf(prepare(cpu, row, SIZES.small).call());

@@ -21,7 +21,7 @@ bool onlyAddsToMemory(const Function& function, const Marks& isActive, Id loop) 
 
 } // namespace
 
-bool onlyAccumulates(const Primal& primal, const Marks& isActive, Id loop) {
+bool onlyAccumulates(const NormalForm& primal, const Marks& isActive, Id loop) {
   const Function& function = primal.function;
   const Id end = function[loop].imm;
   // For a value that is an outer variable plus something else: which variable.

@@ -21,7 +21,7 @@ std::span<const Id> carriersOf(const Function& function, const Instr& instr) {
 // Its nodes are the instructions, and for each memory what it held at first and what is written.
 class Activity {
 public:
-  Activity(const Primal& primal, const Ends& ends)
+  Activity(const NormalForm& primal, const Ends& ends)
       : primal_(primal), in_(primal.function), ends_(ends),
         rereads_(in_, primal.first, primal.last) {}
 
@@ -161,7 +161,7 @@ private:
     }
   }
 
-  const Primal& primal_;
+  const NormalForm& primal_;
   const Function& in_;
   const Ends& ends_;
   Rereads rereads_;
@@ -171,7 +171,7 @@ private:
 
 } // namespace
 
-Result<Marks> findActive(const Primal& primal, const Ends& ends) {
+Result<Marks> findActive(const NormalForm& primal, const Ends& ends) {
   return Activity(primal, ends).run();
 }
 

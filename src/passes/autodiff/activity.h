@@ -2,7 +2,7 @@
 #pragma once
 
 #include "passes/autodiff/autodiff.h"
-#include "passes/autodiff/normal_form.h"
+#include "passes/normal_form.h"
 
 namespace gridloom {
 
@@ -18,7 +18,7 @@ inline bool isReal(Type type) { return contains(kFloats | kReals, type); }
 
 // Marks the active values, the writes and barriers that have to be reversed, and the regions that
 // hold any of those. It refuses what a gradient cannot follow.
-Result<Marks> findActive(const Primal& primal, const Ends& ends);
+Result<Marks> findActive(const NormalForm& primal, const Ends& ends);
 
 // "A gradient cannot follow ...", at that instruction.
 Failure cannotFollow(const Instr& instr, std::initializer_list<Piece> what);

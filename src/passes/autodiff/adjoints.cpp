@@ -4,7 +4,7 @@
 
 namespace gridloom {
 
-Adjoints::Adjoints(const Primal& primal, const Marks& isActive, Builder& out)
+Adjoints::Adjoints(const NormalForm& primal, const Marks& isActive, Builder& out)
     : primal_(primal), isActive_(isActive), out_(out), isUsedDeeper_(primal.last),
       lanes_(primal.last) {
   for (Id id = primal.first; id < primal.last; ++id)

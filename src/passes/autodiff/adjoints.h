@@ -5,7 +5,7 @@
 #pragma once
 
 #include "ir/builder.h"
-#include "passes/autodiff/normal_form.h"
+#include "passes/normal_form.h"
 
 namespace gridloom {
 
@@ -16,7 +16,7 @@ struct Adjoint {
 
 class Adjoints {
 public:
-  Adjoints(const Primal& primal, const Marks& isActive, Builder& out);
+  Adjoints(const NormalForm& primal, const Marks& isActive, Builder& out);
 
   // Call for each active value, where both its own region and its users can see a variable.
   void declare(Id id);
@@ -36,7 +36,7 @@ private:
     Id variable = kNoId; // From the others.
   };
 
-  const Primal& primal_;
+  const NormalForm& primal_;
   const Marks& isActive_;
   Builder& out_;
   Marks isUsedDeeper_;

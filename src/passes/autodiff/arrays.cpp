@@ -107,7 +107,7 @@ Id Sweeps::throughJournal(const Instr& access) {
   out_.function.memories[journal].isAtomic = true;
   const auto call = [&](const char* name, std::initializer_list<Id> arguments) {
     const Function& rule = rules_.named(name, std::vector(arguments.size(), kI32), 0, kI32);
-    return inlineRule(out_, rule, [&](uint32_t i) { return arguments.begin()[i]; }, journal);
+    return inlineCall(out_, rule, [&](uint32_t i) { return arguments.begin()[i]; }, journal);
   };
   const auto entryOf = [&](Id place, uint32_t lane) {
     return out_.op(Op::Mul, out_.op(Op::Add, place, number(lane + 1)), number(kJournalWords));

@@ -14,7 +14,8 @@ TypeSet floatsIn(Type type) {
   return floats;
 }
 
-Result<Function> sweep(const Kernel& kernel, const Primal& primal, const Ends& ends, Rules& rules) {
+Result<Function> sweep(const Kernel& kernel, const NormalForm& primal, const Ends& ends,
+                       Rules& rules) {
   return findActive(primal, ends).and_then([&](const Marks& isActive) {
     return planSweeps(primal, isActive, rules).transform([&](const SweepPlan& plan) {
       return removeDeadCode(Sweeps(kernel, primal, ends, isActive, plan, rules).run());
@@ -36,7 +37,7 @@ Result<Function> expandGrad(const Kernel& kernel, const Function& function, Rule
   const std::vector<Id> slopes = slopesOf(function);
   Id first = slopes[0];
   for (const Id slope : slopes) first = std::min(first, function[slope].args[1]);
-  const Primal primal = normalForm(function, first, slopes[0]);
+  const NormalForm primal = normalForm(function, first, slopes[0]);
   return sweep(kernel, primal, {nullptr, slopesOf(primal.function)}, rules);
 }
 

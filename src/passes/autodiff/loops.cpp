@@ -114,7 +114,7 @@ void Sweeps::windTo(const LoopPlan& plan, Id round, Id top) {
     const std::array arguments{out_.op(Op::Add, out_.op(Op::Sub, round, from), number(1)),
                                out_.op(Op::Sub, number(plan.checkpoints), used)};
     const Id to = out_.op(Op::Add, from,
-                          inlineRule(out_, rules_.named("stride", {kI32, kI32}),
+                          inlineCall(out_, rules_.named("stride", {kI32, kI32}),
                                      [&](uint32_t i) { return arguments[i]; }));
     repeatWhileBelow(out_.variable(from, "round"), to, [&](Id count) {
       forward(plan.loop + 1, in_[plan.loop].imm, plan.slice);

@@ -14,7 +14,7 @@ constexpr uint32_t kCheckpointBytes = 4096; // Half of what WGSL promises a thre
 
 class SweepPlanner {
 public:
-  SweepPlanner(const Primal& primal, const Marks& isActive, Rules& rules)
+  SweepPlanner(const NormalForm& primal, const Marks& isActive, Rules& rules)
       : primal_(primal), in_(primal.function), isActive_(isActive), rules_(rules),
         rereads_(in_, primal.first, primal.last),
         firstFollower_(in_.size() + in_.memories.size(), kNoId), nextFollower_(in_.size(), kNoId),
@@ -257,7 +257,7 @@ private:
     return all[id];
   }
 
-  const Primal& primal_;
+  const NormalForm& primal_;
   const Function& in_;
   const Marks& isActive_;
   Rules& rules_;
@@ -272,7 +272,7 @@ private:
 
 } // namespace
 
-Result<SweepPlan> planSweeps(const Primal& primal, const Marks& isActive, Rules& rules) {
+Result<SweepPlan> planSweeps(const NormalForm& primal, const Marks& isActive, Rules& rules) {
   return SweepPlanner(primal, isActive, rules).run();
 }
 

@@ -38,6 +38,6 @@ struct SweepPlan {
   const LoopPlan& of(Id loop) const { return *std::ranges::find(loops, loop, &LoopPlan::loop); }
 };
 
-Result<SweepPlan> planSweeps(const Primal& primal, const Marks& isActive, Rules& rules);
+Result<SweepPlan> planSweeps(const NormalForm& primal, const Marks& isActive, Rules& rules);
 
 } // namespace gridloom

@@ -1,6 +1,5 @@
 #include "passes/autodiff/rules.h"
 
-#include "ir/rewriter.h"
 #include "passes/autodiff/activity.h"
 #include "passes/autodiff/derivatives.js.h"
 #include "passes/autodiff/journal.js.h"
@@ -40,17 +39,6 @@ const Function& Rules::named(std::string_view name, std::vector<Type> operands, 
   instances_.push_back(
       std::make_unique<Instance>(name, std::move(operands), result, std::move(function)));
   return instances_.back()->function;
-}
-
-Id inlineRule(Builder& out, const Function& rule, FunctionRef<Id(uint32_t)> argument,
-              uint32_t memory) {
-  Id result = kNoId;
-  Rewriter(rule, out).run([&](Id, Instr& instr) {
-    if (instr.op == Op::Argument) return argument(instr.imm);
-    if (instr.accessesMemory()) instr.imm = memory;
-    return instr.op == Op::Yield ? result = instr.args[0] : out.emit(instr);
-  });
-  return result;
 }
 
 } // namespace gridloom

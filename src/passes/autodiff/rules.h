@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "ir/builder.h"
+#include "ir/rewriter.h"
 
 namespace gridloom {
 
@@ -33,9 +33,5 @@ private:
   Extent workgroup_;
   std::vector<std::unique_ptr<Instance>> instances_;
 };
-
-// Emits a copy, asking only for the arguments that it uses.
-Id inlineRule(Builder& out, const Function& rule, FunctionRef<Id(uint32_t)> argument,
-              uint32_t memory = kNoId);
 
 } // namespace gridloom

@@ -7,8 +7,8 @@
 
 namespace gridloom {
 
-Sweeps::Sweeps(const Kernel& kernel, const Primal& primal, const Ends& ends, const Marks& isActive,
-               const SweepPlan& plan, Rules& rules)
+Sweeps::Sweeps(const Kernel& kernel, const NormalForm& primal, const Ends& ends,
+               const Marks& isActive, const SweepPlan& plan, Rules& rules)
     : kernel_(kernel), primal_(primal), in_(primal.function), ends_(ends), isActive_(isActive),
       plan_(plan), rules_(rules), out_(in_), adjoints_(primal, isActive, out_),
       values_(in_.size(), kNoId), tape_(in_.size(), kNoId), isDeclared_(in_.memories.size()),
@@ -199,7 +199,7 @@ void Sweeps::applyRule(Id id, uint32_t lane, Adjoint adjoint) {
   for (uint32_t i = 0; i < instr.operandCount(); ++i)
     if (isActive_[instr.args[i]] && isReal(in_[instr.args[i]].type))
       adjoints_.add(id, instr.args[i], lane,
-                    {inlineRule(out_, *rules_.of(in_, instr, i), argument), adjoint.isZero});
+                    {inlineCall(out_, *rules_.of(in_, instr, i), argument), adjoint.isZero});
 }
 
 Function withoutMarkers(const Function& function) {

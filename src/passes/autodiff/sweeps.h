@@ -10,7 +10,7 @@ namespace gridloom {
 
 class Sweeps {
 public:
-  Sweeps(const Kernel& kernel, const Primal& primal, const Ends& ends, const Marks& isActive,
+  Sweeps(const Kernel& kernel, const NormalForm& primal, const Ends& ends, const Marks& isActive,
          const SweepPlan& plan, Rules& rules);
 
   Function run();
@@ -63,7 +63,7 @@ private:
   Id number(double value) { return out_.constant(kI32, value); }
 
   const Kernel& kernel_;
-  const Primal& primal_;
+  const NormalForm& primal_;
   const Function& in_;
   const Ends& ends_;
   const Marks& isActive_;

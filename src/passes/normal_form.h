@@ -1,4 +1,4 @@
-// Code in a form that can be gone through backwards.
+// Code in a form that can be gone through backwards, or by several threads under one mask.
 //
 // It has no Blocks. A jump sets flags, and what it would have skipped is in a branch. Only the
 // tests at the head of a loop, before which nothing has an effect, still leave that by a Break.
@@ -14,9 +14,9 @@ namespace gridloom {
 // One for each instruction, and then any for each memory.
 using Marks = std::vector<bool>;
 
-struct Primal {
+struct NormalForm {
   Function function;
-  // The part that is differentiated.
+  // The part that has this form.
   Id first;
   Id last;
   Marks isInEachRound; // Of a Set: its loop has no next round without it.
@@ -32,7 +32,7 @@ struct Primal {
   }
 };
 
-// Only the range changes. Jumps that leave it stay, since nothing is reversed after one.
-Primal normalForm(const Function& function, Id first, Id last);
+// Only the range changes. Jumps that leave it stay, and so does each Return.
+NormalForm normalForm(const Function& function, Id first, Id last);
 
 } // namespace gridloom

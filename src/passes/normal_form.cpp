@@ -1,4 +1,4 @@
-#include "passes/autodiff/normal_form.h"
+#include "passes/normal_form.h"
 
 #include "ir/builder.h"
 
@@ -11,7 +11,7 @@ public:
       : in_(function), first_(first), out_(function), map_(function.size(), kNoId),
         hasShared_(std::ranges::contains(function.memories, Space::Shared, &Memory::space)) {}
 
-  Primal run(Id last) {
+  NormalForm run(Id last) {
     copy(0, first_);
     const Id first = out_.size();
     sequence(first_, last, false);
@@ -181,16 +181,16 @@ private:
 
 } // namespace
 
-Primal normalForm(const Function& function, Id first, Id last) {
-  Primal primal = JumpRemoval(function, first).run(last);
+NormalForm normalForm(const Function& function, Id first, Id last) {
+  NormalForm form = JumpRemoval(function, first).run(last);
   std::vector<Id> open{kNoId};
-  for (Id id = 0; id < primal.function.size(); ++id) {
-    const Instr& instr = primal.function[id];
+  for (Id id = 0; id < form.function.size(); ++id) {
+    const Instr& instr = form.function[id];
     if (instr.op == Op::Else || instr.op == Op::End) open.pop_back();
-    primal.regions.push_back(open.back());
+    form.regions.push_back(open.back());
     if (instr.opensRegion() || instr.op == Op::Else) open.push_back(id);
   }
-  return primal;
+  return form;
 }
 
 } // namespace gridloom
