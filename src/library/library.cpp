@@ -23,6 +23,7 @@
 #include "library/map/map.js.h"
 #include "library/matmul/formats.js.h"
 #include "library/matmul/matmul.js.h"
+#include "library/matmul/panels.js.h"
 #include "library/matmul/quantize.js.h"
 #include "library/matmul/tensor.js.h"
 #include "library/matmul/vectors.js.h"
@@ -48,7 +49,7 @@ EmbeddedModules& libraryModules() {
       kTensor,    kQuantize, kRows,    kSort,   kConv,   kFft,     kAttention, kRandom,
       kHistogram, kIndirect, kPixels,  kHeld,   kFixed,  kPacking, kFilter,    kJoin,
       kMake,      kOrdered,  kScatter, kTake,   kPool,   kRope,    kSample,    kFormats,
-      kVectors,   kGradient, kAdamw,   kSlopes, kUnpool, kRules};
+      kVectors,   kGradient, kAdamw,   kSlopes, kUnpool, kRules, kPanels};
   return modules;
 }
 

@@ -1,4 +1,13 @@
-import { blockUntilReady, defaultDevice, getWebGPUDevice, init, jit, lax, nn, numpy as np } from '@jax-js/jax';
+import {
+  blockUntilReady,
+  defaultDevice,
+  getWebGPUDevice,
+  init,
+  jit,
+  lax,
+  nn,
+  numpy as np,
+} from '@jax-js/jax';
 import { FILLING } from '../array-reference.mjs';
 
 const HEADS_INSIDE = [0, 2, 1, 3];

@@ -55,7 +55,9 @@ const conv2d = oneNode('Conv', ({ stride, padding, groups }, [x]) => ({
 }));
 
 const reshaped = (x, dims) =>
-  x.location === 'cpu' ? x.reshape(dims) : Tensor.fromGpuBuffer(x.gpuBuffer, { dataType: x.type, dims });
+  x.location === 'cpu'
+    ? x.reshape(dims)
+    : Tensor.fromGpuBuffer(x.gpuBuffer, { dataType: x.type, dims });
 
 const OPERATIONS = {
   matmul: oneNode('MatMul'),

@@ -24,6 +24,11 @@ Lines Lines::along(const Shape& shape, uint32_t first, uint32_t end) {
   return lines;
 }
 
+uint32_t workgroupFor(const Job& job, Lines lines, uint32_t usual) {
+  const DeviceInfo& device = job.device();
+  return device.target->isCpu && lines.inner == 1 ? device.features.maxSubgroupSize : usual;
+}
+
 Teams::Teams(Lines lines, uint32_t items, uint32_t workgroup, uint32_t coalesced)
     : lines(lines), along(powerFor(ceilDivide(lines.length, items),
                                    workgroup / powerFor(lines.inner, coalesced))),
@@ -38,8 +43,8 @@ void Teams::split(uint32_t enoughGroups) {
   chunks = static_cast<uint32_t>(ceilDivide(lines.length, span));
 }
 
-void Teams::splitFully() {
-  span = step;
+void Teams::splitEvery(uint32_t steps) {
+  span = steps * step;
   chunks = static_cast<uint32_t>(ceilDivide(lines.length, span));
 }
 

@@ -16,6 +16,12 @@ struct Lines {
   static Lines rows(const Shape& shape) { return along(shape, shape.rank() - 1, shape.rank()); }
 };
 
+// Workgroups that keep a CPU's cores busy.
+constexpr uint32_t kEnoughOnCpu = 128;
+
+// On a CPU, one subgroup walks along a row, which suits the cache and needs no barrier.
+uint32_t workgroupFor(const Job& job, Lines lines, uint32_t usual);
+
 struct Teams {
   // As many threads to a line as cover it with `items` each, if the workgroup has them.
   // But first, neighbouring threads take so many `coalesced` lines that lie side by side.
@@ -23,8 +29,7 @@ struct Teams {
 
   // Cuts lines that take many steps into chunks, until there are about so many workgroups.
   void split(uint32_t enoughGroups);
-  // Cuts them after every step.
-  void splitFully();
+  void splitEvery(uint32_t steps);
   // Passes this as `teams`, and launches.
   void run(Launch& launch) const;
 

@@ -18,6 +18,7 @@ constexpr uint32_t kMinNarrow = 1 << 17;
 constexpr uint32_t kMaxNarrowDepth = 128;
 constexpr uint32_t kMaxUnrolledDepth = 32;
 constexpr uint32_t kPlainRows = 4;
+constexpr uint32_t kMinPanelWork = 64;
 
 // Whether one matrix is so small that the product only streams the other, and tiles would be mostly
 // empty. Only a large product repays a kernel of its own.
@@ -70,6 +71,23 @@ void multiplyTiles(Job& job, const Product& product, const Tile& tile, uint32_t 
   if (splits > 1) launch.value("span", span);
   product.fill(job, launch, splits, hasQuads ? 4 : 1,
                [&] { launch.runGroups(tile.countFor(size) * splits); });
+}
+
+// See panels.js.
+void multiplyPanels(Job& job, const Product& product) {
+  constexpr uint32_t kColumns = 4;
+  constexpr uint32_t kMaxSide = 256;
+  const auto [m, k, n, batches] = product.size;
+  const uint32_t lanes = job.device().features.maxSubgroupSize;
+  // The arrays are zeroed for each workgroup, so small products have smaller ones.
+  const uint32_t side = std::max(m, k) <= kMaxSide / 4 ? kMaxSide / 4 : kMaxSide;
+  Launch launch(job, "panelProduct", lanes);
+  product.a.pass(launch, "a", 1);
+  product.b.pass(launch, "b", 1);
+  launch.constant("side", side).constant("columns", kColumns);
+  product.fill(job, launch, 1, 1, [&] {
+    launch.runGroups(batches * ceilDivide(m, side) * ceilDivide(n, uint64_t{kColumns} * lanes));
+  });
 }
 
 bool suitsTensors(const Factor& factor, uint32_t lines, uint32_t depth) {
@@ -203,12 +221,17 @@ void multiply(Job& job, const Product& product) {
   if (job.hasFailed() || product.c.length == 0) return;
   const MatmulSize& size = product.size;
   const DeviceInfo& device = job.device();
-  if (isNarrow(product)) {
+  const bool isCpu = device.target->isCpu;
+  if (isNarrow(product) || (isCpu && uint64_t{size.m} * size.k < kMinPanelWork && !hasFewVectors(product))) {
     multiplyPlainly(job, product);
     return;
   }
   if (hasFewVectors(product)) {
     multiplyVectors(job, product);
+    return;
+  }
+  if (isCpu) {
+    multiplyPanels(job, product);
     return;
   }
   const bool usesTensors = size.n % 4 == 0 && product.c.isAligned(4) &&

@@ -128,13 +128,14 @@ void reduceInto(Job& job, const char* reducer, Type state, Array x, Lines lines,
                         x.type.lanes == 1 && x.type != kBool && !x.type.isWide();
     const uint32_t lanes = isWide ? 4 : 1;
     const uint32_t loads = isWide || x.type.lanes > 1 ? 4 : 8;
+    const uint32_t workgroup = workgroupFor(job, lines, job.workgroup());
     Teams teams({lines.outer, static_cast<uint32_t>(ceilDivide(lines.length, lanes)), lines.inner},
-                loads, job.workgroup());
-    teams.split(kEnoughGroups);
+                loads, workgroup);
+    teams.split(job.device().target->isCpu ? kEnoughOnCpu : kEnoughGroups);
     lines.length = teams.chunks;
     const bool isLast = teams.chunks == 1;
     Array states = isLast ? y : job.allocate(state, {lines.outer, lines.length, lines.inner});
-    Launch launch(job, "reduce");
+    Launch launch(job, "reduce", workgroup);
     if (isLast && isHeld) launch.holding(y.type);
     teams.run(launch.in("x", x.packed(lanes))
                   .fills("y", states)

@@ -24,9 +24,9 @@ public:
         items_(std::clamp(kWordsPerThread / wordsOf(state_), 1U,
                           lines.length <= 8 ? 4 : kWordsPerThread)),
         workgroup_(std::clamp(std::bit_floor(job.device().maxSharedBytes / (9 * wordsOf(state_))),
-                              1U, kWorkgroup)),
+                              1U, workgroupFor(job, lines, kWorkgroup))),
         teams_(lines, items_, workgroup_) {
-    teams_.split(kEnoughScanGroups);
+    teams_.split(job.device().target->isCpu ? kEnoughOnCpu : kEnoughScanGroups);
   }
 
   void total(const Array& y) {

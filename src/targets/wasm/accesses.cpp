@@ -3,6 +3,8 @@
 namespace gridloom::wasm {
 namespace {
 
+constexpr uint32_t kMaxOffset = 1 << 16;
+
 Code along(Code first, ValueType type) {
   return Code{static_cast<uint16_t>(std::to_underlying(first) + std::to_underlying(ValueType::I32) -
                                     std::to_underlying(type))};
@@ -18,6 +20,12 @@ Code storeOf(ValueType type) {
 }
 
 uint32_t Place::numberBytes() const { return element == kBool ? 4 : element.lane().bytes(); }
+
+// What is left of the index may be below 0. See wasm.cpp.
+void Accesses::takeAddend(Register& index) {
+  if (index.kind != Register::Kind::Constant && index.addend <= kMaxOffset / place_.stride())
+    place_.offset += std::exchange(index.addend, 0) * place_.stride();
+}
 
 // Whether its numbers are as a vector holds them.
 bool Accesses::holdsWords() const { return place_.numberBytes() == 4 && place_.element != kBool; }
@@ -36,36 +44,40 @@ Assembler& Accesses::pushAddress(const Register& index, uint32_t lane) {
 }
 
 Register Accesses::ofRunning(const Register& index) {
-  if (index.isUniform()) return index;
+  if (index.isUniform() || mask_.isFull) return index;
   registers_.pushVector(index).get(mask_.vector).op(Code::V128And);
   return registers_.popPacked(kI32);
 }
 
-// If the elements can be neighbours, this opens an If on their being so, with all lanes running.
-bool Accesses::openIfInRow(const Register& index) {
-  if (!holdsWords() || place_.isPrivate || place_.element.isVector() || index.isUniform() ||
-      (index.kind == Register::Kind::Linear && index.bits != 1))
-    return false;
-  if (index.kind == Register::Kind::Linear) {
+// The first is for when all lanes run, and their elements are neighbours.
+void Accesses::withRow(const Register& index, FunctionRef<void()> inRow, FunctionRef<void()> otherwise) {
+  const bool isLinear = index.kind == Register::Kind::Linear;
+  if (isLinear && mask_.isFull) return inRow();
+  if (isLinear) {
     out_.get(mask_.bits).i32(kAllLanes).op(Code::I32Eq);
   } else {
     registers_.pushVector(index);
     registers_.pushVector(index).shuffle({0, 0, 0, 0}).vector({0, 1, 2, 3}).op(Code::I32x4Add);
-    registers_.pushVector(index)
-        .op(Code::I32x4Eq)
-        .get(mask_.vector)
-        .op(Code::V128And)
-        .op(Code::I32x4AllTrue);
+    registers_.pushVector(index).op(Code::I32x4Eq);
+    out_.get(mask_.vector).op(Code::V128And).op(Code::I32x4AllTrue);
   }
   out_.open(Code::If);
-  return true;
+  inRow();
+  out_.op(Code::Else);
+  otherwise();
+  out_.close();
+}
+
+bool Accesses::mayBeInRow(const Register& index) const {
+  return holdsWords() && !place_.isPrivate && !place_.element.isVector() && !index.isUniform() &&
+         (index.kind != Register::Kind::Linear || index.bits == 1);
 }
 
 void Accesses::eachRunning(FunctionRef<void(uint32_t)> code) {
   for (uint32_t lane = 0; lane < kGang; ++lane) {
-    out_.get(mask_.bits).i32(1U << lane).op(Code::I32And).open(Code::If);
+    if (!mask_.isFull) out_.get(mask_.bits).i32(1U << lane).op(Code::I32And).open(Code::If);
     code(lane);
-    out_.close();
+    if (!mask_.isFull) out_.close();
   }
 }
 
@@ -127,7 +139,8 @@ Value Accesses::gather(const Register& given) {
   return value;
 }
 
-Value Accesses::load(const Register& index) {
+Value Accesses::load(Register index) {
+  takeAddend(index);
   Value value;
   const Type type = place_.element.lane();
   if (place_.isPrivate && index.isUniform() && holdsWords()) {
@@ -137,12 +150,12 @@ Value Accesses::load(const Register& index) {
     }
     return value;
   }
-  if (!openIfInRow(index)) return gather(index);
-  pushAddress(index, 0).access(Code::V128Load, place_.offset);
-  value[0] = registers_.popPacked(type);
-  out_.op(Code::Else);
-  registers_.assign(value[0], gather(index)[0]);
-  out_.close();
+  if (!mayBeInRow(index)) return gather(index);
+  const auto inRow = [&] {
+    pushAddress(index, 0).access(Code::V128Load, place_.offset);
+    value[0] = registers_.popPacked(type);
+  };
+  withRow(index, inRow, [&] { registers_.assign(value[0], gather(index)[0]); });
   return value;
 }
 
@@ -163,7 +176,8 @@ void Accesses::scatter(const Register& index, const Value& value) {
   });
 }
 
-void Accesses::store(const Register& index, const Value& value) {
+void Accesses::store(Register index, const Value& value) {
+  takeAddend(index);
   if (place_.isPrivate && index.isUniform() && holdsWords()) {
     const Value old = load(index);
     for (uint32_t k = 0; k < place_.element.lanes; ++k) {
@@ -172,11 +186,12 @@ void Accesses::store(const Register& index, const Value& value) {
     }
     return;
   }
-  if (!openIfInRow(index)) return scatter(index, value);
-  pushAddress(index, 0);
-  registers_.pushVector(value[0]).access(Code::V128Store, place_.offset).op(Code::Else);
-  scatter(index, value);
-  out_.close();
+  if (!mayBeInRow(index)) return scatter(index, value);
+  const auto inRow = [&] {
+    pushAddress(index, 0);
+    registers_.pushVector(value[0]).access(Code::V128Store, place_.offset);
+  };
+  withRow(index, inRow, [&] { scatter(index, value); });
 }
 
 // What an atomic leaves in place of the old value. All are uniform.

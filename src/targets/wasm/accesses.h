@@ -29,12 +29,13 @@ public:
   Accesses(Assembler& out, Registers& registers, const Place& place, const Mask& mask)
       : out_(out), registers_(registers), place_(place), mask_(mask) {}
 
-  Value load(const Register& index);
-  void store(const Register& index, const Value& value);
+  Value load(Register index);
+  void store(Register index, const Value& value);
   // Gives the old value, and for a TryExchange also that it has been exchanged.
   Value atomic(const Instr& instr, std::span<const Register> operands);
 
 private:
+  void takeAddend(Register& index);
   bool holdsWords() const;
   bool movesQuads() const {
     return holdsWords() && !place_.isPrivate && place_.element.lanes == kGang;
@@ -42,7 +43,8 @@ private:
   uint32_t offsetOf(uint32_t number, uint32_t lane) const;
   Assembler& pushAddress(const Register& index, uint32_t lane);
   Register ofRunning(const Register& index);
-  bool openIfInRow(const Register& index);
+  bool mayBeInRow(const Register& index) const;
+  void withRow(const Register& index, FunctionRef<void()> inRow, FunctionRef<void()> otherwise);
   void eachRunning(FunctionRef<void(uint32_t lane)> code);
   void transpose(std::array<Local, kGang>& rows);
   void loadNumber(uint32_t offset);
@@ -53,7 +55,7 @@ private:
 
   Assembler& out_;
   Registers& registers_;
-  const Place& place_;
+  Place place_;
   const Mask& mask_;
 };
 

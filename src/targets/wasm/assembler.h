@@ -33,8 +33,9 @@ enum class Code : uint16_t {
   V128Load = 0xfd00, V128Store = 0xfd0b, V128Const, Shuffle, Swizzle,
   I32x4Splat = 0xfd11, F32x4Splat = 0xfd13,
   I32x4Extract = 0xfd1b, I32x4Replace, F32x4Extract = 0xfd1f, F32x4Replace,
-  I32x4Eq = 0xfd37, V128And = 0xfd4e, V128AndNot, BitSelect = 0xfd52,
+  I32x4Eq = 0xfd37, F32x4Ne = 0xfd42, V128And = 0xfd4e, V128AndNot, V128Or, BitSelect = 0xfd52,
   I32x4AllTrue = 0xfda3, I32x4Bitmask, I32x4Add = 0xfdae, I32x4Mul = 0xfdb5,
+  F32x4Lesser = 0xfdea, F32x4Greater,
   // clang-format on
 };
 

@@ -231,9 +231,11 @@ Register Emitter::computeLane(const Instr& instr, uint32_t lane) {
   std::array operands{first[lane],
                       instr.args[1] != kNoId ? valueOf(instr.args[1])[lane] : Register{}};
   // A lane that does not run may have any divisor, and 0 would trap.
-  if ((instr.op == Op::Div || instr.op == Op::Rem) && contains(kIntegers, type) && !operands[1].isUniform()) {
+  if ((instr.op == Op::Div || instr.op == Op::Rem) && contains(kIntegers, type) &&
+      !operands[1].isUniform()) {
     const Register one{.type = type.isLong() ? kU32 : type, .bits = 1};
-    operands[1] = registers_.select(mask_.running(), operands[1], type.isLong() ? registers_.joined(one, {}, type) : one);
+    operands[1] = registers_.select(mask_.running(), operands[1],
+                                    type.isLong() ? registers_.joined(one, {}, type) : one);
   }
   return registers_.apply(instr.op, type, std::span(operands).first(instr.operandCount()));
 }

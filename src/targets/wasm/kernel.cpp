@@ -138,6 +138,7 @@ void Emitter::phase(Id first, Id last) {
         Op::Lt, kBool,
         std::array{Register{Register::Kind::Linear, kU32, 1, {start}}, Register{.bits = threads}});
   }
+  mask_.isFull = threads % kGang == 0;
   registers_.pushVector(isThread);
   setMask(mask_);
   for (const Id id : restored) {

@@ -15,6 +15,17 @@ export function wholeExp(a, g) {
   return a < -87.3 ? 0 : result;
 }
 
+export function wholeTanh(a, g) {
+  const size = Math.abs(a);
+  const grown = Math.exp(2 * (size > 10 ? 10 : size));
+  const s = a * a;
+  const high = -17 / 315 + s * (62 / 2835 - s * (1382 / 155925));
+  const series = size + size * s * (-1 / 3 + s * (2 / 15 + s * high));
+  const quotient = (grown - 1) / (grown + 1);
+  const sign = g.bitcast(g.i32, a) & (1 << 31);
+  return g.bitcast(g.f32, g.bitcast(g.i32, size < 0.35 ? series : quotient) | sign);
+}
+
 export function powerByExp(a, b) {
   return Math.exp(b * Math.log(a));
 }

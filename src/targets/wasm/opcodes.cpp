@@ -104,6 +104,7 @@ constexpr auto kOwnRules = std::to_array<Rule>({
     onLongs(Op::AddSat, "addSatLong"),
     onLongs(Op::SubSat, "subSatLong"),
     {Op::Exp, polyfill("wholeExp"), kSingles},
+    {Op::Tanh, polyfill("wholeTanh"), kSingles},
     {Op::Rsqrt, polyfill("quotientOfRoot"), kSingles},
 });
 

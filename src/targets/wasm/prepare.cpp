@@ -41,13 +41,17 @@ Id hardware(Builder& out, Position position) {
   return isInRow ? out.op(Op::Add, x, lane) : x;
 }
 
-Id withOpcodes(Builder& out, const Instr& instr) {
+Id withOpcodes(Builder& out, const Instr& instr, bool isOneGang) {
   const auto [a, b, c, d] = instr.args;
   const Type type = instr.type;
   const Type from = a != kNoId ? out.typeOf(a) : kVoid;
   const bool isWhole = contains(kIntegers, type);
   switch (instr.op) {
   case Op::Hardware: return hardware(out, static_cast<Position>(instr.imm));
+  case Op::Barrier:
+  case Op::StorageBarrier:
+    // One gang runs in step anyway.
+    return isOneGang ? kNoId : out.emit(instr);
   case Op::Fence:
   case Op::Halve: return a;
   case Op::Fma: return out.op(Op::Add, out.op(Op::Mul, a, b), c);
@@ -75,11 +79,12 @@ Id withOpcodes(Builder& out, const Instr& instr) {
 
 // The helpers that it calls have been through this already.
 Function expanded(const Function& function, std::span<const Module::Helper> helpers) {
+  const bool isOneGang = volumeOf(function.workgroup) <= kGang;
   Builder out(function);
   const Id block = function.has(Op::Return) ? out.op(Op::Block) : kNoId;
   Rewriter(function, out).run([&](Id, Instr& instr) {
     if (instr.op == Op::Return) return out.op(Op::Break, block);
-    if (instr.op != Op::Call) return withOpcodes(out, instr);
+    if (instr.op != Op::Call) return withOpcodes(out, instr, isOneGang);
     const Function& helper = helpers[instr.imm].function;
     if (helper.size() > kMaxInlined || std::ranges::any_of(helper.code, &Instr::accessesMemory))
       return out.emit(instr);

@@ -25,7 +25,8 @@ Assembler& Registers::pushLane(const Register& value, uint32_t lane) {
     return out_;
   }
   out_.get(value.locals[value.kind == Kind::Spread ? lane : 0]);
-  if (value.kind == Kind::Linear && lane != 0) out_.i32(lane * value.bits).op(Code::I32Add);
+  const uint32_t addend = value.addend + (value.kind == Kind::Linear ? lane * value.bits : 0);
+  if (addend != 0) out_.i32(addend).op(Code::I32Add);
   if (value.kind != Kind::Packed) return out_;
   out_.op(isFloat ? Code::F32x4Extract : Code::I32x4Extract, lane);
   return value.type == kBool ? out_.i32(1).op(Code::I32And) : out_;
@@ -37,7 +38,7 @@ Assembler& Registers::pushVector(const Register& value) {
   if (value.kind == Kind::Constant) return out_.vector({bits, bits, bits, bits});
   if (value.kind == Kind::Packed) return out_.get(value.locals[0]);
   if (isBool) out_.i32(0).get(value.locals[0]).op(Code::I32Sub);
-  else out_.get(value.locals[0]);
+  else pushLane(value, 0);
   out_.op(value.type.isFloat() ? Code::F32x4Splat : Code::I32x4Splat);
   if (value.kind == Kind::Linear) out_.vector({0, bits, 2 * bits, 3 * bits}).op(Code::I32x4Add);
   return out_;
@@ -71,7 +72,7 @@ Register Registers::declare(Type type, bool varies) {
 void Registers::assign(const Register& to, const Register& value, const Mask* mask) {
   if (to.kind == Kind::Packed) {
     pushVector(value);
-    if (mask != nullptr) out_.get(to.locals[0]).get(mask->vector).op(Code::BitSelect);
+    if (mask != nullptr && !mask->isFull) out_.get(to.locals[0]).get(mask->vector).op(Code::BitSelect);
     out_.set(to.locals[0]);
     return;
   }
@@ -91,22 +92,43 @@ Register Registers::copyOf(const Register& value) {
 
 // Sums and multiples of the lane stay scalars, so that their accesses are known to be in a row.
 std::optional<Register> Registers::linear(Op op, Type type, std::span<const Register> operands) {
-  if (!type.isInteger() || operands.size() != 2 || operands[0].kind > Kind::Linear ||
+  if (!contains(kWords, type) || operands.size() != 2 || operands[0].kind > Kind::Linear ||
       operands[1].kind > Kind::Linear)
     return std::nullopt;
   const auto stepOf = [](const Register& it) { return it.kind == Kind::Linear ? it.bits : 0; };
-  const auto [a, b] = std::pair{operands[0], operands[1]};
-  uint32_t step = 0;
-  if (op == Op::Add) step = stepOf(a) + stepOf(b);
-  else if (op == Op::Sub) step = stepOf(a) - stepOf(b);
-  else if (op == Op::Mul && b.kind == Kind::Constant) step = stepOf(a) * b.bits;
-  else if (op == Op::Shl && b.kind == Kind::Constant) step = stepOf(a) << (b.bits % 32);
-  else return std::nullopt;
+  auto [a, b] = std::pair{operands[0], operands[1]};
+  if (op == Op::Add && a.kind == Kind::Constant) std::swap(a, b);
+  const auto combined = [&](uint32_t first, uint32_t second) {
+    if (op == Op::Add) return first + second;
+    if (op == Op::Sub) return first - second;
+    return op == Op::Mul ? first * b.bits : first << (b.bits % 32);
+  };
+  const bool isSum = op == Op::Add || op == Op::Sub;
+  if (!isSum && (b.kind != Kind::Constant || (op != Op::Mul && op != Op::Shl))) return std::nullopt;
+  if (isSum && b.kind == Kind::Constant && a.kind != Kind::Constant) {
+    a.addend = combined(a.addend, b.bits);
+    return a;
+  }
+  const uint32_t step = combined(stepOf(a), stepOf(b));
+  const uint32_t addend = combined(std::exchange(a.addend, 0), std::exchange(b.addend, 0));
   pushLane(a, 0);
   pushLane(b, 0).op(opcodesOf(op, type, type).scalar);
-  Register result = popUniform(type);
-  if (step != 0) result = {Kind::Linear, type, step, result.locals};
-  return result;
+  return Register{step != 0 ? Kind::Linear : Kind::Uniform, type, step, popUniform(type).locals, addend};
+}
+
+// The instructions that keep NaN and tell the zeros apart are long on x86. Those that only compare
+// give their first operand in both cases, so the two orders between them have the answer.
+Register Registers::extreme(Op op, const Register& a, const Register& b) {
+  const auto compared = [&](const Register& first, const Register& second) {
+    pushVector(first);
+    return pushVector(second).op(op == Op::Min ? Code::F32x4Lesser : Code::F32x4Greater).pop(ValueType::V128);
+  };
+  const Local one = compared(a, b);
+  const Local other = compared(b, a);
+  out_.get(one).get(other);
+  if (op == Op::Max) out_.op(Code::V128And).get(one).get(other).op(Code::F32x4Ne);
+  out_.op(Code::V128Or);
+  return popPacked(a.type);
 }
 
 Register Registers::apply(Op op, Type type, std::span<const Register> operands) {
@@ -114,6 +136,12 @@ Register Registers::apply(Op op, Type type, std::span<const Register> operands) 
   const auto [scalar, simd] = opcodesOf(op, operands[0].type, type);
   assert(scalar != Code::None || simd != Code::None);
   const bool isUniform = std::ranges::all_of(operands, &Register::isUniform);
+  if (op == Op::Min || op == Op::Max) {
+    if (contains(kFloats, type) && !isUniform) return extreme(op, operands[0], operands[1]);
+    const size_t first = op == Op::Min ? 0 : 1;
+    if (contains(kWords, type) && isUniform)
+      return select(apply(Op::Lt, kBool, operands), operands[first], operands[1 - first]);
+  }
   const bool shifts = infoOf(op).typing == Typing::Shift;
   if (scalar == Code::None ||
       (simd != Code::None && !isUniform && (!shifts || operands[1].isUniform()))) {

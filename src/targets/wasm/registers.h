@@ -19,6 +19,8 @@ struct Register {
   Type type = kU32;
   uint32_t bits = 0;
   std::array<Local, kGang> locals = {};
+  // Is yet to be added to a Uniform or Linear word, so that it can become an access's offset.
+  uint32_t addend = 0;
 
   bool isUniform() const { return kind <= Kind::Uniform; }
   std::span<const Local> heldIn() const {
@@ -32,6 +34,7 @@ struct Register {
 struct Mask {
   Local vector = 0;
   Local bits = 0;
+  bool isFull = false; // All are known to run.
 
   Register running() const { return {Register::Kind::Packed, kBool, 0, {vector}}; }
 };
@@ -72,6 +75,7 @@ public:
 
 private:
   std::optional<Register> linear(Op op, Type type, std::span<const Register> operands);
+  Register extreme(Op op, const Register& a, const Register& b);
 
   Assembler& out_;
 };

@@ -5,7 +5,8 @@
 //   run(words, arrays, groupsX, groupsY, scratch, firstGroup, endGroup)
 //
 // `words` is the address of the launch words, and `arrays` that of the arrays' addresses. The range
-// of workgroups must not be empty.
+// of workgroups must not be empty. The memory has to reach 64 KiB beyond each array on both sides, since
+// constant parts of an index become offsets, which lanes that do not run may still add.
 #include <bit>
 
 #include "lower/integers.h"

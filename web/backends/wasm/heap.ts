@@ -3,6 +3,8 @@ const PAGE_BYTES = 65_536;
 const MAX_PAGES = 65_536;
 /** Parts never share a cache line. */
 const ALIGNMENT = 64;
+/** Kernels need so much before the first part and after the last. See src/targets/wasm/wasm.cpp. */
+const MARGIN = 65_536;
 
 interface Gap {
   start: number;
@@ -11,8 +13,8 @@ interface Gap {
 
 export class Heap {
   readonly memory: WebAssembly.Memory;
-  /** In order. The last reaches to the end of what can be addressed. No part is at address 0. */
-  readonly #gaps: Gap[] = [{ start: ALIGNMENT, end: MAX_PAGES * PAGE_BYTES - ALIGNMENT }];
+  /** In order. The last reaches to the end of what can be addressed. */
+  readonly #gaps: Gap[] = [{ start: MARGIN, end: MAX_PAGES * PAGE_BYTES - MARGIN }];
   readonly #sizes = new Map<number, number>();
   /** From here on, nothing was ever written. */
   #untouched = 0;
@@ -30,7 +32,7 @@ export class Heap {
     const size = ALIGNMENT * (Math.floor(bytes / ALIGNMENT) + 1);
     const index = this.#gaps.findIndex(({ start, end }) => end - start >= size);
     const gap = this.#gaps[index];
-    if (!gap || !this.#reach(gap.start + size)) return 0;
+    if (!gap || !this.#reach(gap.start + size + MARGIN)) return 0;
     const { start } = gap;
     gap.start += size;
     if (gap.start === gap.end) this.#gaps.splice(index, 1);

@@ -27,7 +27,8 @@ export class Jobs {
 
   /** Adds a job of one step. */
   inTurn(step: () => void, bytes = 0): void {
-    this.add({ next: () => ({ done: true, value: step() }) }, bytes);
+    if (this.isIdle) step();
+    else this.add({ next: () => ({ done: true, value: step() }) }, bytes);
   }
 
   /** Runs all jobs now. */

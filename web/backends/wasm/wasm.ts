@@ -166,10 +166,9 @@ export class Wasm extends Cpu {
     const address = this.#objects[buffer];
     if (typeof address !== 'number') return;
     const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
-    if (this.#jobs.isIdle) return this.#heap.bytes.set(bytes, address + offset);
     // The caller may change its data.
-    const copy = bytes.slice();
-    this.#jobs.inTurn(() => this.#heap.bytes.set(copy, address + offset), copy.length);
+    const kept = this.#jobs.isIdle ? bytes : bytes.slice();
+    this.#jobs.inTurn(() => this.#heap.bytes.set(kept, address + offset), kept.length);
   }
 
   async read(buffer: number, bytes: number): Promise<ArrayBuffer> {
