@@ -49,7 +49,7 @@ EmbeddedModules& libraryModules() {
       kTensor,    kQuantize, kRows,    kSort,   kConv,   kFft,     kAttention, kRandom,
       kHistogram, kIndirect, kPixels,  kHeld,   kFixed,  kPacking, kFilter,    kJoin,
       kMake,      kOrdered,  kScatter, kTake,   kPool,   kRope,    kSample,    kFormats,
-      kVectors,   kGradient, kAdamw,   kSlopes, kUnpool, kRules, kPanels};
+      kVectors,   kGradient, kAdamw,   kSlopes, kUnpool, kRules,   kPanels};
   return modules;
 }
 

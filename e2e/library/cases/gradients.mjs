@@ -200,6 +200,8 @@ export const cases = {
         const [value] = await gpu.scope(() => [loss(params).read()])[0];
         return { value, bytes: liveBytes + pooledBytes };
       };
+      // The first read adds its buffers to the pool.
+      await after(0);
       const [early, late] = [await after(5), await after(100)];
       t.assert(
         late.value < early.value / 100,

@@ -43,8 +43,8 @@ void Teams::split(uint32_t enoughGroups) {
   chunks = static_cast<uint32_t>(ceilDivide(lines.length, span));
 }
 
-void Teams::splitEvery(uint32_t steps) {
-  span = steps * step;
+void Teams::splitFully() {
+  span = step;
   chunks = static_cast<uint32_t>(ceilDivide(lines.length, span));
 }
 

@@ -29,7 +29,8 @@ struct Teams {
 
   // Cuts lines that take many steps into chunks, until there are about so many workgroups.
   void split(uint32_t enoughGroups);
-  void splitEvery(uint32_t steps);
+  // Cuts them after every step.
+  void splitFully();
   // Passes this as `teams`, and launches.
   void run(Launch& launch) const;
 

@@ -39,8 +39,10 @@ void transpose(Job& job, const Array& from, const Array& to) {
   const uint32_t lanes = columns % perWord == 0 && to.takesVectors(perWord) ? perWord : 1;
   const bool isRagged = lanes < numbersPerWord(to);
 
-  const uint32_t items = to.type.lanes == 1 ? 8 : 4;
-  const uint32_t tile = items * job.workgroup();
+  const bool isDirect = job.device().target->isCpu && perWord == 1;
+  const uint32_t workgroup = isDirect ? job.device().features.maxSubgroupSize : job.workgroup();
+  const uint32_t items = (to.type.lanes == 1 ? 8 : 4) * job.workgroup() / workgroup;
+  const uint32_t tile = items * workgroup;
   const uint32_t height =
       std::min({std::bit_ceil(rows), std::max(32U, tile / std::bit_ceil(columns)), tile / perWord});
   const uint32_t width = tile / height;
@@ -57,7 +59,7 @@ void transpose(Job& job, const Array& from, const Array& to) {
   addAxis(rowAxis, height);
   addAxis(columnAxis, width);
   const Storage source(job, from);
-  Launch launch(job, "transpose");
+  Launch launch(job, "transpose", workgroup);
   if (isRagged) launch.out("to", wordsOf(to));
   else launch.fills("to", to.packed(lanes));
   launch.in("from", source.array)
@@ -70,6 +72,7 @@ void transpose(Job& job, const Array& from, const Array& to) {
       .type("type", to.type)
       .constant("items", items)
       .constant("lanes", isRagged ? perWord : lanes)
+      .flag("isDirect", isDirect)
       .flag("isRagged", isRagged)
       .runGroups(static_cast<uint64_t>(batch[0].count()));
 }

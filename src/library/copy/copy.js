@@ -13,6 +13,18 @@ export function transpose(args, g) {
   const source = start + g._offsetOf(g.group, sizes, fromStrides);
   const target = g._offsetOf(g.group, sizes, toStrides);
 
+  // A CPU's cache holds the tile by itself.
+  if (args.isDirect) {
+    for (let first = 0; first < Math.min(width, 1 << widthBits); first += g.groupSize) {
+      const column = first + g.local;
+      if (column < Math.min(width, 1 << widthBits))
+        for (let row = 0; row < Math.min(height, 1 << heightBits); row++)
+          to[target + row * pitch + column] =
+            from[source + column * columnStride + row * rowStride];
+    }
+    return;
+  }
+
   const tile = g.shared(type, skewed(items * g.groupSize));
   g.unroll(items, (i) => {
     const place = g.local + i * g.groupSize;

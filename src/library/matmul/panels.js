@@ -1,4 +1,5 @@
-// The product for a CPU, where a workgroup is the lanes of one SIMD register.
+// Products for a CPU, where a workgroup is the lanes of one SIMD register.
+import { add } from '../blocks/teams.js';
 import { sourceOf, storeSums } from './matmul.js';
 
 // A workgroup computes `side` rows of c, with `columns` columns in each thread. It copies `side` steps
@@ -50,4 +51,35 @@ export function panelProduct(args, g) {
       if (columnOf(i) < n)
         storeSums(args, batch, top + row, columnOf(i), [totals[row * columns + i]], g);
     });
+}
+
+// For a few rows of c. A workgroup has part of one, and sweeps that part of b, eight rows at a time.
+export function sweptProduct(args, g) {
+  const { m, n, k, batchSizes, columns } = args;
+  const width = columns * g.groupSize;
+  const parts = ((n + width - 1) / width) | 0;
+  const [line, first] = [(g.group / parts) | 0, (g.group % parts) * width];
+  const [batch, row] = [(line / m) | 0, line % m];
+  const a = sourceOf(args.a, m, batchSizes, batch, g);
+  const b = sourceOf(args.b, n, batchSizes, batch, g);
+  const left = a.cursorOf(row);
+  const eachColumn = (visit) => {
+    for (let i = 0; i < columns && first + i * g.groupSize < n; i++) {
+      const column = first + i * g.groupSize + g.local;
+      if (column < n) visit(i, column);
+    }
+  };
+
+  const totals = g.array(g.f32, columns);
+  const sweep = (j, steps) => {
+    const factors = g.unroll(steps, (u) => a.read(left, j + u));
+    eachColumn((i, column) => {
+      const cursor = b.cursorOf(column);
+      totals[i] += factors.map((factor, u) => factor * b.read(cursor, j + u)).reduce(add);
+    });
+  };
+  let j = 0;
+  for (; j + 8 <= k; j += 8) sweep(j, 8);
+  for (; j < k; j++) sweep(j, 1);
+  eachColumn((i, column) => storeSums(args, batch, row, column, [totals[i]], g));
 }

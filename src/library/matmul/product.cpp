@@ -90,6 +90,24 @@ void multiplyPanels(Job& job, const Product& product) {
   });
 }
 
+// Whether a CPU does best to sweep b row by row.
+bool isSwept(const Job& job, const Product& product) {
+  return job.device().target->isCpu && hasFewVectors(product) && product.size.n > kMaxVectors &&
+         !product.b.isDeep && product.b.run == 1;
+}
+
+void multiplySweeping(Job& job, const Product& product) {
+  constexpr uint32_t kColumns = 256;
+  const auto [m, k, n, batches] = product.size;
+  const uint32_t lanes = job.device().features.maxSubgroupSize;
+  Launch launch(job, "sweptProduct", lanes);
+  product.a.pass(launch, "a", 1);
+  product.b.pass(launch, "b", 1);
+  launch.constant("columns", kColumns);
+  product.fill(job, launch, 1, 1,
+               [&] { launch.runGroups(ceilDivide(n, uint64_t{kColumns} * lanes) * m * batches); });
+}
+
 bool suitsTensors(const Factor& factor, uint32_t lines, uint32_t depth) {
   return factor.array.type == kF16 && factor.isAligned(8, factor.isDeep ? depth : lines);
 }
@@ -214,7 +232,7 @@ void finishProduct(Job& job, Elementwise epilogue, const Array& sums, const Arra
 }
 
 bool takesNorm(const Job& job, const Product& product) {
-  return hasFewVectors(product) && vectorsTakeNorm(job, product);
+  return hasFewVectors(product) && !isSwept(job, product) && vectorsTakeNorm(job, product);
 }
 
 void multiply(Job& job, const Product& product) {
@@ -222,8 +240,13 @@ void multiply(Job& job, const Product& product) {
   const MatmulSize& size = product.size;
   const DeviceInfo& device = job.device();
   const bool isCpu = device.target->isCpu;
-  if (isNarrow(product) || (isCpu && uint64_t{size.m} * size.k < kMinPanelWork && !hasFewVectors(product))) {
+  if (isNarrow(product) ||
+      (isCpu && uint64_t{size.m} * size.k < kMinPanelWork && !hasFewVectors(product))) {
     multiplyPlainly(job, product);
+    return;
+  }
+  if (isSwept(job, product)) {
+    multiplySweeping(job, product);
     return;
   }
   if (hasFewVectors(product)) {

@@ -12,8 +12,6 @@ constexpr uint32_t kEnoughVectorGroups = 2048;
 constexpr uint32_t kMinVectorGroups = 128;
 constexpr uint32_t kMaxVectorSteps = 32;
 constexpr uint32_t kEnoughVectorThreads = 1 << 16;
-constexpr uint32_t kMinSwept = 64;
-constexpr uint32_t kSweptSteps = 8;
 constexpr double kMaxNormedWeights = 1 << 26;
 
 // How vectors.js shares out a product.
@@ -69,13 +67,7 @@ private:
   Teams share(const Job& job) {
     const Lines lines{product_.size.batches * panels(),
                       static_cast<uint32_t>(ceilDivide(product_.size.k, run_)), panel_ / lanes_};
-    if (job.device().target->isCpu) {
-      // Where lines lie side by side, a workgroup sweeps a few whole rows of them.
-      workgroup_ = workgroupFor(job, lines, workgroup_);
-      Teams teams(lines, loads_, workgroup_, workgroup_);
-      if (lines.inner >= kMinSwept) teams.splitEvery(kSweptSteps);
-      return teams;
-    }
+    if (const uint32_t own = workgroupFor(job, lines, 0)) return {lines, loads_, workgroup_ = own};
     uint32_t items = loads_;
     uint32_t across = 32;
     const auto teams = [&] { return Teams(lines, items, workgroup_, across); };

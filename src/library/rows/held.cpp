@@ -16,7 +16,7 @@ constexpr uint32_t kManyNumbers = 32;
 Teams teamsHolding(const Job& job, const Rows& rows, uint32_t numbers) {
   const auto [outer, length, inner] = rows.lines;
   Teams teams({outer, length / rows.lanes, inner}, numbers / rows.lanes, job.workgroup());
-  teams.splitEvery(1);
+  teams.splitFully();
   return teams;
 }
 

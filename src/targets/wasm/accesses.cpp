@@ -50,7 +50,8 @@ Register Accesses::ofRunning(const Register& index) {
 }
 
 // The first is for when all lanes run, and their elements are neighbours.
-void Accesses::withRow(const Register& index, FunctionRef<void()> inRow, FunctionRef<void()> otherwise) {
+void Accesses::withRow(const Register& index, FunctionRef<void()> inRow,
+                       FunctionRef<void()> otherwise) {
   const bool isLinear = index.kind == Register::Kind::Linear;
   if (isLinear && mask_.isFull) return inRow();
   if (isLinear) {

@@ -55,8 +55,15 @@ Assembler& Assembler::i32(uint32_t value) {
 }
 
 Assembler& Assembler::vector(std::array<uint32_t, kGang> words) {
-  op(Code::V128Const);
-  for (const uint32_t word : words) code.word(word);
+  Bytes bytes;
+  for (const uint32_t word : words) bytes.word(word);
+  const bool isCheap = words[0] + 1 <= 1 && std::ranges::count(words, words[0]) == kGang;
+  for (uint32_t at = 0; !isCheap && at < kPoolBytes; at += sizeof(words)) {
+    if (at == pool_->size()) *pool_ += bytes.text;
+    if (pool_->compare(at, sizeof(words), bytes.text) == 0)
+      return get(poolAt_).access(Code::V128Load, at);
+  }
+  op(Code::V128Const).code.text += bytes.text;
   return *this;
 }
 

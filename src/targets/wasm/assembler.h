@@ -50,6 +50,9 @@ struct Bytes {
   std::string text;
 };
 
+// V8 takes three instructions to make a constant vector, and one to load it from such a pool.
+constexpr uint32_t kPoolBytes = 2048;
+
 using Local = uint32_t;
 using Label = uint32_t;
 
@@ -57,6 +60,12 @@ using Label = uint32_t;
 class Assembler {
 public:
   explicit Assembler(std::vector<ValueType> parameters);
+
+  // Constant vectors are added to `pool`, whose address is in `at`, while it has room.
+  void usePool(std::string& pool, Local at) {
+    pool_ = &pool;
+    poolAt_ = at;
+  }
 
   Assembler& op(Code code);
   Assembler& op(Code code, uint32_t immediate);
@@ -91,6 +100,8 @@ private:
   size_t parameters_;
   std::vector<Local> taken_;
   std::array<std::vector<Local>, 5> free_;
+  std::string* pool_ = nullptr;
+  Local poolAt_ = 0;
   size_t nextSweep_ = 0;
   Id now_ = 0;
   uint32_t depth_ = 0;

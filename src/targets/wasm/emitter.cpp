@@ -62,6 +62,7 @@ std::string Emitter::helper(std::span<const Type> operands) {
     }
   }
   out_.op(Code::GlobalGet, 0).set(scratchAt_ = lasting(ValueType::I32));
+  out_.usePool(scratch_.pool, scratchAt_);
   placeArrays(scratchAt_, [&](uint32_t bytes) { return scratch_.reserve(bytes); });
   mask_ = {lasting(ValueType::V128), lasting(ValueType::I32)};
   out_.get(next);
@@ -77,6 +78,12 @@ void Emitter::statements(Id first, Id last) {
     if (instr.op == Op::Loop) loop(id, [&] { statements(id + 1, instr.imm); });
     else if (instr.op == Op::If) branch(id);
     else values_[id] = compute(id);
+    // Any lane has such a value now. Later ops may leave it only in those that run.
+    for (Register& lane : values_[id])
+      if (!facts_[id].varies && !lane.isUniform()) {
+        registers_.pushLane(lane, 0);
+        lane = registers_.popUniform(lane.type);
+      }
     if (instr.opensRegion()) id = in_.endOf(id);
     for (const Register& lane : values_[id])
       for (const Local local : lane.heldIn()) out_.keep(local, facts_[id].lastUse);
@@ -181,7 +188,7 @@ Value Emitter::compute(Id id) {
   case Op::Const:
   case Op::Nop: break;
   case Op::Argument: return arguments_[instr.imm];
-  case Op::Call: return call(instr);
+  case Op::Call: return call(instr, facts_[id].varies);
   case Op::Declare: zero(places_[instr.imm], in_.memories[instr.imm].length); break;
   case Op::Launch: {
     const auto word = std::ranges::find(program_->words, instr.imm,
@@ -249,9 +256,10 @@ void Emitter::pushForCall(Id id) {
   }
 }
 
-Value Emitter::call(const Instr& instr) {
+Value Emitter::call(const Instr& instr, bool varies) {
   for (const Id operand : instr.operands()) pushForCall(operand);
-  out_.get(mask_.vector).op(Code::Call, instr.imm + 1);
+  registers_.pushVector(varies ? mask_.running() : Register{.type = kBool, .bits = 1});
+  out_.op(Code::Call, instr.imm + 1);
   Value result;
   for (uint32_t k = instr.type.lanes; k-- > 0;) {
     result[k] = registers_.declare(instr.type.lane(), true);

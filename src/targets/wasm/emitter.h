@@ -8,11 +8,12 @@
 
 namespace gridloom::wasm {
 
-// The memory that a run has to itself, whose address is in global 0. It has the constant tables,
-// then arrays, and then the gangs' frames.
+// The memory that a run has to itself, whose address is in global 0. It has the pool of constants,
+// the tables, arrays, and then the gangs' frames.
 struct Scratch {
-  std::string tables;
-  uint32_t bytes = 0;
+  std::string pool;
+  std::string tables = std::string(kPoolBytes, 0); // With room for the pool.
+  uint32_t bytes = kPoolBytes;
 
   uint32_t reserve(uint32_t size);
 };
@@ -61,7 +62,7 @@ private:
   Value valueOf(Id id) const;
   Value compute(Id id);
   void pushForCall(Id id);
-  Value call(const Instr& instr);
+  Value call(const Instr& instr, bool varies);
   Value acrossLanes(const Instr& instr);
   Register computeLane(const Instr& instr, uint32_t lane);
 

@@ -8,6 +8,7 @@ namespace gridloom::wasm {
 std::string Emitter::kernel(const Program& program) {
   program_ = &program;
   scratchAt_ = kScratchAt;
+  out_.usePool(scratch_.pool, scratchAt_);
   for (Local* local : {&frame_, &frameStep_}) *local = lasting(ValueType::I32);
   for (Local& local : positions_) local = lasting(ValueType::I32);
   positions_[std::to_underlying(Position::GroupsX)] = kGroupsX;
@@ -24,12 +25,11 @@ std::string Emitter::kernel(const Program& program) {
     out_.set(places_[i].base = lasting(ValueType::I32));
   }
   out_.get(kScratchAt).op(Code::GlobalSet, 0);
-  if (!scratch_.tables.empty())
-    out_.get(kScratchAt)
-        .i32(0)
-        .i32(static_cast<uint32_t>(scratch_.tables.size()))
-        .op(Code::MemoryInit, 0)
-        .code.byte(0);
+  out_.get(kScratchAt)
+      .i32(0)
+      .i32(static_cast<uint32_t>(scratch_.tables.size()))
+      .op(Code::MemoryInit, 0)
+      .code.byte(0);
 
   const Label next = out_.open(Code::Loop);
   runGroup();

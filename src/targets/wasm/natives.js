@@ -17,7 +17,7 @@ export function wholeExp(a, g) {
 
 export function wholeTanh(a, g) {
   const size = Math.abs(a);
-  const grown = Math.exp(2 * (size > 10 ? 10 : size));
+  const grown = Math.exp(2 * Math.min(size, 10));
   const s = a * a;
   const high = -17 / 315 + s * (62 / 2835 - s * (1382 / 155925));
   const series = size + size * s * (-1 / 3 + s * (2 / 15 + s * high));

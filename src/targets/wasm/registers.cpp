@@ -72,7 +72,8 @@ Register Registers::declare(Type type, bool varies) {
 void Registers::assign(const Register& to, const Register& value, const Mask* mask) {
   if (to.kind == Kind::Packed) {
     pushVector(value);
-    if (mask != nullptr && !mask->isFull) out_.get(to.locals[0]).get(mask->vector).op(Code::BitSelect);
+    if (mask != nullptr && !mask->isFull)
+      out_.get(to.locals[0]).get(mask->vector).op(Code::BitSelect);
     out_.set(to.locals[0]);
     return;
   }
@@ -113,7 +114,8 @@ std::optional<Register> Registers::linear(Op op, Type type, std::span<const Regi
   const uint32_t addend = combined(std::exchange(a.addend, 0), std::exchange(b.addend, 0));
   pushLane(a, 0);
   pushLane(b, 0).op(opcodesOf(op, type, type).scalar);
-  return Register{step != 0 ? Kind::Linear : Kind::Uniform, type, step, popUniform(type).locals, addend};
+  return Register{step != 0 ? Kind::Linear : Kind::Uniform, type, step, popUniform(type).locals,
+                  addend};
 }
 
 // The instructions that keep NaN and tell the zeros apart are long on x86. Those that only compare
@@ -121,7 +123,9 @@ std::optional<Register> Registers::linear(Op op, Type type, std::span<const Regi
 Register Registers::extreme(Op op, const Register& a, const Register& b) {
   const auto compared = [&](const Register& first, const Register& second) {
     pushVector(first);
-    return pushVector(second).op(op == Op::Min ? Code::F32x4Lesser : Code::F32x4Greater).pop(ValueType::V128);
+    return pushVector(second)
+        .op(op == Op::Min ? Code::F32x4Lesser : Code::F32x4Greater)
+        .pop(ValueType::V128);
   };
   const Local one = compared(a, b);
   const Local other = compared(b, a);

@@ -5,8 +5,8 @@
 //   run(words, arrays, groupsX, groupsY, scratch, firstGroup, endGroup)
 //
 // `words` is the address of the launch words, and `arrays` that of the arrays' addresses. The range
-// of workgroups must not be empty. The memory has to reach 64 KiB beyond each array on both sides, since
-// constant parts of an index become offsets, which lanes that do not run may still add.
+// of workgroups must not be empty. The memory has to reach 64 KiB beyond each array on both sides,
+// since constant parts of an index become offsets, which lanes that do not run may still add.
 #include <bit>
 
 #include "lower/integers.h"
@@ -120,7 +120,7 @@ std::string moduleOf(const Program& program, bool isShared) {
   for (const uint32_t byte : {3, 2}) exports.byte(byte);
   Entries data;
   data.add().byte(1); // It is passive.
-  data.sized(scratch.tables);
+  data.sized(scratch.tables.replace(0, scratch.pool.size(), scratch.pool));
   Entries dataCount;
   dataCount.count = data.count;
 
