@@ -43,7 +43,8 @@ for (const file of sources('src/*.h', 'src/*.cpp', 'bindings/*.h', 'bindings/*.c
 }
 
 /** @param {string} file */
-const layerOf = (file) => WEB.indexOf(path.posix.dirname(file.slice('web/'.length)));
+const layerOf = (file) =>
+  WEB.indexOf(path.posix.dirname(file.slice('web/'.length)).split('/')[0] ?? '');
 const imports = new Map(
   sources('web/*.ts')
     .filter((file) => !file.startsWith('web/playground/'))

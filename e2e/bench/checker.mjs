@@ -1,4 +1,4 @@
-// How fast the checker is, beside WebAssembly on one thread: `node e2e/bench/checker.mjs`. An operation is one operator, load or
+// How fast the checker is: `node e2e/bench/checker.mjs`. An operation is one operator, load or
 // store in the kernel's source, a loop's own test and step included.
 import { f32, i32, init, inout, input, kernel, matmul, output, u32 } from '../../dist/index.js';
 
@@ -45,26 +45,20 @@ const ROWS = {
   'matmul 128³, as 2 n³': [2 * SIDE ** 3, (_, { square }) => matmul(square, square).dispose()],
 };
 
+const gpu = await init({ backend: 'cpu' });
+const x = gpu.array(Float32Array.from({ length: LENGTH }, (_, i) => Math.sin(i)));
+const square = x.slice(0, SIDE * SIDE).reshape([SIDE, SIDE]);
+const arrays = { x, square, y: gpu.zeros(f32, LENGTH), words: gpu.zeros(u32, LENGTH) };
 const table = {};
-for (const checks of [true, false]) {
-  const gpu = await init({ backend: 'cpu', checks, threads: 1 });
-  const x = gpu.array(Float32Array.from({ length: LENGTH }, (_, i) => Math.sin(i)));
-  const square = x.slice(0, SIDE * SIDE).reshape([SIDE, SIDE]);
-  const arrays = { x, square, y: gpu.zeros(f32, LENGTH), words: gpu.zeros(u32, LENGTH) };
-  for (const [name, [operations, launch]] of Object.entries(ROWS)) {
-    const times = [];
-    for (let i = 0; i < 7; i++) {
-      const start = process.cpuUsage();
-      launch(gpu, arrays);
-      await gpu.sync();
-      times.push(process.cpuUsage(start).user / 1000);
-    }
-    const median = times.sort((a, b) => a - b)[3];
-    table[name] = {
-      ...table[name],
-      [checks ? 'checker' : 'WebAssembly']: Math.round(operations / median / 1000),
-    };
+for (const [name, [operations, launch]] of Object.entries(ROWS)) {
+  const times = [];
+  for (let i = 0; i < 7; i++) {
+    const start = process.cpuUsage();
+    launch(gpu, arrays);
+    await gpu.sync();
+    times.push(process.cpuUsage(start).user / 1000);
   }
+  table[name] = Math.round(operations / times.sort((a, b) => a - b)[3] / 1000);
 }
 console.log('Millions of operations a second of processor time');
 console.table(table);

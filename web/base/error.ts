@@ -15,7 +15,7 @@ export type ErrorCode =
   | 'overflow'
   /** A kernel reached a `throw`. */
   | 'thrown'
-  /** The CPU back end found a data race. */
+  /** The checker found a data race. */
   | 'race'
   | 'out-of-memory'
   | 'device-lost'

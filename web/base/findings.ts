@@ -1,4 +1,4 @@
-/** Something that the CPU back end saw a kernel do. There is one for each kind and place. */
+/** Something that the checker saw a kernel do. There is one for each kind and place. */
 export interface Finding {
   /** 'untracked' says that a launch was too large to look for races in all of it. */
   readonly kind: 'race' | 'out-of-range' | 'overflow' | 'untracked';

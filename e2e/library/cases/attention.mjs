@@ -256,7 +256,7 @@ export const cases = {
 
   async 'a new offset compiles nothing'(t) {
     const { device } = t.gpu;
-    if (!device) return t.skip('the interpreter has no shaders');
+    if (!device) return t.skip('the CPU has no shaders');
     const [q, k] = [1, 300].map((n) => t.upload(t.random([1, 1, n, 4])));
     const run = (offset) => t.keep(() => attention(q, k, k, { causal: true, offset })).read();
     await run(7);

@@ -173,7 +173,7 @@ export const cases = {
 
   async 'numbers that change at every call compile only at first'(t) {
     const gpu = await t.open();
-    if (!gpu.device) return t.skip('the interpreter has no shaders');
+    if (!gpu.device) return t.skip('the CPU has no shaders');
     const x = gpu.array([1, 2]);
     const frames = async (first, count) => {
       for (let time = first; time < first + count; time += 0.25) {

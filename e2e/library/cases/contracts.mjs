@@ -215,7 +215,7 @@ async function checkMistakes(t, name) {
 async function checkVariants(t, name) {
   const gpu = await t.open();
   const { device } = gpu;
-  if (!device) return t.skip('the interpreter has no shaders');
+  if (!device) return t.skip('the CPU has no shaders');
   const shaders = await shadersMadeBy(device, async () => {
     for (let i = 0; i < 40; i++) {
       const size = [t.between(100, 400), t.between(100, 400)];

@@ -47,7 +47,7 @@ const onDevice = (all) =>
   Object.fromEntries(
     Object.entries(all).map(([name, run]) => [
       name,
-      (t) => (t.gpu.device ? run(t) : t.skip('the interpreter has no textures')),
+      (t) => (t.gpu.device ? run(t) : t.skip('the CPU has no textures')),
     ]),
   );
 

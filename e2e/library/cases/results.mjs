@@ -119,7 +119,7 @@ export const cases = {
   },
 
   async 'an integer that does not fit rejects where a thread takes several elements'(t) {
-    if (!t.gpu.device) return t.skip('the interpreter has a thread for each');
+    if (!t.gpu.device) return t.skip('the CPU has a thread for each');
     const n = 2 ** 20 + 3;
     const next = (v) => v + 1;
     await t.check(

@@ -175,7 +175,7 @@ export const cases = {
 
   async 'larger than a binding'(t) {
     const { device } = t.gpu;
-    if (!device) return t.skip('the interpreter has no bindings');
+    if (!device) return t.skip('the CPU has no bindings');
     // The same device, which says that it binds 16 KiB.
     const limits = new Proxy(device.limits, {
       get: (own, key) => (key === 'maxStorageBufferBindingSize' ? 2 ** 14 : own[key]),
@@ -225,7 +225,10 @@ export const cases = {
       for (const b of layouts) {
         const body = () =>
           map((sum, r) => sum + r, matmul(rmsNorm(input, { weight, epsilon: 1e-5 }), b), other);
-        t.equal('the launches', (await checkRecorded(t, 'a layer', body, answer)).length, 1);
+        // WebAssembly sweeps a matrix whose columns lie side by side, after the norm.
+        const isSwept = t.gpu.backend === 'cpu' && !t.isChecked && b === layouts[1];
+        const launches = await checkRecorded(t, 'a layer', body, answer);
+        t.equal('the launches', launches.length, isSwept ? 2 : 1);
       }
     }
   },
