@@ -1,6 +1,7 @@
 // The CPU without checks. The conformance table runs on it beside every device.
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { outputOf } from '../scripts/process.mjs';
 import { useEmscripten } from '../scripts/toolchain.mjs';
@@ -42,6 +43,7 @@ test("'auto' is WebGPU where there is any, and otherwise the CPU", async ({ inPa
       ...(await failuresOf(
         () => gpu.findings(),
         () => init({ backend: 'auto', threads: 0 }),
+        () => init({ backend: 'cpu', checks: 'no' }),
         () => init({ backend: 'auto', device: 3 }),
       )),
     ];
@@ -51,6 +53,7 @@ test("'auto' is WebGPU where there is any, and otherwise the CPU", async ({ inPa
     [3],
     failure('unavailable', /checks/),
     failure('argument', /threads/),
+    failure('argument', /checks/),
     failure('argument', /GPUDevice/),
   ]);
 });
@@ -113,7 +116,10 @@ test('Binaryen finds the modules valid', () => {
   }
 });
 
+const needCores = () => test.skip(availableParallelism() < 2, 'This machine has one core');
+
 test('workers help in Node, and let it end', () => {
+  needCores();
   const code = `import { shareLaunches } from './consumer/cpu.mjs';
     console.log(JSON.stringify(await shareLaunches(5000)));`;
   expect(inNode('cpu-workers.mjs', code)).toEqual({ isRight: true, isShared: true });
@@ -134,6 +140,7 @@ for (const [name, headers, isShared] of [
   ],
 ])
   test(`workers ${name}`, async ({ page }) => {
+    needCores();
     await page.route('**/consumer/', async (route) => {
       const response = await route.fetch();
       await route.fulfill({ response, headers: { ...response.headers(), ...headers } });

@@ -18,7 +18,6 @@ export const slow = kernel(
 
 /** Launches `slow` until another thread has taken part, or so many times. */
 export async function shareLaunches(most) {
-  Object.defineProperty(globalThis, 'navigator', { value: { hardwareConcurrency: 3 } });
   let ownGroups = 0;
   const { Instance } = WebAssembly;
   WebAssembly.Instance = new Proxy(Instance, {

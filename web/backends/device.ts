@@ -62,7 +62,7 @@ async function findAdapter(gpu: GPU): Promise<GPUAdapter | null> {
 
 export async function requestAdapter(): Promise<GPUAdapter> {
   const cure =
-    "Use a browser with WebGPU on https or localhost; in Node, pass init({ device }) from the 'webgpu' package.";
+    "Use a browser with WebGPU on https or localhost; in Node, pass init({ device }) from the 'webgpu' package. init({ backend: 'auto' }) falls back to the CPU.";
   const gpu = globalThis.navigator?.gpu as GPU | undefined;
   if (!gpu) throw new GridloomError('unavailable', `There is no WebGPU here. ${cure}`);
   const adapter = await findAdapter(gpu);

@@ -338,7 +338,12 @@ export class Gpu {
 }
 
 /** @internal Call it once C++ has opened its device. */
-export function gpuOnCpu(engine: Engine, backend: Backend, features: Features): Gpu {
+export function gpuOnCpu(
+  engine: Engine,
+  backend: Backend,
+  features: Features,
+  { tuning }: { tuning: TuningCache | false | undefined } = { tuning: false },
+): Gpu {
   const context = new Context(engine, backend);
-  return new Gpu(context, undefined, features, new Tuning(context, 'cpu', false));
+  return new Gpu(context, undefined, features, new Tuning(context, 'cpu', tuning));
 }

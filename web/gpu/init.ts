@@ -40,6 +40,8 @@ export async function init(options: InitOptions = {}, ...extra: []): Promise<Gpu
   checkOptions('features', features, FEATURES);
   if (!['webgpu', 'cpu', 'auto'].includes(backend))
     throw wrongArgument("init: backend must be 'webgpu', 'cpu' or 'auto'", backend);
+  if (typeof checks !== 'boolean')
+    throw wrongArgument('init: checks must be true or false', checks);
   if (threads !== undefined && !(Number.isInteger(threads) && threads > 0))
     throw wrongArgument('init: threads must be a whole number from 1', threads);
   if (backend !== 'cpu')
@@ -49,7 +51,7 @@ export async function init(options: InitOptions = {}, ...extra: []): Promise<Gpu
       if (backend === 'webgpu' || (error as GridloomError).code !== 'unavailable') throw error;
     }
   if (checks) return (await import('./on-checker.js')).openChecker();
-  return (await import('./on-wasm.js')).openWasm(threads);
+  return (await import('./on-wasm.js')).openWasm(options.tuning, threads);
 }
 
 async function openWebGpu(options: InitOptions): Promise<Gpu> {

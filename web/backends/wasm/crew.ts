@@ -80,21 +80,27 @@ function serve(port: MessagePort, take: typeof takeParts): void {
   });
 }
 
-interface NodeThreads {
-  Worker: new (
-    code: string,
-    options: object,
-  ) => AnyWorker & { unref(): void; on(event: string, listener: () => void): void };
+interface NodeModules {
+  'node:os': { availableParallelism(): number };
+  'node:worker_threads': {
+    Worker: new (
+      code: string,
+      options: object,
+    ) => AnyWorker & { unref(): void; on(event: string, listener: () => void): void };
+  };
 }
-const nodeThreads = (
-  globalThis as { process?: { getBuiltinModule?(name: string): NodeThreads } }
-).process?.getBuiltinModule?.('node:worker_threads');
+type Process = { getBuiltinModule?<N extends keyof NodeModules>(name: N): NodeModules[N] };
+const inNode = <N extends keyof NodeModules>(name: N) =>
+  (globalThis as { process?: Process }).process?.getBuiltinModule?.(name);
 
-/** Whether workers can share memory here. */
-export const canShare = (): boolean => !!nodeThreads || !!globalThis.crossOriginIsolated;
+/** The cores that can share memory here. */
+export const usableCores = (): number =>
+  inNode('node:os')?.availableParallelism() ??
+  (globalThis.crossOriginIsolated ? navigator.hardwareConcurrency : 1);
 
 function startWorker(): AnyWorker {
   const script = (port: string) => `(${serve})(${port}, ${takeParts})`;
+  const nodeThreads = inNode('node:worker_threads');
   if (nodeThreads) {
     const port = "process.getBuiltinModule('node:worker_threads').parentPort";
     const worker = new nodeThreads.Worker(script(port), { eval: true, execArgv: [] });
