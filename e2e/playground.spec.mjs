@@ -387,6 +387,7 @@ test('without WebGPU says why, and runs and times the library on the CPU', async
   await playground.open(SQUARES);
   await expect(playground.notice.filter({ hasText: 'This browser has no WebGPU' })).toBeVisible();
   await expect(playground.listing).toContainText('@compute');
+  await playground.press('Run');
   await expect(playground.console).toHaveText(`${ANSWER} on the CPU`);
 
   await playground.press('Benchmark');
