@@ -111,7 +111,7 @@ Array Shadows::take(Tracer& tracer, Array view) {
                       view);
   if (!entry.shadow && view.coversBuffer() && liesLike(entry.gradient, entry.view))
     entry.shadow = std::exchange(entry.gradient, {}).buffer;
-  const Array own = inShadow(tracer, entry, view);
+  Array own = inShadow(tracer, entry, view);
   if (view.coversBuffer()) {
     entry.shadow = nullptr;
     return own;

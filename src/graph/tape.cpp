@@ -34,6 +34,7 @@ Failure gradientOfGradient() {
 // read nor written.
 std::vector<Tape::Access> Tape::accessesOf(Graph::Node& node) {
   std::vector<Access> accesses;
+  accesses.reserve(node.call.operands.size());
   for (Operand& operand : node.call.operands)
     accesses.push_back({&operand.array, !!operand.array.buffer, false});
   for (Array& result : node.call.results) accesses.push_back({&result, false, true});
@@ -178,8 +179,7 @@ void Tape::addForward(Graph::Node node, std::vector<Graph::Node> rule, size_t at
       if ((readsActive || at <= varied_.size()) && hasFloats(array.type))
         history.active.push_back(array);
     }
-    for (size_t i = 0; i < entry.node.call.results.size(); ++i)
-      entry.node.call.results[i] = saved(tracer, entry.node.call.results[i], at);
+    for (Array& result : entry.node.call.results) result = saved(tracer, result, at);
   });
 
   if (node.call.is("stopGradient") || node.call.is("endRule"))
@@ -196,9 +196,9 @@ void Tape::addForward(Graph::Node node, std::vector<Graph::Node> rule, size_t at
 void Tape::deriveCall(Tracer& tracer, Entry& entry) {
   const Call& call = entry.node.call;
   const size_t count = call.operands.size();
-  std::vector<Array> gradients;
-  for (size_t i = 0; i < call.results.size(); ++i)
-    gradients.push_back(shadows_.take(tracer, entry.originals[count + i]));
+  std::vector<Array> gradients(call.results.size());
+  for (size_t i = 0; i < gradients.size(); ++i)
+    gradients[i] = shadows_.take(tracer, entry.originals[count + i]);
   if (std::ranges::none_of(gradients, [](const Array& it) { return !!it.buffer; })) return;
   entry.isActive.resize(count);
 

@@ -181,7 +181,10 @@ private:
   }
 
   void enqueue(Table& table, Id index, Id value) {
-    if (table.queued == table.room) return addWithPeers(table, index, value);
+    if (table.queued == table.room) {
+      addWithPeers(table, index, value);
+      return;
+    }
     const Id entry = out_.construct(
         kWordPair, {out_.bitcast(kU32, out_.op(Op::Not, index)), out_.bitcast(kU32, value)});
     out_.store(table.queue, number(table.queued++), entry);
@@ -253,7 +256,10 @@ private:
   // Lanes that all add to one element, as in a loop over parameters, sum their values, and one of
   // them holds on to that. Once all hold a sum, they add those side by side.
   void addWithPeers(const Table& table, Id index, Id value) {
-    if (table.heldIndex == kNoId) return addUnlessNone(table, index, value);
+    if (table.heldIndex == kNoId) {
+      addUnlessNone(table, index, value);
+      return;
+    }
     const Id dueIndex = out_.variable(index, "dueIndex");
     const Id dueSum = out_.variable(value, "dueSum");
     const Id isCommon = holdsForAllPeers(out_.op(Op::Eq, index, out_.op(Op::PeersFirst, index)));

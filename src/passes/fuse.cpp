@@ -42,7 +42,7 @@ void separateArrays(Function& function) {
   for (Instr& instr : function.code) {
     if (instr.op == Op::Declare) {
       current[instr.imm] = static_cast<uint32_t>(function.memories.size());
-      function.memories.push_back(Memory(function.memories[instr.imm]));
+      function.memories.push_back(function.memories[instr.imm]);
     }
     if ((instr.op == Op::Declare || instr.accessesMemory()) && current[instr.imm] != kNoId)
       instr.imm = current[instr.imm];

@@ -120,8 +120,14 @@ private:
 
   void region(Id opener) {
     const Id closer = in_[opener].imm;
-    if (in_[opener].op == Op::Loop) return loop(opener);
-    if (in_[opener].op == Op::Block) return sequence(opener + 1, closer, false);
+    if (in_[opener].op == Op::Loop) {
+      loop(opener);
+      return;
+    }
+    if (in_[opener].op == Op::Block) {
+      sequence(opener + 1, closer, false);
+      return;
+    }
     copy(opener, opener + 1);
     sequence(opener + 1, closer, false);
     out_.op(Op::Else);

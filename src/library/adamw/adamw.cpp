@@ -41,7 +41,7 @@ void checkSettings(Job& job) {
   job.require(!rate.array.buffer || (rate.array.type == kF32 && rate.array.length == 1),
               "rate must be a number, or an array of one f32.");
   for (const char* name : {"rate", "epsilon", "weightDecay"})
-    if (const double number = call.number(name); !(number >= 0 && std::isfinite(number)))
+    if (const double number = call.number(name); number < 0 || !std::isfinite(number))
       job.require(false, concat({name, " must be a finite number from 0 up."}).c_str());
   for (const size_t which : {0, 1})
     job.require(betaOf(call, which) >= 0 && betaOf(call, which) < 1,

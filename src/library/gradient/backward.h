@@ -53,7 +53,7 @@ public:
   Array floatsOf(const Array& x) { return gridloom::floatsOf(*this, x); }
 
 private:
-  std::vector<Array> add(Call call);
+  std::vector<Array> add(Call next);
 
   Record record_;
 };

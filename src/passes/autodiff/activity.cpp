@@ -79,6 +79,7 @@ private:
     const Id nodes = firstOf(static_cast<uint32_t>(in_.memories.size()));
     std::vector<Id> firstEdge(nodes, kNoId);
     std::vector<Id> nextEdge;
+    nextEdge.reserve(edges_.size());
     for (const auto& edge : edges_)
       nextEdge.push_back(std::exchange(firstEdge[edge[way]], static_cast<Id>(nextEdge.size())));
     Marks& reached = reached_[way] = Marks(nodes);

@@ -91,10 +91,10 @@ Id Sweeps::atNumbers(uint32_t memory, Id index, Type type, FunctionRef<Id(Id)> c
 }
 
 Id Sweeps::forwardAccess(Instr instr) {
-  if (ends_.derivative != nullptr && instr.op == Op::AtomicLoad &&
-      in_.memories[instr.imm].isParameter())
-    instr.op = Op::Load;
-  if (timeOf(instr) != kNoId) return throughJournal(instr);
+  if (ends_.derivative != nullptr) {
+    if (instr.op == Op::AtomicLoad && in_.memories[instr.imm].isParameter()) instr.op = Op::Load;
+    if (timeOf(instr) != kNoId) return throughJournal(instr);
+  }
   instr.imm = memories_[instr.imm];
   return out_.emit(instr);
 }
@@ -156,7 +156,10 @@ void Sweeps::reverseAccess(Id id) {
   const Memory& memory = in_.memories[instr.imm];
   const Id index = valueOf(instr.args[0]);
   const bool isOwn = memory.isParameter() && ends_.derivative->entries[memory.parameter].isOwn;
-  if (!isOwn && memory.space != Space::Private) return reverseShared(id, index);
+  if (!isOwn && memory.space != Space::Private) {
+    reverseShared(id, index);
+    return;
+  }
 
   const uint32_t gradients = gradients_[instr.imm];
   const Type lane = adjointOf(memory.element);

@@ -156,14 +156,15 @@ void Sweeps::reverseLane(Id id, uint32_t lane) {
   if (adjoint.value == kNoId) return;
   switch (instr.op) {
   case Op::Set: adjoints_.clear(a, lane); [[fallthrough]];
-  case Op::Proxy: return adjoints_.add(id, b, lane, adjoint);
-  case Op::Construct: return adjoints_.add(id, instr.args[lane], 0, adjoint);
-  case Op::Extract: return adjoints_.add(id, a, instr.imm, adjoint);
+  case Op::Proxy: adjoints_.add(id, b, lane, adjoint); return;
+  case Op::Construct: adjoints_.add(id, instr.args[lane], 0, adjoint); return;
+  case Op::Extract: adjoints_.add(id, a, instr.imm, adjoint); return;
   case Op::Select: {
     const Id zero = out_.constant(adjointOf(instr.type), 0);
     const Id value = adjoints_.settled(adjoint, out_.typeOf(zero));
     adjoints_.add(id, b, lane, {out_.op(Op::Select, valueOf(a), value, zero)});
-    return adjoints_.add(id, c, lane, {out_.op(Op::Select, valueOf(a), zero, value)});
+    adjoints_.add(id, c, lane, {out_.op(Op::Select, valueOf(a), zero, value)});
+    return;
   }
   case Op::Var:
   case Op::Get:
@@ -171,8 +172,8 @@ void Sweeps::reverseLane(Id id, uint32_t lane) {
   case Op::Convert:
   case Op::Wrap:
   case Op::Halve:
-  case Op::Fence: return adjoints_.add(id, a, lane, adjoint);
-  default: return applyRule(id, lane, adjoint);
+  case Op::Fence: adjoints_.add(id, a, lane, adjoint); return;
+  default: applyRule(id, lane, adjoint); return;
   }
 }
 

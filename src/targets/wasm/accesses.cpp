@@ -53,7 +53,10 @@ Register Accesses::ofRunning(const Register& index) {
 void Accesses::withRow(const Register& index, FunctionRef<void()> inRow,
                        FunctionRef<void()> otherwise) {
   const bool isLinear = index.kind == Register::Kind::Linear;
-  if (isLinear && mask_.isFull) return inRow();
+  if (isLinear && mask_.isFull) {
+    inRow();
+    return;
+  }
   if (isLinear) {
     out_.get(mask_.bits).i32(kAllLanes).op(Code::I32Eq);
   } else {
@@ -187,7 +190,10 @@ void Accesses::store(Register index, const Value& value) {
     }
     return;
   }
-  if (!mayBeInRow(index)) return scatter(index, value);
+  if (!mayBeInRow(index)) {
+    scatter(index, value);
+    return;
+  }
   const auto inRow = [&] {
     pushAddress(index, 0);
     registers_.pushVector(value[0]).access(Code::V128Store, place_.offset);

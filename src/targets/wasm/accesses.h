@@ -49,7 +49,7 @@ private:
   void transpose(std::array<Local, kGang>& rows);
   void loadNumber(uint32_t offset);
   void storeNumber(const Register& value, uint32_t lane, uint32_t offset);
-  Value gather(const Register& index);
+  Value gather(const Register& given);
   void scatter(const Register& index, const Value& value);
   Register updated(Op op, const Register& old, std::span<const Register> operands);
 

@@ -91,7 +91,10 @@ void Emitter::statements(Id first, Id last) {
 }
 
 void Emitter::branch(Id id) {
-  if (const Id exit = exitOf(in_, id); exit != kNoId) return exitTest(id, exit);
+  if (const Id exit = exitOf(in_, id); exit != kNoId) {
+    exitTest(id, exit);
+    return;
+  }
   const Register condition = valueOf(in_[id].args[0])[0];
   const Id middle = in_[id].imm;
   const Id end = in_[middle].imm;
@@ -100,7 +103,8 @@ void Emitter::branch(Id id) {
     statements(id + 1, middle);
     if (middle + 1 < end) out_.op(Code::Else);
     statements(middle + 1, end);
-    return out_.close();
+    out_.close();
+    return;
   }
   const Mask outer = mask_;
   mask_ = {out_.local(ValueType::V128), out_.local(ValueType::I32)};

@@ -48,7 +48,10 @@ private:
 
   void visit(Id id) {
     const Instr& instr = in_[id];
-    if (instr.op == Op::Set) return visitSet(id);
+    if (instr.op == Op::Set) {
+      visitSet(id);
+      return;
+    }
     if (instr.op == Op::Break) {
       if (facts_[parents_[id]].varies) vary(instr.args[0]);
       return;

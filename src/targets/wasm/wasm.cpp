@@ -21,13 +21,13 @@ namespace {
 
 enum class Section : uint8_t {
   Type = 1,
-  Import,
-  Function,
+  Import = 2,
+  Function = 3,
   Global = 6,
-  Export,
+  Export = 7,
   Code = 10,
-  Data,
-  DataCount
+  Data = 11,
+  DataCount = 12
 };
 
 // One that is a list.
