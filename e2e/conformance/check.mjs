@@ -78,7 +78,7 @@ export async function checkCases({ interpreter, wasm, gpus }, cases) {
       continue;
     }
     const judge = async (where, gpu, expected) => {
-      const { code, words } = errorWanted(testCase, gpu.backend === 'cpu') ?? {};
+      const { code, words } = errorWanted(testCase, [interpreter, wasm].includes(gpu)) ?? {};
       const [actual, error] = await runOn(gpu, testCase).then(
         (it) => [it],
         (it) => [undefined, it],
